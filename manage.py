@@ -5,7 +5,7 @@ import sys
 
 from django.core.management import execute_from_command_line
 
-from annotator.startup import prepare
+from annotator.server.startup import prepare
 
 if __name__ == "__main__":
     prepare()

@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from annotator.outages import describe_outage
+        from annotator.server.outages import describe_outage
 
         if not (cause := describe_outage(error)):
             raise

@@ -8,8 +8,8 @@ from typing import cast
 
 from csp.constants import NONE, SELF
 
-from annotator import environment
-from annotator.startup import data_folder, secret_key_file
+from annotator.server import environment
+from annotator.server.startup import data_folder, secret_key_file
 
 DATA_FOLDER = data_folder()
 PACKAGE = Path(__file__).resolve().parent
@@ -24,10 +24,10 @@ SECRET_KEY = secret_key_file().read_text() if secret_key_file().exists() else ""
 PUBLIC = environment.public_address()
 PUBLIC_URL = PUBLIC.geturl()
 FORCE_SCRIPT_NAME = PUBLIC.path or None
-# `annotator.addresses.PublicAddress` checks the host instead, as no list can say "any address on my network".
+# The `PublicAddress` middleware checks the host instead, as no list can say "any address on my network".
 ALLOWED_HOSTS = ["*"]
 OWN_NAMES = [PUBLIC.hostname] if PUBLIC_URL else []
-CSRF_FAILURE_VIEW = "annotator.addresses.refuse_form"
+CSRF_FAILURE_VIEW = "annotator.server.addresses.refuse_form"
 SESSION_COOKIE_NAME = "gainsay_session"
 CSRF_COOKIE_NAME = "gainsay_csrf"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = PUBLIC.path or "/"
@@ -62,14 +62,15 @@ INSTALLED_APPS = [
     "annotator.jobs",
     "annotator.training",
     "annotator.review",
-    "annotator.audit",
-    "annotator.planner",
+    "annotator.quality.audit",
+    "annotator.quality.planner",
+    "annotator.transfers",
     "annotator.projects",
-    "annotator.dashboard",
-    "annotator.economics",
+    "annotator.quality.dashboard",
+    "annotator.quality.costs",
 ]
 MIDDLEWARE = [
-    "annotator.addresses.PublicAddress",
+    "annotator.server.addresses.PublicAddress",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -80,7 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "annotator.middleware.ShowRefusals",
+    "annotator.server.middleware.ShowRefusals",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
@@ -159,12 +160,12 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "discreet": {
-            "class": "annotator.logs.DiscreetFormatter",
+            "class": "annotator.server.logs.DiscreetFormatter",
             "format": "{asctime} {levelname} {name}: {message}",
             "style": "{",
         }
     },
-    "filters": {"no_outages": {"()": "annotator.logs.NoOutages"}},
+    "filters": {"no_outages": {"()": "annotator.server.logs.NoOutages"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

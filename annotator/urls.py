@@ -2,7 +2,7 @@ from django.conf import settings
 from django.urls import include, path
 
 from annotator.api.root import api
-from annotator.health import health
+from annotator.server.health import health
 
 urlpatterns = [
     path("health", health, name="health"),
@@ -11,14 +11,15 @@ urlpatterns = [
     path("", include("annotator.training.urls")),
     path("", include("annotator.review.urls")),
     path("", include("annotator.projects.urls")),
+    path("", include("annotator.transfers.urls")),
     path("", include("annotator.documents.urls")),
-    path("", include("annotator.labels.urls")),
-    path("", include("annotator.people.urls")),
-    path("", include("annotator.dashboard.urls")),
-    path("", include("annotator.planner.urls")),
-    path("", include("annotator.audit.urls")),
-    path("", include("annotator.economics.urls")),
-    path("", include("annotator.operations.urls")),
+    path("", include("annotator.documents.labels.urls")),
+    path("", include("annotator.teams.pages.urls")),
+    path("", include("annotator.quality.dashboard.urls")),
+    path("", include("annotator.quality.planner.urls")),
+    path("", include("annotator.quality.audit.urls")),
+    path("", include("annotator.quality.costs.urls")),
+    path("", include("annotator.jobs.urls")),
 ]
 if settings.OPENID:
     urlpatterns.append(path("", include("annotator.teams.openid")))

@@ -20,7 +20,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as data:
         os.environ["GAINSAY_DATA"] = data
-        from annotator.startup import open_database
+        from annotator.server.startup import open_database
 
         open_database()
         measure(load(arguments.folder / "reuters21578.jsonl.gz", arguments.documents, Path(data)))
@@ -31,11 +31,11 @@ def load(corpus: Path, count: int, scratch: Path):
     from django.core.files import File
 
     from annotator.jobs.attempts import claim, execute
-    from annotator.projects.imports import start_import
-    from annotator.projects.lifecycle import create_project
-    from annotator.projects.uploads import receive_upload
+    from annotator.projects.setup import create_project
     from annotator.teams.accounts import add_user
     from annotator.training.planning import cut_new_imports
+    from annotator.transfers.imports import start_import
+    from annotator.transfers.uploads import receive_upload
 
     with gzip.open(corpus, "rt") as lines:
         rows = [json.loads(line) for line in lines]

@@ -17,7 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from annotator.startup import open_database
+from annotator.server.startup import open_database
 from corpus.formats import WRITERS
 
 
@@ -39,9 +39,9 @@ def measure(step: str, path: Path) -> tuple[float, float, float]:
     from django.core.files import File
 
     from annotator.jobs.attempts import claim, execute
-    from annotator.projects.exports import export_response
-    from annotator.projects.imports import start_import, undo_import
-    from annotator.projects.uploads import receive_upload
+    from annotator.transfers.exports import export_response
+    from annotator.transfers.imports import start_import, undo_import
+    from annotator.transfers.uploads import receive_upload
     from corpus.models import Project
 
     project, _ = Project.objects.get_or_create(name="Benchmark")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.economics.printout import table
+from annotator.quality.costs.printout import table
 from benchmarks.cases import Case
 from ranking import Costs, Review
 from ranking.joint import monte_carlo, paper, questions

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 from django.contrib.auth.models import User
 
-from annotator.projects.lifecycle import create_project
 from annotator.projects.sample import sample_rows
+from annotator.projects.setup import create_project
 from annotator.teams.models import Role
 from tests.support import PASSWORD, import_rows
 

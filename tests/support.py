@@ -7,9 +7,9 @@ from django.test import Client
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
-from annotator.projects.imports import start_import
-from annotator.projects.uploads import receive_upload
 from annotator.teams.accounts import create_token
+from annotator.transfers.imports import start_import
+from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
 from corpus.models import Document
 from tests.basics import PASSWORD, json_lines, require_program  # noqa: F401

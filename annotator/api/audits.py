@@ -7,8 +7,8 @@ from django.http import StreamingHttpResponse
 from ninja import Field, Router, Schema, Status
 
 from annotator.api.quality import Measures
-from annotator.audit import services
-from annotator.audit.models import Audit
+from annotator.quality.audit import services
+from annotator.quality.audit.models import Audit
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 

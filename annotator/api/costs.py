@@ -6,8 +6,8 @@ from typing import Any
 from django.http import Http404
 from ninja import Field, Router, Schema
 
-from annotator.economics.outlook import outlook
-from annotator.economics.terms import replace_terms
+from annotator.quality.costs.outlook import outlook
+from annotator.quality.costs.terms import replace_terms
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.pricing import terms_of

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 
 from annotator.api.base import Text
-from annotator.projects.exports import export_response, history_response
-from annotator.projects.imports import standing, start_import, undo_import
-from annotator.projects.preview_controls import LONGEST_PREFIX
-from annotator.projects.uploads import change_options, discard_upload, receive_upload
 from annotator.review.blindness import visible_reviews
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
+from annotator.transfers.exports import export_response, history_response
+from annotator.transfers.imports import standing, start_import, undo_import
+from annotator.transfers.preview_controls import LONGEST_PREFIX
+from annotator.transfers.uploads import change_options, discard_upload, receive_upload
 from corpus.errors import Refusal
 from corpus.exporting import row_counts
 from corpus.models import Import

@@ -5,7 +5,7 @@ from typing import Any
 from ninja import Field, Router, Schema
 
 from annotator.api.base import Cursor, Text
-from annotator.labels import editing, usage
+from annotator.documents.labels import editing, usage
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.models import Label

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ninja import Field, Router, Schema, Status
 
 from annotator.api.base import Name, Text
-from annotator.projects import lifecycle, practice
+from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
 from annotator.teams.access import Request, open_project, visible_projects
 from annotator.teams.models import Role
@@ -78,7 +78,7 @@ def list_projects(request: Request) -> Any:
 
 @router.post("/projects", response=ProjectName)
 def create_project(request: Request, body: NewProject) -> Project:
-    return lifecycle.create_project(request.user, **body.dict())
+    return setup.create_project(request.user, **body.dict())
 
 
 @router.get("/projects/{int:project_id}", response=ProjectState)
@@ -90,7 +90,7 @@ def read_project(request: Request, project_id: int) -> dict[str, Any]:
 def change_project(request: Request, project_id: int, body: ChangedSettings) -> dict[str, Any]:
     """Changes only the settings that are sent."""
     project = open_project(request, project_id, Role.LEAD)
-    return describe(lifecycle.change_settings(project, request.user, **body.dict(exclude_unset=True)))
+    return describe(setup.change_settings(project, request.user, **body.dict(exclude_unset=True)))
 
 
 @router.delete("/projects/{int:project_id}", response={202: None})

@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from ninja import Field, Query, Router, Schema, Status
 
 from annotator.api.projects import Estimate
-from annotator.dashboard.report import report
-from annotator.planner import goals, wording
-from annotator.planner.advice import Step, advise
-from annotator.planner.models import Goal
+from annotator.quality.dashboard.report import report
+from annotator.quality.planner import goals, wording
+from annotator.quality.planner.advice import Step, advise
+from annotator.quality.planner.models import Goal
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures

@@ -7,17 +7,17 @@ from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 
-from annotator.addresses import absolute
 from annotator.api.base import Cursor, Name, Text
-from annotator.people import history
-from annotator.people.leaving import remove_member
 from annotator.review.agreement import Agreement, measure_agreement
 from annotator.review.performance import Performance, measure_performance
+from annotator.server.addresses import absolute
 from annotator.teams import invitations
 from annotator.teams.access import Request, open_project
 from annotator.teams.accounts import find_user
 from annotator.teams.members import set_role
 from annotator.teams.models import Role
+from annotator.teams.pages import history
+from annotator.teams.pages.leaving import remove_member
 
 router = Router(tags=["team"])
 

@@ -11,11 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.startup import data_folder, start_django
+    from annotator.server.startup import data_folder, start_django
 
     start_django()
-    from annotator import schema
-    from annotator.backups.writing import back_up
+    from annotator.server import schema
+    from annotator.server.backups.writing import back_up
 
     # Not upgraded first: the release that wrote the data can then restore it too.
     with schema.sole_access():

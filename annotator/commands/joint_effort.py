@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.economics import charts, printout
+    from annotator.quality.costs import charts, printout
     from ranking.joint.monte_carlo import study
 
     result = study(seed=args.seed)
@@ -74,7 +74,7 @@ def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
 
 
 def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.economics import charts, printout
+    from annotator.quality.costs import charts, printout
     from ranking.joint.analysis import Document, analyse
 
     costs = _costs(args)

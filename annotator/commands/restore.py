@@ -14,10 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.startup import start_django
+    from annotator.server.startup import start_django
 
     start_django()
-    from annotator.backups.restoring import restore
+    from annotator.server.backups.restoring import restore
 
     restored = restore(args.file, replace=args.replace)
     print(f"Restored {summary(restored.rows)}.")

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.startup import load_settings, loading, open_database
-    from annotator.supervisor import Supervisor
+    from annotator.server.startup import load_settings, loading, open_database
+    from annotator.server.supervisor import Supervisor
 
     share_processors(args.jobs)
     load_settings()
@@ -49,7 +49,7 @@ def listen(host: str, port: int) -> Any:
     from django.core.wsgi import get_wsgi_application
     from waitress.server import create_server
 
-    from annotator.files import mark_storage
+    from annotator.server.storage import mark_storage
     from corpus.formats.limits import FILE_BYTES
 
     if not 0 < port < 2**16:
@@ -77,7 +77,7 @@ def announce(host: str, port: int) -> None:
     from django.conf import settings
     from django.urls import reverse
 
-    from annotator.addresses import EVERY_INTERFACE, origin, record_origin
+    from annotator.server.addresses import EVERY_INTERFACE, origin, record_origin
     from annotator.teams.invitations import invite_first_admin
 
     record_origin(host, port)

@@ -8,7 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.startup import open_database
+    from annotator.server.startup import open_database
 
     open_database()
     from annotator.teams.accounts import create_token, find_user

@@ -23,10 +23,10 @@ def run(args: argparse.Namespace) -> None:
     password = sys.stdin.readline().rstrip("\r\n") if args.password_stdin else None
     if password == "":
         raise Refusal("Standard input held no password.")
-    from annotator.startup import open_database
+    from annotator.server.startup import open_database
 
     open_database()
-    from annotator.addresses import origin
+    from annotator.server.addresses import origin
     from annotator.teams.accounts import add_user, find_user, password_path
 
     user = add_user(args.name, password, admin=args.admin) if args.action == "add" else find_user(args.name)

@@ -30,13 +30,13 @@ def share_processors(jobs: int) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.startup import loading, open_database, start_django
+    from annotator.server.startup import loading, open_database, start_django
 
     share_processors(args.jobs)
     with loading():
         (start_django if args.supervised else open_database)()
-        from annotator.files import is_marked
         from annotator.jobs.worker import JobWorker
+        from annotator.server.storage import is_marked
 
         worker = JobWorker(args.jobs)
 

@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job
-from annotator.outages import DATABASE_AWAY, describe_outage
+from annotator.server.outages import DATABASE_AWAY, describe_outage
 from corpus.errors import Refusal
 from corpus.models import Project
 from corpus.projects import locked

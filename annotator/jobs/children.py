@@ -9,8 +9,8 @@ from datetime import datetime
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from annotator.outages import DATABASE_AWAY
-from annotator.startup import start_django
+from annotator.server.outages import DATABASE_AWAY
+from annotator.server.startup import start_django
 
 # A fork server starts a child in milliseconds, with the engine already imported.
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()

@@ -1,7 +1,7 @@
 """Imported by the fork server alone, so that each child starts with its handler loaded."""
 
 from annotator.jobs.kinds import Lane, load_handlers
-from annotator.startup import loading, start_django
+from annotator.server.startup import loading, start_django
 
 with loading():
     start_django()

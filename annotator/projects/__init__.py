@@ -1,1 +1,1 @@
-"""Setting a project up: its method, its documents in and out, and practice."""
+"""Setting a project up: its method, its deletion, and practice."""

@@ -8,13 +8,13 @@ from django.core.files.base import ContentFile
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
-from annotator.projects.imports import start_import
-from annotator.projects.lifecycle import create_project
 from annotator.projects.sample import label_descriptions, sample_rows
+from annotator.projects.setup import create_project
 from annotator.projects.tasks import SIMULATE
-from annotator.projects.uploads import receive_upload
 from annotator.review.leasing import lease_documents, release_documents
 from annotator.review.submitting import skip_document, submit_review
+from annotator.transfers.imports import start_import
+from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.models import Document, Project, Review

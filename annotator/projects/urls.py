@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.projects import export_views, import_views, views
+from annotator.projects import views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -10,11 +10,4 @@ urlpatterns = [
     path("projects/<int:project_id>/settings", views.settings, name="settings"),
     path("projects/<int:project_id>/delete", views.delete, name="delete-project"),
     path("projects/<int:project_id>/simulate", views.simulate, name="simulate"),
-    path("projects/<int:project_id>/imports", import_views.imports, name="imports"),
-    path("projects/<int:project_id>/imports/<int:upload_id>", import_views.one_import, name="import"),
-    path("projects/<int:project_id>/imports/<int:upload_id>/start", import_views.start, name="start-import"),
-    path("projects/<int:project_id>/imports/<int:upload_id>/undo", import_views.undo, name="undo-import"),
-    path("projects/<int:project_id>/export", export_views.export, name="export"),
-    path("projects/<int:project_id>/export/documents", export_views.documents, name="export-documents"),
-    path("projects/<int:project_id>/export/history", export_views.history, name="export-history"),
 ]

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.projects import lifecycle, practice
+from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
 from annotator.teams.access import Request, project_page, require_site_admin, signed_in, visible_projects
@@ -26,7 +26,7 @@ def new_project(request: Request) -> HttpResponse:
     require_site_admin(request.user)
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
-        return redirect("imports", lifecycle.create_project(request.user, **form.cleaned_data).pk)
+        return redirect("imports", setup.create_project(request.user, **form.cleaned_data).pk)
     return render(request, "projects/new.html", {"form": form})
 
 
@@ -48,7 +48,7 @@ def open_project(request: Request, project: Project) -> HttpResponse:
 def settings(request: Request, project: Project) -> HttpResponse:
     form = SettingsForm(request.POST or None, initial=model_to_dict(project))
     if form.is_valid():
-        lifecycle.change_settings(project, request.user, **form.cleaned_data)
+        setup.change_settings(project, request.user, **form.cleaned_data)
         messages.success(request, "The settings are saved.")
         return redirect("settings", project.pk)
     return render(request, "projects/settings.html", {"project": project, "form": form})

@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.addresses import absolute
+from annotator.server.addresses import absolute
 from annotator.teams import accounts
 from annotator.teams.access import Request, require_site_admin, signed_in
 

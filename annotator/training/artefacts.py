@@ -7,7 +7,7 @@ from zipfile import BadZipFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotator.files import listing
+from annotator.server.storage import listing
 from ranking import storage
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from django.db.models import Sum
 from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
-from annotator.outages import is_disk_full
+from annotator.server.outages import is_disk_full
 from annotator.training.models import Ranking, ranking_of
 from annotator.training.requests import request_refresh
 from annotator.training.tasks import EMBED, FEATURIZE, REFRESH, SCORE

@@ -8,17 +8,17 @@ from pathlib import Path
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
-from annotator.audit.services import proposed_sizes
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.kinds import KINDS, Lane, load_handlers
 from annotator.jobs.models import Job
 from annotator.projects.deletion import delete_project
-from annotator.projects.imports import start_import, undo_import
-from annotator.projects.lifecycle import create_project
 from annotator.projects.practice import start_simulation
-from annotator.projects.uploads import receive_upload
+from annotator.projects.setup import create_project
+from annotator.quality.audit.services import proposed_sizes
 from annotator.review.doubtful import request_doubtful
 from annotator.review.settling import settle_again
+from annotator.transfers.imports import start_import, undo_import
+from annotator.transfers.uploads import receive_upload
 from benchmarks.speed.queries import counted_queries
 from benchmarks.speed.timing import Timing, seconds_of
 from corpus.models import Project

@@ -13,9 +13,9 @@ from django.db import transaction
 from django.http import HttpResponseBase
 from django.urls import resolve
 
-from annotator.audit.services import start_audit
-from annotator.economics.terms import replace_terms
 from annotator.jobs.presence import show_alive
+from annotator.quality.audit.services import start_audit
+from annotator.quality.costs.terms import replace_terms
 from annotator.review.rulings import rule
 from benchmarks.speed.queries import counted_queries
 from benchmarks.speed.timing import Tables, Timing, timed

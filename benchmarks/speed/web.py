@@ -9,7 +9,7 @@ from benchmarks.speed.timing import Tables, synthetic_rows
 
 def measure(size: int, folder: Path) -> Tables:
     os.environ["GAINSAY_DATA"] = str(folder / "data")
-    from annotator.startup import open_database
+    from annotator.server.startup import open_database
 
     open_database()
     from django.conf import settings

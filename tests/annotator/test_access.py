@@ -13,7 +13,7 @@ from django.test import Client
 from django.urls import reverse
 
 from annotator.api.root import api
-from annotator.projects.lifecycle import create_project
+from annotator.projects.setup import create_project
 from annotator.teams.accounts import create_token
 from tests.routes import CALLS, PAGES, Who, call_address, discover, page_address
 from tests.stage import set_stage

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotator.environment import public_address
+from annotator.server.environment import public_address
 from annotator.teams import throttle
 from tests.support import PASSWORD, Api, signed_in
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.projects.lifecycle import create_project
+from annotator.projects.setup import create_project
 from corpus.formats import WRITERS
 from corpus.models import Project
 from tests.support import Api, import_rows, run_jobs, signed_in

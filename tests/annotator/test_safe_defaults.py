@@ -4,8 +4,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
-from annotator import environment
-from annotator.logs import DiscreetFormatter
+from annotator.server import environment
+from annotator.server.logs import DiscreetFormatter
 
 pytestmark = pytest.mark.django_db
 

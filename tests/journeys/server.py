@@ -83,7 +83,7 @@ class Server:
 
     def evaluate(self, expression, imports="pass"):
         """Works it out in a process of its own, on this server's database. Its value must fit in JSON."""
-        script = f"from annotator.startup import open_database as o; o(); import json; {imports}; "
+        script = f"from annotator.server.startup import open_database as o; o(); import json; {imports}; "
         command = [sys.executable, "-c", f"{script}print(json.dumps({expression}))"]
         return json.loads(
             subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE).stdout

@@ -92,7 +92,7 @@ def test_a_new_database_has_the_tables_that_the_migrations_give(tmp_path, databa
         for i, cursor in [(connection.introspection, connection.cursor())] for table in i.table_names()
         if not table.startswith(("auth_group_", "auth_user_"))  # Unused, and Django widens their ids.
     }"""
-    imports = "from django.db import connection; from annotator import schema"
+    imports = "from django.db import connection; from annotator.server import schema"
     created = server.evaluate(tables, imports)
     assert "corpus_review" in created
     assert server.evaluate(tables, f"{imports}; schema.unmigrate(); schema.migrate()") == created

@@ -11,7 +11,7 @@ from annotator.jobs.attempts import MOST_ATTEMPTS, Superseded, claim, execute
 from annotator.jobs.kinds import Lane
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queue import cancel, enqueue, ensure, retry
-from annotator.projects.lifecycle import create_project
+from annotator.projects.setup import create_project
 from corpus.errors import Refusal
 
 

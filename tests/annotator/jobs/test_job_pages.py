@@ -9,8 +9,8 @@ from django.utils import timezone
 from annotator.jobs import presence
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queue import enqueue
-from annotator.projects.lifecycle import create_project
-from annotator.projects.tasks import IMPORT
+from annotator.projects.setup import create_project
+from annotator.transfers.tasks import IMPORT
 from tests.support import Api, run_jobs, signed_in
 
 

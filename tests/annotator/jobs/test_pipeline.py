@@ -6,12 +6,12 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from moto import mock_aws
 
-from annotator import environment
-from annotator.files import stored_files
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
-from annotator.projects.lifecycle import create_project
 from annotator.projects.sample import sample_rows
+from annotator.projects.setup import create_project
+from annotator.server import environment
+from annotator.server.storage import stored_files
 from annotator.training import artefacts, planning
 from annotator.training.assessment import load_run
 from annotator.training.requests import request_refresh, request_training

@@ -4,8 +4,8 @@ import pytest
 from django.core.files.base import ContentFile
 
 from annotator.jobs.attempts import claim, execute
-from annotator.projects.imports import start_import
-from annotator.projects.uploads import receive_upload
+from annotator.transfers.imports import start_import
+from annotator.transfers.uploads import receive_upload
 from tests.support import Api, json_lines
 
 

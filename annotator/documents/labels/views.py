@@ -1,0 +1,89 @@
+"""The Labels pages. Each change is made on a page that first shows how many documents it affects."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.documents.labels import editing, usage
+from annotator.documents.labels.forms import GroupForm, LabelForm, MergeForm, NewLabelsForm
+from annotator.documents.labels.naming import parse_lines
+from annotator.forms import cleaned
+from annotator.teams.access import Request, project_page
+from annotator.teams.models import Role
+from corpus.errors import Refusal
+from corpus.models import Label, LabelGroup, Project
+
+
+@project_page(Role.LEAD)
+def labels(request: Request, project: Project) -> HttpResponse:
+    form = NewLabelsForm(request.POST or None)
+    if form.is_valid():
+        try:
+            added = editing.add_labels(project, request.user, parse_lines(form.cleaned_data["labels"]))
+        except Refusal as refusal:
+            form.add_error("labels", str(refusal))  # Beside the list, which may have taken long to type.
+        else:
+            messages.success(request, f"Added {len(added):,} label{'s' * (len(added) > 1)}.")
+            return redirect("labels", project.pk)
+    counts = usage.counts_by_label(project)
+    groups: dict[LabelGroup, list[tuple[Label, int]]] = {}
+    retired: list[tuple[Label, int]] = []
+    for label in sorted(editing.editable_labels(project), key=lambda each: each.name.casefold()):
+        (retired if label.retired else groups.setdefault(label.group, [])).append((label, counts[label.pk]))
+    context = {"groups": sorted(groups.items(), key=lambda item: item[0].pk), "retired": retired}
+    return render(request, "documents/labels/labels.html", {"project": project, "form": form, **context})
+
+
+@project_page(Role.LEAD)
+def label(request: Request, project: Project, label_id: int) -> HttpResponse:
+    label = editing.find_label(project, label_id)
+    form = LabelForm(
+        request.POST or None, initial={"name": label.full_name, "description": label.description}
+    )
+    if form.is_valid():
+        try:
+            editing.edit_label(project, request.user, label_id, **form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, "The label is saved.")
+            return redirect("labels", project.pk)
+    others = editing.editable_labels(project).filter(retired=False).exclude(pk=label_id)
+    context = {
+        "label": label,
+        "form": form,
+        "usage": usage.usage_of(project, label),
+        "others": sorted(others, key=lambda each: each.full_name.casefold()),
+        "merged": project.labels.filter(merged_into=label).select_related("group"),
+    }
+    return render(request, "documents/labels/label.html", {"project": project, **context})
+
+
+@project_page(Role.LEAD)
+def merge(request: Request, project: Project, label_id: int) -> HttpResponse:
+    label = editing.find_label(project, label_id)
+    heir = editing.find_label(project, cleaned(MergeForm(request.POST or request.GET))["into"])
+    if request.method == "POST":
+        editing.merge_label(project, request.user, label.pk, heir.pk)
+        messages.success(request, f"“{label.full_name}” is merged into “{heir.full_name}”.")
+        return redirect("labels", project.pk)
+    editing.check_merge(label, heir)
+    context = {"label": label, "heir": heir, "effect": usage.merge_effect(project, label, heir)}
+    return render(request, "documents/labels/merge.html", {"project": project, **context})
+
+
+@project_page(Role.LEAD)
+@require_POST
+def retire(request: Request, project: Project, label_id: int, retired: bool) -> HttpResponse:
+    label = editing.set_retired(project, request.user, label_id, retired=retired)
+    messages.success(request, f"“{label.full_name}” is {'retired' if retired else 'back in use'}.")
+    return redirect("labels", project.pk)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def group(request: Request, project: Project) -> HttpResponse:
+    fields = cleaned(GroupForm(request.POST))
+    editing.set_single_choice(project, request.user, fields["group"], single=fields["single"])
+    return redirect("labels", project.pk)

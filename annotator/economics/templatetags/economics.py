@@ -1,7 +1,0 @@
-from django.template import Library
-
-from annotator.economics import forms, wording
-
-register = Library()
-for function in (wording.money, wording.linked_labels, forms.plainly):
-    register.filter(function)

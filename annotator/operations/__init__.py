@@ -1,1 +1,0 @@
-"""Watching over the background work of the server and of each project."""

@@ -1,0 +1,79 @@
+"""The job that turns a fully labelled audit into its result, once and for all."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+from django.utils import timezone
+
+from annotator.jobs.attempts import Attempt
+from annotator.quality.audit.models import Audit
+from annotator.quality.audit.services import end_without_result
+from corpus.catalog import Catalog
+from corpus.models import Review
+from ranking import storage
+from ranking.audit import Certificate, Design
+from ranking.measures import MEASURES
+from ranking.ranges import Estimate
+
+
+def certify(attempt: Attempt, batch: str) -> None:
+    project = attempt.project
+    audit = project.audits.get(number=batch.removeprefix("audit:"))
+    answers = {
+        review.document_id: review for review in audit.answers.select_related("reviewer").order_by("pk")
+    }
+    if audit.state != Audit.State.LABELLING:
+        return
+    result = result_of(audit, answers)
+    with attempt.finishing():
+        if {pk for pk, _ in audit.labels} - Catalog(project).labels.keys():
+            end_without_result(audit, "A label was merged or retired while it ran, which voids its answers.")
+        else:
+            audit.state, audit.ended_at, audit.result = Audit.State.DONE, timezone.now(), result
+            audit.save(update_fields=["state", "ended_at", "result"])
+
+
+def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
+    """Labels added since the freeze are no part of it."""
+    design = storage.load(Design, io.BytesIO(audit.design))
+    label_ids = [pk for pk, _ in audit.labels]
+    truth = np.array([np.isin(label_ids, answers[pk].labels) for pk in audit.sample])
+    certificate = Certificate(design, truth, skip_empty=True)
+    by_label = {measure: certificate.by_label(measure) for measure in MEASURES}
+    documents = design.claims.sum(0).tolist()
+    labels = [
+        {"name": name, "documents": documents[i], **{m: outwards(by_label[m][i]) for m in MEASURES}}
+        for i, (_, name) in enumerate(audit.labels)
+    ]
+    earlier = (
+        audit.project.reviews.filter(document__in=audit.sample)
+        .exclude(batch=audit.batch)
+        .values_list("pk", "document", "reviewer")
+    )
+    seen_before = {
+        document
+        for pk, document, user in earlier
+        if pk < answers[document].pk and user == answers[document].reviewer_id
+    }
+    averages = {
+        average: {measure: outwards(certificate.interval(measure, average)) for measure in MEASURES}
+        for average in ("micro", "macro")
+    }
+    return {
+        **averages[audit.average],
+        **averages,
+        "labels": sorted(labels, key=lambda label: (-label["documents"], label["name"])),
+        "wrong_documents": certificate.wrong_documents,
+        "labelled_by": sorted({review.reviewer.username for review in answers.values()}),
+        "seen_before": len(seen_before),
+    }
+
+
+def outwards(interval: Estimate | None) -> dict[str, float] | None:
+    """To the three decimals that pages show, rounded so that the interval only ever grows."""
+    if interval is None:
+        return None
+    low, high = math.floor(round(interval.low * 1000, 6)), math.ceil(round(interval.high * 1000, 6))
+    return {"low": low / 1000, "value": round(interval.value, 3), "high": high / 1000}

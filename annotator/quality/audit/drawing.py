@@ -1,0 +1,142 @@
+"""The jobs that open an audit: proposing its size, then freezing the labels and drawing the sample."""
+
+import gzip
+import hashlib
+import io
+import tempfile
+from collections.abc import Iterator
+
+import numpy as np
+from django.core.files import File
+from django.utils import timezone
+
+from annotator.jobs.attempts import Attempt
+from annotator.jobs.queue import enqueue
+from annotator.quality.audit.models import Audit, Proposal
+from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
+from annotator.quality.audit.tasks import CERTIFY, DRAW
+from annotator.review.models import Assignment
+from annotator.training.artefacts import ArtefactMissing
+from annotator.training.assessment import Assessment, assess_run, usable_run
+from annotator.training.models import Run
+from annotator.training.requests import request_refresh
+from corpus.exporting import metadata_columns
+from corpus.formats import WRITERS, ExportRow
+from corpus.models import Document, Project, Review
+from ranking import storage
+from ranking.audit import Risk, draw_design, rehearse
+
+MARGINS = (0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01)
+ROWS_AT_ONCE = 2_000
+REASON = "This is part of an audit: label it from the text alone."
+
+
+def current_assessment(project: Project) -> Assessment | None:
+    """None while the model is being replaced."""
+    try:
+        return assess_run(run) if (run := usable_run(project)) else None
+    except (ArtefactMissing, Run.DoesNotExist):
+        request_refresh(project)
+        return None
+
+
+def propose_sizes(attempt: Attempt) -> None:
+    project = attempt.project
+    if not (assessment := current_assessment(project)) or not len(assessment.standing.pool):
+        return
+    rehearsals = rehearse(assessment.standing, skip_empty=True)
+    margins = {rehearsals.size_for(2 * margin): margin for margin in MARGINS}
+    sizes = [
+        {"margin": margin, "size": size, "below": rehearsals.reach_below(size)}
+        for size, margin in margins.items()
+        if size <= LARGEST_SIZE
+    ]
+    with attempt.finishing():
+        Proposal(
+            project=project, revision=project.revision, reviewed_count=project.reviewed_count, sizes=sizes
+        ).save()
+
+
+def draw_audit(attempt: Attempt, number: int) -> None:
+    audit = attempt.project.audits.get(number=number)
+    if audit.state != Audit.State.DRAWING:
+        return
+    if not (assessment := current_assessment(attempt.project)):
+        with attempt.finishing() as project:
+            enqueue(DRAW, project, delay=5, number=number)
+        return
+    inputs, standing = assessment.inputs, assessment.standing
+    if not len(standing.pool):
+        with attempt.finishing():
+            end_without_result(audit, "No documents were left to audit.")
+        return
+    design, file = draw_design(Risk.of(standing), audit.size, audit.seed), io.BytesIO()
+    storage.save(design, file)
+    audit.frozen_at, audit.design, audit.size = timezone.now(), file.getvalue(), len(design.rows)
+    audit.average, audit.beta = design.average, design.beta
+    audit.labels = list(zip(inputs.run.label_ids, standing.scheme.names, strict=True))
+    audit.document_count, audit.pool_count = len(inputs.document_ids), len(standing.pool)
+    audit.answered_count = len(standing.pool) - len(standing.waiting)
+    audit.sample = inputs.document_ids[design.rows].tolist()
+    store_export(audit, frozen_rows(assessment, attempt))
+    with attempt.finishing() as project:
+        if project.revision != inputs.run.revision:
+            enqueue(DRAW, project, number=number)
+            return
+        audit.state = Audit.State.LABELLING
+        audit.save()
+        assign(audit)
+
+
+def frozen_rows(assessment: Assessment, attempt: Attempt) -> Iterator[ExportRow]:
+    """Labels and sources come from the standing that was sampled, whatever is reviewed meanwhile."""
+    inputs, standing = assessment.inputs, assessment.standing
+    sources = np.full(len(inputs.document_ids), Document.Source.EXAMPLE.value, object)
+    sources[standing.pool] = Document.Source.REVIEW.value
+    sources[standing.waiting] = Document.Source.SUGGESTION.value
+    # A query a batch: SQLite would refuse the progress report while a long read was open.
+    for start in range(0, len(sources), ROWS_AT_ONCE):
+        attempt.report(start / len(sources))
+        rows = slice(start, start + ROWS_AT_ONCE)
+        ids = inputs.document_ids[rows].tolist()
+        stored = inputs.documents.filter(pk__range=(ids[0], ids[-1]))
+        documents = {pk: rest for pk, *rest in stored.values_list("pk", "key", "text", "metadata")}
+        labels = standing.scheme.decode(standing.labels(rows))
+        for pk, names, source in zip(ids, labels, sources[rows], strict=True):
+            key, text, metadata = documents[pk]
+            yield ExportRow(key, text, sorted(names), source, metadata=metadata)
+
+
+def store_export(audit: Audit, rows: Iterator[ExportRow]) -> None:
+    with tempfile.TemporaryFile() as draft:
+        with io.BufferedWriter(gzip.GzipFile(fileobj=draft, mode="wb", compresslevel=1)) as packed:
+            WRITERS["jsonl"].write(rows, metadata_columns(audit.project), packed)
+        draft.seek(0)
+        with gzip.GzipFile(fileobj=draft, mode="rb") as lines:
+            audit.checksum = hashlib.file_digest(lines, "sha256").hexdigest()
+        name = f"projects/{audit.project_id}/audits/{audit.number}.jsonl.gz"
+        audit.export.storage.delete(name)  # Left by an attempt that did not finish.
+        audit.export = audit.export.storage.save(name, File(draft))
+
+
+def assign(audit: Audit) -> None:
+    """In a team, a document is kept from whoever last reviewed it: people repeat their own mistakes."""
+    project = audit.project
+    by_people = project.reviews.filter(withdrawn_at=None).exclude(kind=Review.Kind.SIMULATED)
+    team = project.members.filter(user__is_active=True, user__in=by_people.values("reviewer"))
+    earlier = by_people.filter(document__in=audit.sample).order_by("pk").values_list("document", "reviewer")
+    reviewer = dict(earlier) if team.count() > 1 else {}
+    project.skips.filter(document__in=audit.sample).delete()
+    Assignment.objects.bulk_create(
+        Assignment(
+            project=project,
+            document_id=pk,
+            batch=audit.batch,
+            kind=Review.Kind.AUDIT,
+            reason=REASON,
+            blind=True,
+            not_for_id=reviewer.get(pk),
+            follow_up=CERTIFY.name,
+        )
+        for pk in audit.sample
+    )

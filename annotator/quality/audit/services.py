@@ -1,0 +1,124 @@
+"""What a lead can do with audits. The work that grows with the corpus is left to jobs."""
+
+import gzip
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import Http404, StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from annotator.jobs.queue import enqueue, ensure
+from annotator.quality.audit.models import OPEN, Audit, Proposal
+from annotator.quality.audit.tasks import DRAW, PROPOSE
+from annotator.training.models import Ranking
+from corpus.errors import Refusal
+from corpus.models import Project
+from corpus.projects import locked, log_change
+
+LARGEST_SIZE = 10_000
+
+
+def why_not_now(project: Project) -> str:
+    """What stands in the way of a new audit, if anything does."""
+    if under_way := project.audits.filter(state__in=OPEN).values_list("number", flat=True).first():
+        return f"Audit {under_way} is under way. Finish it, or abandon it, before starting another."
+    if not project.pool_count:
+        return "There is nothing to audit: import documents that have no labels yet."
+    if not Ranking.objects.filter(project=project, run__revision=project.revision).exists():
+        return "The model is not ready, so some documents have no labels to freeze yet."
+    return ""
+
+
+def proposed_sizes(project: Project) -> list[dict[str, Any]] | None:
+    """The size for each margin, which is half an interval's width. None while they are worked out."""
+    if obstacle := why_not_now(project):
+        raise Refusal(obstacle)
+    proposal = Proposal.objects.filter(project=project, revision=project.revision).first()
+    if (
+        proposal
+        and abs(project.reviewed_count - proposal.reviewed_count) <= 25 + proposal.reviewed_count / 10
+    ):
+        return proposal.sizes
+    with locked(project.pk):
+        ensure(PROPOSE, project)
+    return None
+
+
+def start_audit(project: Project, actor: User, size: int, seed: int | None = None) -> Audit:
+    """A size above that of the pool audits all of it."""
+    if not 1 <= size <= LARGEST_SIZE:
+        raise Refusal(f"An audit takes from 1 to {LARGEST_SIZE:,} documents, not {size:,}.")
+    with locked(project.pk) as project:
+        if obstacle := why_not_now(project):
+            raise Refusal(obstacle)
+        audit = project.audits.create(
+            number=project.audits.count() + 1,
+            size=min(size, project.pool_count),
+            seed=secrets.randbelow(10**9) if seed is None else seed,
+            started_by=actor,
+            average=project.average,
+            beta=project.beta,
+        )
+        log_change(project, actor, f"Started audit {audit.number} of {audit.size} documents")
+        enqueue(DRAW, project, number=audit.number)
+        return audit
+
+
+def find_audit(project: Project, number: int) -> Audit:
+    if audit := project.audits.defer("design").filter(number=number).first():
+        return audit
+    raise Http404(f"The project has no audit {number}.")
+
+
+def abandon_audit(project: Project, actor: User, number: int) -> Audit:
+    with locked(project.pk):
+        audit = find_audit(project, number)
+        if not audit.is_open:
+            raise Refusal(f"Audit {number} has already ended.")
+        if audit.labelled == audit.size:
+            raise Refusal(f"Audit {number} is fully labelled, and its result is on the way.")
+        end_without_result(audit, f"Abandoned by {actor.username}.")
+        project.jobs.filter(kind=DRAW.name).delete()
+        log_change(project, actor, f"Abandoned audit {number}")
+        return audit
+
+
+def end_without_result(audit: Audit, cause: str) -> None:
+    """The answers so far stay as reviews, but certify nothing: those left may be the hard ones."""
+    audit.project.assignments.filter(batch=audit.batch).delete()
+    audit.state, audit.ended_at, audit.why_abandoned = Audit.State.ABANDONED, timezone.now(), cause
+    audit.save(update_fields=["state", "ended_at", "why_abandoned"])
+
+
+def open_to_everyone(project: Project, actor: User, number: int) -> Audit:
+    """Let people answer the documents that they themselves reviewed. The result counts how many did."""
+    with locked(project.pk):
+        audit = find_audit(project, number)
+        if project.assignments.filter(batch=audit.batch, not_for__isnull=False).update(not_for=None):
+            log_change(project, actor, f"Let anyone answer the rest of audit {number}")
+        return audit
+
+
+def frozen_export(audit: Audit) -> StreamingHttpResponse:
+    if audit.is_open:
+        raise Refusal(f"The labels of audit {audit.number} stay sealed until it ends, to keep it blind.")
+    if not audit.export:
+        raise Refusal(f"Audit {audit.number} has not frozen any labels.")
+    try:
+        stored = audit.export.open("rb")
+    except FileNotFoundError as error:
+        raise Refusal(
+            f"The file of audit {audit.number} is gone from the data folder. Restore a backup."
+        ) from error
+
+    def chunks() -> Iterator[bytes]:
+        with stored, gzip.open(stored) as lines:
+            yield from iter(lambda: lines.read(1 << 18), b"")
+
+    name = content_disposition_header(True, f"audit-{audit.number}-frozen.jsonl")
+    return StreamingHttpResponse(
+        chunks(), content_type="application/x-ndjson", headers={"Content-Disposition": name}
+    )

@@ -1,0 +1,57 @@
+"""The report: one page that needs nothing else, to print or to keep as a file."""
+
+from importlib.metadata import version
+
+from csp.constants import NONCE
+from csp.decorators import csp_replace
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from annotator.charts import stylesheet
+from annotator.quality.dashboard import curves
+from annotator.quality.planner.goals import goal_of
+from annotator.quality.planner.wording import describe_goal
+from annotator.teams.access import Request, project_page
+from annotator.teams.models import Role
+from annotator.training.figures import read_figures
+from annotator.training.models import Ranking
+from annotator.wording import duration
+from corpus.catalog import Catalog
+from corpus.models import Import, Project
+
+
+@csp_replace({"style-src": [NONCE]})
+@project_page(Role.LEAD)
+def page(request: Request, project: Project) -> HttpResponse:
+    return report(request, project, download="download" in request.GET)
+
+
+def report(request: HttpRequest, project: Project, *, download: bool) -> HttpResponse:
+    figures, goal, catalog = read_figures(project), goal_of(project), Catalog(project)
+    estimates = {label["name"]: label for label in figures.labels}
+    context = {
+        "project": project,
+        "figures": figures,
+        "goal_words": goal and describe_goal(goal, figures),
+        "imports": project.imports.filter(state=Import.State.DONE).order_by("pk"),
+        "groups": [group for group in catalog.groups.values() if group.single_choice],
+        "labels": [
+            estimates.get(label.name, {}) | {"name": label.name, "description": label.description}
+            for label in sorted(catalog.labels.values(), key=lambda label: label.name)
+        ],
+        "with_embeddings": Ranking.objects.filter(project=project, run__with_embeddings=True).exists(),
+        "time_spent": duration(figures.seconds / 3600) if figures.seconds else "",
+        "audits": list(project.audits.select_related("started_by").defer("design")),
+        "charts": [curves.f_chart(figures, goal, ahead=False), curves.reduction_chart(figures)],
+        "styles": stylesheet() + (settings.ASSETS / "static" / "report.css").read_text(encoding="utf-8"),
+        "made_at": timezone.now(),
+        "release": version("gainsay"),
+        "download": download,
+    }
+    response = render(request, "quality/dashboard/report.html", context)
+    if download:
+        response["Content-Disposition"] = content_disposition_header(True, f"report-{project.pk}.html") or ""
+    return response

@@ -1,0 +1,64 @@
+"""Figures in words."""
+
+from annotator.quality.planner.goals import Plan
+from annotator.quality.planner.models import Goal
+from annotator.training.figures import Figures
+from annotator.wording import counted, duration
+from ranking.ranges import Estimate
+
+
+def score(estimate: Estimate) -> str:
+    return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"
+
+
+def measure_of(goal: Goal, figures: Figures) -> str:
+    return "recall" if goal.kind == Goal.Kind.RECALL else figures.name
+
+
+def describe_goal(goal: Goal, figures: Figures) -> str:
+    if goal.is_target:
+        return f"{measure_of(goal, figures)} of {goal.amount:g}"
+    return counted(goal.amount, "review") if goal.kind == Goal.Kind.REVIEWS else duration(goal.amount)
+
+
+def work(plan: Plan) -> str:
+    """Such as "about 420 more reviews (310 to 600), 2.1 hours at this team's pace"."""
+    reviews = plan.reviews
+    words = counted(reviews.value, "more review")
+    if reviews.width:
+        words = f"about {words} ({reviews.low:,.0f} to {reviews.high:,.0f})"
+    return f"{words}, {duration(plan.hours.value)} at this team’s pace" if plan.hours else words
+
+
+def answer(goal: Goal, plan: Plan | None, figures: Figures) -> str:
+    """The planner's reply to a question."""
+    if not plan:
+        lacking = (
+            "The team’s pace is not known"
+            if figures.forecast
+            else "There is too little evidence for a forecast"
+        )
+        return f"{lacking} yet. Review a few more documents."
+    if not goal.is_target:
+        expected = f"{figures.name} of {score(plan.f)} and recall of {score(plan.recall)}"
+        return f"After {work(plan)}, expect {expected}.{where_it_stops(plan)}"
+    if not plan.reviews.high:
+        now = f"{measure_of(goal, figures)} is {score(getattr(plan, goal.kind))}"
+        return f"That is very likely reached already: {now}."
+    if not plan.reviews.value:
+        return f"That may be reached already: {to_be_sure(plan)}."
+    return f"Reaching {describe_goal(goal, figures)} takes {work(plan)}.{where_it_stops(plan)}"
+
+
+def to_be_sure(plan: Plan) -> str:
+    return f"up to {counted(plan.reviews.high, 'more review')} would make it very likely"
+
+
+def where_it_stops(plan: Plan) -> str:
+    """A sentence to append, if the queue closes before the goal."""
+    if plan.stops_after is None:
+        return ""
+    return (
+        f" The queue aims at profit, and stops after {counted(plan.stops_after, 'more review')}: "
+        "to go further, aim it at F under Costs."
+    )

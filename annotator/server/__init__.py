@@ -1,0 +1,1 @@
+"""Running the server: its start, its settings, its storage, its health and its backups."""

@@ -1,0 +1,89 @@
+"""Reading the environment for the settings. A value that cannot work is refused by name."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+
+SQLITE_OPTIONS = {
+    # With SQLite's deferred default, a transaction that reads and then writes fails instead of waiting.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 60,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864",
+}
+POSTGRESQL_OPTIONS = {
+    "connect_timeout": 5,
+    # A machine that loses power with a project's lock in hand would otherwise keep it for two hours.
+    "options": "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
+}
+
+
+def text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def address(name: str, *schemes: str) -> SplitResult:
+    """All its parts are empty if it is not set."""
+    try:
+        parts = urlsplit(text(name).rstrip("/"))
+        is_valid = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if text(name) and not is_valid:
+        starts = " or ".join(f"{scheme}://" for scheme in schemes)
+        raise ImproperlyConfigured(f"{name} must be an address that starts with {starts} and names a host.")
+    return parts
+
+
+def public_address() -> SplitResult:
+    """As a browser writes it in the Origin header: in lower case, and without the scheme's own port."""
+    parts = address("GAINSAY_URL", "http", "https")
+    netloc = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return SplitResult(parts.scheme, netloc, parts.path, "", "")
+
+
+def database(data_folder: Path) -> dict[str, Any]:
+    url = text("DATABASE_URL")
+    if url.startswith(("postgres://", "postgresql://")):
+        config = Env.db_url_config(url)
+        return {**config, "OPTIONS": POSTGRESQL_OPTIONS | config.get("OPTIONS", {})}
+    if url and not url.startswith("sqlite:///"):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
+    name = Env.db_url_config(url)["NAME"] if url else data_folder / "gainsay.sqlite3"
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": SQLITE_OPTIONS}
+
+
+def file_storage(data_folder: Path) -> dict[str, Any]:
+    place = text("GAINSAY_FILES")
+    if not place.startswith("s3://"):
+        folder = Path(place).expanduser().resolve() if place else data_folder / "files"
+        return {"BACKEND": "annotator.server.storage.WholeFileStorage", "OPTIONS": {"location": folder}}
+    require_extra("s3", "storages", "GAINSAY_FILES")
+    bucket, _, prefix = place.removeprefix("s3://").partition("/")
+    options = {"bucket_name": bucket, "location": prefix.strip("/"), "max_memory_size": 2**26}
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+
+
+def openid_provider() -> dict[str, Any] | None:
+    """In django-allauth's terms."""
+    if not (issuer := address("GAINSAY_OIDC_ISSUER", "https", "http").geturl()):
+        return None
+    require_extra("oidc", "allauth", "GAINSAY_OIDC_ISSUER")
+    if not text("GAINSAY_OIDC_CLIENT_ID"):
+        raise ImproperlyConfigured("GAINSAY_OIDC_ISSUER is set, so GAINSAY_OIDC_CLIENT_ID must be too.")
+    return {
+        "provider_id": "provider",
+        "name": text("GAINSAY_OIDC_NAME") or "single sign-on",
+        "client_id": text("GAINSAY_OIDC_CLIENT_ID"),
+        "secret": text("GAINSAY_OIDC_SECRET"),
+        "settings": {"server_url": issuer},
+    }
+
+
+def require_extra(extra: str, module: str, setting: str) -> None:
+    if not find_spec(module):
+        raise ImproperlyConfigured(f"{setting} needs an extra: pip install 'gainsay[{extra}]'")

@@ -1,0 +1,117 @@
+"""Leads read these pages. Only admins change who is in a project."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.forms import cleaned
+from annotator.projects.setup import change_settings
+from annotator.review.agreement import RECENT_PAIRS, measure_agreement
+from annotator.review.performance import RECENT_REVIEWS, measure_performance
+from annotator.review.rulings import disputes
+from annotator.server.addresses import absolute
+from annotator.teams import invitations
+from annotator.teams.access import Request, project_page
+from annotator.teams.accounts import find_user
+from annotator.teams.members import set_role
+from annotator.teams.models import Role
+from annotator.teams.pages import history
+from annotator.teams.pages.forms import AccountForm, InvitationForm, LogForm, MemberForm, ShareForm
+from annotator.teams.pages.leaving import remove_member
+from corpus.models import Project
+from corpus.reviews import SECOND_REVIEW
+
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+@project_page(Role.LEAD)
+def team(request: Request, project: Project) -> HttpResponse:
+    return team_page(request, project)
+
+
+def team_page(request: Request, project: Project, **extra: Any) -> HttpResponse:
+    context = {
+        "project": project,
+        "members": project.members.select_related("user").order_by("user__username"),
+        "roles": Role.choices,
+        "performance": measure_performance(project),
+        "recent_reviews": RECENT_REVIEWS,
+        "invitations": invitations.open_invitations(project),
+        "member_form": MemberForm(auto_id="member-%s"),
+        "invitation_form": InvitationForm(auto_id="invitation-%s"),
+    }
+    return render(request, "teams/pages/team.html", context | extra)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def set_member(request: Request, project: Project) -> HttpResponse:
+    fields = cleaned(MemberForm(request.POST))
+    set_role(project, find_user(fields["user"]), fields["role"], actor=request.user)
+    messages.success(request, f"{fields['user']} has the role {fields['role']}.")
+    return redirect("project" if fields["user"] == request.user.username else "team", project.pk)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def remove(request: Request, project: Project) -> HttpResponse:
+    user = get_object_or_404(User, username=cleaned(AccountForm(request.POST))["user"])
+    remove_member(project, user, actor=request.user)
+    messages.success(request, f"{user.username} has left the project. Their reviews are kept.")
+    return redirect("home") if user == request.user else redirect("team", project.pk)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def invite(request: Request, project: Project) -> HttpResponse:
+    """Answers with the page itself, since the link is stored nowhere."""
+    made, path = invitations.invite_to_project(project, request.user, **cleaned(InvitationForm(request.POST)))
+    link = absolute(request, path)
+    return team_page(request, project, link=link, made=made, is_local=urlsplit(link).hostname in THIS_MACHINE)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def revoke(request: Request, project: Project, invitation_id: int) -> HttpResponse:
+    invitations.revoke(project, request.user, invitation_id)
+    messages.success(request, "The link no longer works.")
+    return redirect("team", project.pk)
+
+
+@project_page(Role.LEAD)
+def agreement(request: Request, project: Project) -> HttpResponse:
+    form = ShareForm(request.POST or None, initial={"percent": f"{project.double_review_share * 100:g}"})
+    if form.is_valid():
+        change_settings(project, request.user, double_review_share=form.cleaned_data["percent"] / 100)
+        messages.success(request, "The share is saved.")
+        return redirect("agreement", project.pk)
+    context = {
+        "project": project,
+        "form": form,
+        "agreement": measure_agreement(project),
+        "recent_pairs": RECENT_PAIRS,
+        "awaiting": project.assignments.filter(batch=SECOND_REVIEW).count(),
+        "disputed": disputes(project).count(),
+        "is_alone": project.members.count() < 2,
+    }
+    return render(request, "teams/pages/agreement.html", context)
+
+
+@project_page(Role.LEAD)
+def log(request: Request, project: Project) -> HttpResponse:
+    changes = history.changes(project, cleaned(LogForm(request.GET))["before"])
+    context = {"project": project, "changes": changes, "has_more": len(changes) == history.PAGE}
+    return render(request, "teams/pages/log.html", context)
+
+
+@project_page(Role.LEAD)
+def review_log(request: Request, project: Project) -> HttpResponse:
+    fields = cleaned(LogForm(request.GET))
+    reviews = history.reviews(project, **fields)
+    context = {"project": project, "reviews": reviews, "has_more": len(reviews) == history.PAGE, **fields}
+    return render(request, "teams/pages/reviews.html", context)

@@ -1,0 +1,1 @@
+"""Files in and out: upload, preview, import and export."""
