@@ -1,0 +1,7 @@
+"""The truth of a project. All that the engine derives from it lives elsewhere and can be rebuilt."""
+
+from corpus.models.documents import Document, Review
+from corpus.models.imports import Import
+from corpus.models.projects import Label, LabelGroup, LogEntry, Pricing, Project
+
+__all__ = ["Document", "Import", "Label", "LabelGroup", "LogEntry", "Pricing", "Project", "Review"]

@@ -1,0 +1,91 @@
+"""Documents, and the reviews of them."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from corpus.fields import LabelIdsField
+from corpus.models.imports import Import
+from corpus.models.projects import Project
+
+
+class Document(models.Model):
+    class Source(models.TextChoices):
+        """Where the final labels come from."""
+
+        EXAMPLE = "example"
+        REVIEW = "review"
+        SUGGESTION = "suggestion"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="documents")
+    key = models.TextField()  # The id in the user's file.
+
+    # The trusted labels as they stand, null if there are none: `corpus.reviews` keeps these in step.
+    source = models.CharField(max_length=10, choices=Source, default=Source.SUGGESTION)
+    labels = LabelIdsField(null=True)
+    # The newest label that existed when a review gave them. Later labels were not asked about.
+    newest_label = models.BigIntegerField(null=True)
+    retired_labels = LabelIdsField(null=True)  # Nor were those that were retired at the time.
+    answered_at = models.DateTimeField(null=True)
+    corrected = models.BooleanField(default=False)
+    disputed = models.BooleanField(default=False)
+    needs_second_review = models.BooleanField(default=False)
+
+    # A duplicate takes the review of the document that stands for it, unless a person set it apart.
+    original = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="copies", db_index=False)
+    set_apart = models.BooleanField(default=False)
+
+    example_labels = LabelIdsField(null=True)
+    answer_key = LabelIdsField(null=True)
+    imported_suggestions = models.JSONField(null=True)  # Label ids, or {label id: probability}.
+    metadata = models.JSONField(default=dict)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_document_an_id")]
+        indexes = [
+            models.Index(fields=["project", "source", "id"], name="documents_by_source"),
+            models.Index(fields=["original"], condition=models.Q(original__isnull=False), name="duplicates"),
+            models.Index(fields=["project"], condition=models.Q(disputed=True), name="disputed_documents"),
+        ]
+
+    @property
+    def is_example(self) -> bool:
+        return self.example_labels is not None
+
+
+class Review(models.Model):
+    """One person's answer on one document, with what they saw. Appended, never overwritten."""
+
+    class Kind(models.TextChoices):
+        REVIEW = "review"
+        AUDIT = "audit"
+        RULING = "ruling"  # A lead's last word: it outweighs all earlier reviews.
+        SIMULATED = "simulated"  # Copied from a practice project's answer key.
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reviews")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="reviews")
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REVIEW)
+    batch = models.CharField(max_length=40, blank=True)  # What asked for it, such as "audit:3".
+    labels = LabelIdsField()
+    newest_label = models.BigIntegerField()
+    retired_labels = LabelIdsField(null=True)
+    note = models.TextField(blank=True)
+
+    suggestion = LabelIdsField(null=True)
+    run_id = models.BigIntegerField(null=True)
+    blind = models.BooleanField(default=False)
+    seconds = models.FloatField(null=True)
+
+    request_key = models.UUIDField(null=True, unique=True)  # Lets a browser send a save twice.
+    created_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["reviewer", "project", "id"], name="reviews_by_reviewer")]
+
+    def was_asked(self, label_id: int) -> bool:
+        """Leaving a label out is a "no" only if it was on offer."""
+        return label_id <= self.newest_label and label_id not in (self.retired_labels or ())

@@ -1,0 +1,42 @@
+"""The files that documents came in."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from corpus.models.projects import Project
+
+
+class Import(models.Model):
+    """One uploaded file. Its documents count only once it is done, so nobody sees half an import."""
+
+    class State(models.TextChoices):
+        PREVIEW = "preview"
+        RUNNING = "running"
+        DONE = "done"
+        UNDOING = "undoing"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    file_name = models.TextField()
+    file = models.FileField(max_length=300)
+    checksum = models.CharField(max_length=64, blank=True)
+    layout = models.JSONField(default=dict)
+    choices = models.JSONField(
+        default=dict
+    )  # The layout's fields that the admin chose. The rest are guesses.
+    id_prefix = models.TextField(blank=True)
+    hides_answer_key = models.BooleanField(default=True)
+    # Group name to single choice or not, as the admin confirmed it. Other groups are guessed.
+    single_choice = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
+    document_count = models.PositiveIntegerField(default=0)
+    example_count = models.PositiveIntegerField(default=0)
+    known_count = models.PositiveIntegerField(default=0)  # Rows that the project already had.
+    clash_count = models.PositiveIntegerField(default=0)  # Bad rows whose id the project already had.
+    bad_row_count = models.PositiveIntegerField(default=0)
+    bad_rows = models.JSONField(default=list)  # The first ones, each {"line", "cause"}.
+    notes = models.JSONField(default=list)
+    metadata_columns = models.JSONField(default=list)
+    newest_label = models.BigIntegerField(default=0)  # Its examples say nothing of later labels.
