@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from ranking.highlights import words_of
 from ranking.problem import Answers, Scheme
-from ranking.talk.learners import svm
-from ranking.talk.training import Vocabulary
+from ranking.published.learners import svm
+from ranking.published.training import Vocabulary
 
 MOST_TEXTS = 5000
 LEARNT_CHARACTERS = 5000  # of each text

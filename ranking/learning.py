@@ -7,9 +7,9 @@ import numpy as np
 
 from ranking.auto.learner import AutoScorer, learn
 from ranking.problem import Answers, Method, Scheme
+from ranking.published.training import TalkScorer, learn_as_published
 from ranking.scores import KEPT, Scores, affordable
 from ranking.shards import Shard
-from ranking.talk.training import TalkScorer, learn_as_published
 
 CELLS_AT_ONCE = 200_000
 ROWS_AT_ONCE = 2_000

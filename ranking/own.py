@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import logit
 
 from ranking.problem import Answers, Method, Scheme
+from ranking.published.calibration import FOLDS, calibrate, deal_folds, forced_margins, training_subsets
+from ranking.published.training import Vocabulary
 from ranking.scores import Scores
 from ranking.shards import Shard
-from ranking.talk.calibration import FOLDS, calibrate, deal_folds, forced_margins, training_subsets
-from ranking.talk.training import Vocabulary
 
 
 class OwnProbabilities:

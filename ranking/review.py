@@ -22,11 +22,11 @@ from ranking.joint.tariff import Tariff, applicable
 from ranking.learning import fit, retrain_due, score
 from ranking.own import OwnClassifier, OwnProbabilities
 from ranking.problem import Answers, Method
+from ranking.published.orders import refuse_oracle
 from ranking.scores import Scores
 from ranking.shards import Shard
 from ranking.standing import Standing, assess, doubtful
 from ranking.suggestions import Suggestions
-from ranking.talk.orders import refuse_oracle
 
 
 class Review:

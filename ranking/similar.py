@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ranking.published.training import Vocabulary
 from ranking.shards import Shard, gather
-from ranking.talk.training import Vocabulary
 
 LEAST_SIMILARITY = 0.1
 COMMON = 1000  # A word that more labelled documents have finds no candidates, which bounds the search.

@@ -10,8 +10,8 @@ from scipy import sparse
 from ranking import inputs
 from ranking.measures import Table, averaged, error_reduction
 from ranking.problem import Scheme
+from ranking.published.orders import oracle_priority
 from ranking.review import Review
-from ranking.talk.orders import oracle_priority
 
 BATCH = 10
 MOST_BATCHES = 400  # A refresh costs as much as the pool is large, so a large pool gets larger batches.

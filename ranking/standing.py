@@ -8,8 +8,8 @@ from scipy import sparse
 
 from ranking.decisions import decide, expected_gains, likeliest
 from ranking.problem import Answers, Method, Scheme
+from ranking.published import orders
 from ranking.scores import Scores
-from ranking.talk import orders
 
 VARIED_UNTIL = 50
 

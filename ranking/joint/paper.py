@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from ranking.joint.economics import confusion, r_score
 from ranking.joint.nested import assign_folds, nested_suggestions
 from ranking.measures import Table
-from ranking.talk.learners import naive_bayes
+from ranking.published.learners import naive_bayes
 
 RATES = tuple(step / 10 for step in range(11))
 FOLDS = 100

@@ -10,7 +10,7 @@ from ranking.joint.costs import Costs
 from ranking.joint.paper import is_hard
 from ranking.joint.routing import route
 from ranking.joint.trial import RATE, PaperPair, Trial, outcome
-from ranking.talk.learners import naive_bayes
+from ranking.published.learners import naive_bayes
 
 NEIGHBOURS = 25
 ERROR_RATES = (0.0, 0.05, 0.1, 0.2, 0.4)

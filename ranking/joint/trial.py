@@ -13,8 +13,8 @@ from ranking.joint.economics import Ledger
 from ranking.joint.paper import Groups, is_hard, out_of_fold
 from ranking.joint.routing import Routing, for_profit, route
 from ranking.joint.tariff import Tariff
+from ranking.published.learners import naive_bayes
 from ranking.standing import Standing
-from ranking.talk.learners import naive_bayes
 
 # The discrimination rate at which the paper saw its sets change most.
 RATE = 0.3

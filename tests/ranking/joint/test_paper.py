@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from ranking.joint import monte_carlo, nested
 from ranking.joint.nested import assign_folds, nested_suggestions
 from ranking.joint.paper import RATES, SetScores, Sweep, is_hard, sweep
-from ranking.talk.learners import naive_bayes
+from ranking.published.learners import naive_bayes
 
 GROUPS = {"first": (0, 1), "second": (2, 3)}
 

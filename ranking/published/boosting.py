@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ranking.talk.learners import Linear
+from ranking.published.learners import Linear
 
 ROUNDS = 100
 CANDIDATES = 1000

@@ -5,10 +5,10 @@ from scipy import sparse
 from ranking import Review
 from ranking.measures import Table
 from ranking.problem import Answers, Method, Scheme
+from ranking.published.orders import average_gains, oracle_priority, pointwise_gains, utility
 from ranking.scores import Scores
 from ranking.simulation import simulate
 from ranking.standing import assess
-from ranking.talk.orders import average_gains, oracle_priority, pointwise_gains, utility
 
 TALKS_TABLE = Table(np.array([4.0]), np.array([3.0]), np.array([4.0]))
 

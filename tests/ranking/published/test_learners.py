@@ -6,10 +6,10 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 
 from ranking.problem import Answers, Method, Scheme
-from ranking.talk import boosting
-from ranking.talk.calibration import calibrate, deal_folds, training_subsets
-from ranking.talk.learners import naive_bayes, svm
-from ranking.talk.training import Vocabulary
+from ranking.published import boosting
+from ranking.published.calibration import calibrate, deal_folds, training_subsets
+from ranking.published.learners import naive_bayes, svm
+from ranking.published.training import Vocabulary
 
 RNG = np.random.default_rng(0)
 COUNTS = RNG.poisson(0.6, (120, 15)).astype(np.float32)

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ranking.problem import Answers, Method, Scheme
+from ranking.published.boosting import mp_boost
+from ranking.published.calibration import Calibration, calibrate, deal_folds, forced_margins, training_subsets
+from ranking.published.learners import Learner, Linear, naive_bayes, svm
 from ranking.scores import Scores
 from ranking.shards import Shard, gather
-from ranking.talk.boosting import mp_boost
-from ranking.talk.calibration import Calibration, calibrate, deal_folds, forced_margins, training_subsets
-from ranking.talk.learners import Learner, Linear, naive_bayes, svm
 
 LEARNERS: dict[str, tuple[Learner, str]] = {
     "svm": (svm, "tf-idf"),
