@@ -22,3 +22,15 @@ def request_training(project: Project) -> None:
     """After a change of documents, labels or method."""
     outdate_model(project)
     enqueue(REFRESH, project)
+
+
+def documents_arrived(project: Project) -> None:
+    """After documents were added."""
+    request_training(project)
+
+
+def documents_replaced(project: Project) -> None:
+    """After documents were removed, or their texts changed."""
+    project.runs.all().delete()
+    project.shards.all().delete()
+    request_training(project)
