@@ -1,13 +1,15 @@
 """Checks of what a library user passes in. Each error names the argument and the cause."""
 
+import copy
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 from ranking.problem import Scheme
+from ranking.suggestions import UNNAMED, Suggestions
 
-Suggested = dict[str, float] | None
+Suggested = set[str] | dict[str, float] | None
 
 
 def texts(values: Iterable[str], name: str) -> list[str]:
@@ -35,26 +37,42 @@ def label_sets(values: Iterable[Collection[str]], expected: int) -> list[set[str
     return [label_set(item, f"train_labels[{position}]") for position, item in enumerate(items)]
 
 
-def suggestions(values: Iterable[Any] | None, expected: int) -> list[Suggested]:
-    """Each as None or {label: probability}, where a label suggested without one has 1."""
+def sources(
+    values: Iterable[Any] | Mapping[str, Iterable[Any]] | None, expected: int
+) -> dict[str, list[Suggested]]:
+    """Each source's answers by its name. An answer is None, a set of labels, or {label: probability}."""
     if values is None:
-        return []
-    items = _listed(values, "suggestions", "a list with an entry for each text")
-    if len(items) != expected:
-        raise ValueError(f"There are {expected} texts but {len(items)} suggestions")
-    return [None if item is None else _suggestion(item, f"suggestions[{i}]") for i, item in enumerate(items)]
+        return {}
+    if not isinstance(values, Mapping):
+        return {UNNAMED: _source(values, "suggestions", expected)}
+    names = texts(values.keys(), "The names of suggestions")
+    return {name: _source(values[name], f"suggestions[{name!r}]", expected) for name in names}
+
+
+def suggestions(name: str, answers: list[Suggested], scheme: Scheme) -> Suggestions:
+    """A source that gives one value for each text, and names different labels, states its confidence."""
+    stated = [answer for answer in answers if isinstance(answer, Mapping) and answer]
+    chooses = all(len(set(a.values())) == 1 for a in stated) and len(set(map(frozenset, stated))) > 1
+    column = {label: at for at, label in enumerate(scheme.names)}
+    rows = [
+        {column[label]: p for label, p in a.items()}
+        if isinstance(a, Mapping)
+        else a and {column[x] for x in a}
+        for a in answers
+    ]
+    return Suggestions.of(rows, scheme, name, [chooses or getattr(a, "chosen", False) for a in answers])
 
 
 def scheme(
     examples: list[set[str]],
-    suggested: list[Suggested],
+    suggested: Iterable[list[Suggested]],
     labels: Collection[str] | Mapping[str, str],
     single_choice: Collection[str] | None,
 ) -> Scheme:
     """Every label that is named anywhere, in alphabetical order."""
     described = dict(labels) if isinstance(labels, Mapping) else {}
     named = label_set(described.keys() if isinstance(labels, Mapping) else labels, "labels")
-    names = tuple(sorted(named.union(*examples, *filter(None, suggested))))
+    names = tuple(sorted(named.union(*examples, *(a for answers in suggested for a in answers if a))))
     if not names:
         raise ValueError("There are no labels: give examples that have some, suggestions, or labels=[...]")
     plain = Scheme(names, tuple(texts([described.get(name, "") for name in names], "descriptions")))
@@ -76,13 +94,20 @@ def count(value: int) -> int:
     return int(value)
 
 
-def _suggestion(item: Any, name: str) -> dict[str, float]:
+def _source(values: Any, name: str, expected: int) -> list[Suggested]:
+    items = _listed(values, name, "a list with an entry for each text")
+    if len(items) != expected:
+        raise ValueError(f"There are {expected} texts but {len(items)} {name}")
+    return [None if item is None else _suggestion(item, f"{name}[{i}]") for i, item in enumerate(items)]
+
+
+def _suggestion(item: Any, name: str) -> Suggested:
     if not isinstance(item, Mapping):
-        return dict.fromkeys(sorted(label_set(item, name)), 1.0)
+        return label_set(item, name)
     for label in label_set(item.keys(), name):
         if not isinstance(item[label], Real) or not 0 <= item[label] <= 1:
             raise ValueError(f"{name}[{label!r}] must be a probability from 0 to 1, not {item[label]!r}")
-    return dict(item)
+    return copy.copy(item) if isinstance(item, dict) else dict(item)
 
 
 def _listed(values: Any, name: str, wanted: str) -> list[Any]:

@@ -126,3 +126,10 @@ class Answers:
     def known(self) -> np.ndarray:
         """`asked`, spelt out: bool like `labels`."""
         return np.ones_like(self.labels) if self.asked is None else self.asked | self.labels
+
+
+def was_asked(label_ids: np.ndarray, newest: np.ndarray) -> np.ndarray | None:
+    """`Answers.asked`, from each column's id and the highest id that there was at each answer."""
+    if not len(newest) or not len(label_ids) or np.min(newest) >= np.max(label_ids):
+        return None
+    return np.asarray(label_ids) <= np.asarray(newest)[:, None]

@@ -10,30 +10,33 @@ from typing import Any, Self
 
 import numpy as np
 
-from ranking import estimates, inputs
+from ranking import duplicates, estimates, inputs
 from ranking.audit import Audit, Risk, draw_design, rehearse
 from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
-from ranking.estimates.calibration import has_evidence
 from ranking.features import featurize
+from ranking.history import FirstLabels, Journal
 from ranking.joint.costs import Costs
 from ranking.joint.plan import Plan
-from ranking.joint.routing import Routing, for_profit, route
+from ranking.joint.routing import route
 from ranking.joint.tariff import Tariff, applicable
 from ranking.learning import fit, retrain_due, score
 from ranking.own import OwnClassifier, OwnProbabilities
-from ranking.problem import Answers, Method
+from ranking.problem import Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
+from ranking.refreshing import Overview, refresh
 from ranking.scores import Scores
 from ranking.shards import Shard
-from ranking.standing import Standing, assess, doubtful
-from ranking.suggestions import Suggestions
+from ranking.standing import Standing, doubtful
+
+Source = Iterable[Collection[str] | Mapping[str, float] | None]
 
 
 class Review:
     """A review of `texts`, helped by any examples. Positions count from 0 in `texts`.
 
     `labels` names labels that no example has; as a mapping it also describes them. `suggestions` has
-    another model's answer for each text: None, a set of labels, or {label: probability}.
+    another model's answer for each text: None, a set of labels, or {label: probability}. For several
+    models it maps their names to such lists.
     `single_choice` names the groups in which a text has exactly one label ("" is that of labels without a
     group); by default the examples decide. `embeddings` is True, False, or a model's name or folder.
     Your own scikit-learn `classifier`, or `probabilities` (len(texts), len(labels)), replace the learner.
@@ -42,7 +45,9 @@ class Review:
     """
 
     _scores: Scores | None
-    _standing: Standing | None
+    _overview: Overview | None
+    _first: FirstLabels | None = None
+    _journal: Journal | None = None
 
     def __init__(
         self,
@@ -57,7 +62,7 @@ class Review:
         seed: int = 0,
         labels: Collection[str] | Mapping[str, str] = (),
         single_choice: Collection[str] | None = None,
-        suggestions: Iterable[Collection[str] | Mapping[str, float] | None] | None = None,
+        suggestions: Source | Mapping[str, Source] | None = None,
         embeddings: bool | str | os.PathLike[str] = True,
         classifier: Any = None,
         probabilities: Any = None,
@@ -69,21 +74,23 @@ class Review:
         self._progress = progress
         examples, pool = inputs.texts(train_texts, "train_texts"), inputs.texts(texts, "texts")
         given = inputs.label_sets(train_labels, len(examples))
-        suggested = inputs.suggestions(suggestions, len(pool))
-        self.scheme = inputs.scheme(given, suggested, labels, single_choice)
+        suggested = inputs.sources(suggestions, len(pool))
+        self.scheme = inputs.scheme(given, suggested.values(), labels, single_choice)
         self._examples, self._size = len(examples), len(pool)
         self._example_labels = self.scheme.encode(given)
         self._reviews: dict[int, np.ndarray] = {}
-        self._suggested = [None] * len(examples) + suggested if suggestions is not None else None
+        self._suggested = {name: [None] * len(examples) + said for name, said in suggested.items()}
+        self._handed_out: list[int] = []
+        self._skipped: frozenset[int] = frozenset()
 
         everything = examples + pool
         self._costs, self._lengths = costs, np.array([len(text) for text in everything])
         if costs is not None:
             Tariff(costs, self.scheme)  # Refuses costs that do not fit the labels, before any learning.
-        first_seen: dict[str, int] = {}
-        self._copies = np.array(
-            [first_seen.setdefault(text, row) for row, text in enumerate(everything)], int
-        )
+        # No held-out score may see a duplicate. Within the pool, duplicates also share one review.
+        self._copies = duplicates.group([duplicates.fingerprint(everything)])
+        _, first, group = np.unique(self._copies[len(examples) :], return_index=True, return_inverse=True)
+        self._shared = np.concatenate([np.arange(len(examples)), len(examples) + first[group]])
         self._own: OwnClassifier | OwnProbabilities | None = None
         if classifier is not None or probabilities is not None:
             if learner != "auto" or sum(x is not None for x in (classifier, probabilities, suggestions)) > 1:
@@ -101,7 +108,14 @@ class Review:
         """Up to `count` unreviewed positions, most useful first. Retrains when that is due."""
         count = inputs.count(count)
         self._retrain_if_due()
-        return (self.standing.head(count) - self._examples).tolist()
+        # What was handed out before the last row to be answered has been passed over.
+        answered = [at for at, row in enumerate(self._handed_out) if row in self._reviews]
+        passed = set(self._handed_out[: max(answered, default=0)]).difference(self._reviews)
+        if answered and len(answered) < len(self._handed_out):
+            self._skipped, self._overview = self._skipped | passed, None
+        self._handed_out = []
+        self._handed_out = self.overview.queue(count).tolist()
+        return [row - self._examples for row in self._handed_out]
 
     def hardest(self, count: int | None = None) -> list[int]:
         """The `count` unreviewed positions that joint effort sends to people, hardest first.
@@ -113,15 +127,19 @@ class Review:
             count = inputs.count(count)
         elif self._costs is None:
             raise ValueError("Give a count, or Review(..., costs=...) to learn how many reviews pay")
-        elif not self._can_be_trusted():
+        self._retrain_if_due()
+        if count is None and not self.overview.routing:
             count = self._size
-        return (self._route().hardest(count) - self._examples).tolist()
+        routing = self.overview.routing or route(self.standing, self._costs, self._lengths)
+        return (routing.hardest(count) - self._examples).tolist()
 
     def plan(self) -> Plan | None:
         """The expected profits of machine, people and the best split; None with too little evidence."""
         if self._costs is None:
             raise ValueError("A plan needs Review(..., costs=...)")
-        return Plan.of(self._route(), self._costs, self._lengths) if self._can_be_trusted() else None
+        self._retrain_if_due()
+        routing = self.overview.routing
+        return routing and Plan.of(routing, self._costs, self._lengths)
 
     def record(self, position: int, labels: Collection[str]) -> None:
         """Takes a person's answer, in place of any earlier one. It may bring a label not seen before."""
@@ -138,11 +156,9 @@ class Review:
         holding = [g for name, g in scheme.groups.items() if name in single and answer[list(g)].sum() == 1]
         scheme = replace(scheme, single_choice=tuple(holding))
         self._reviews[self._examples + int(position)] = answer
-        self._standing = None
+        self._overview = None
         if scheme != self.scheme:
             self.scheme = scheme
-            self._example_labels = np.pad(self._example_labels, ((0, 0), (0, len(new))))
-            self._reviews = {row: np.pad(a, (0, len(answer) - len(a))) for row, a in self._reviews.items()}
             self._adopt_scheme()
 
     def labels(self) -> list[set[str]]:
@@ -173,28 +189,63 @@ class Review:
         """Positions in `train_texts` of the `count` examples most likely to be mislabelled."""
         return doubtful(self.standing, inputs.count(count)).tolist()
 
-    def with_order(self, order: str) -> Self:
-        """A copy that goes on by itself in another order, from the model and the reviews so far."""
+    def with_order(self, order: str, *, copies: bool = True) -> Self:
+        """A copy that goes on by itself in another order, from the model and the reviews so far.
+
+        Without `copies`, it serves duplicates one by one.
+        """
         other = copy.copy(self)
         other.method = replace(self.method, order=order)
         refuse_oracle(other.method)
-        other._reviews, other._standing = dict(self._reviews), None
+        other._reviews, other._overview, other._handed_out = dict(self._reviews), None, []
+        other._shared = self._shared if copies else np.arange(len(self._shared))
         return other
 
     @property
     def standing(self) -> Standing:
         """The current Standing. Its rows are the examples, then `texts`."""
-        if self._standing is None:
-            rows = np.concatenate([np.arange(self._examples), np.fromiter(self._reviews, int)])
-            answers = Answers(
-                rows, np.vstack([self._example_labels, *self._reviews.values()]), self._examples
-            )
+        return self.overview.standing
+
+    @property
+    def overview(self) -> Overview:
+        """The last refresh, which is redone after any answer."""
+        if self._overview is None:
+            answers = self._answers()
             if self._scores is None:
-                self._scores, self._fitted_on = self._learn(answers), len(rows)
-            self._standing = assess(self._scores, answers, self.scheme, self.method)
-            if self._costs is not None:
-                self._standing = for_profit(self._standing, self._costs, self._lengths).standing
-        return self._standing
+                self._scores, self._fitted_on = self._learn(answers), len(answers.rows)
+            self._overview = refresh(
+                self._scores,
+                answers,
+                self.scheme,
+                self.method,
+                first=self._first,
+                journal=self._journal,
+                copies=self._shared,
+                sources=self._shard.sources,
+                leased=[row for row in self._handed_out if row not in self._reviews],
+                skipped=[row for row in self._skipped if row not in self._reviews],
+                costs=self._costs,
+                lengths=self._lengths,
+                calibrated=isinstance(self._own, OwnProbabilities),
+            )
+            self._first, self._journal = self._overview.first, self._overview.journal
+        return self._overview
+
+    def _answers(self) -> Answers:
+        """The examples, the reviews, and then the duplicates of those. Each is as wide as it was asked."""
+        latest = {int(self._shared[row]): answer for row, answer in self._reviews.items()}
+        sharing = np.flatnonzero(np.isin(self._shared, list(latest))).tolist()
+        given = self._reviews | {
+            row: latest[self._shared[row]] for row in sharing if row not in self._reviews
+        }
+        examples, width = self._example_labels.shape
+        labels = np.zeros((examples + len(given), len(self.scheme.names)), bool)
+        labels[:examples, :width] = self._example_labels
+        for at, answer in enumerate(given.values(), examples):
+            labels[at, : len(answer)] = answer
+        newest = np.array([width] * examples + [len(answer) for answer in given.values()]) - 1
+        rows = np.concatenate([np.arange(examples), np.fromiter(given, int)])
+        return Answers(rows, labels, examples, was_asked(np.arange(labels.shape[1]), newest))
 
     def _learn(self, answers: Answers) -> Scores:
         if self._own:
@@ -216,25 +267,17 @@ class Review:
             self._costs, dropped = applicable(self._costs, self.scheme)
             for reason in dropped:
                 warnings.warn(f"A matrix of the costs no longer applies. {reason}", stacklevel=3)
-        if self._suggested is not None:
-            column = {name: i for i, name in enumerate(self.scheme.names)}
-            rows = [s if s is None else {column[name]: p for name, p in s.items()} for s in self._suggested]
-            self._shard = replace(self._shard, suggestions=Suggestions.of(rows, len(column)))
+        sources = (inputs.suggestions(name, said, self.scheme) for name, said in self._suggested.items())
+        self._shard = replace(self._shard, sources=tuple(sources))
         self._label_embeddings = self._embedder.embed_labels(self.scheme) if self._embedder else None
-        self._scores = self._standing = None
+        self._scores = self._overview = None
         self._fitted_on = 0
 
     def _retrain_if_due(self) -> None:
-        learns = self.method.learns_from_reviews(self._examples)
-        if learns and retrain_due(self._fitted_on, self._examples + len(self._reviews)):
-            self._scores = self._standing = None
-
-    def _can_be_trusted(self) -> bool:
-        return isinstance(self._own, OwnProbabilities) or has_evidence(self.standing)
-
-    def _route(self) -> Routing:
-        self._retrain_if_due()
-        return route(self.standing, self._costs, self._lengths)
+        if self._scores is None or not self.method.learns_from_reviews(self._examples):
+            return
+        if retrain_due(self._fitted_on, len(self._answers().rows)):
+            self._scores = self._overview = None
 
 
 def _embedder(choice: bool | str | os.PathLike[str]) -> Embedder | None:

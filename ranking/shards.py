@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ranking.features import Features
-from ranking.suggestions import Suggestions
+from ranking.suggestions import Suggestions, concatenate_sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Shard:
 
     features: Features
     embeddings: np.ndarray | None = None
-    suggestions: Suggestions | None = None
+    sources: tuple[Suggestions, ...] = ()
 
     def __len__(self) -> int:
         return len(self.features)
@@ -25,22 +25,16 @@ class Shard:
         return type(self)(
             self.features[rows],
             None if self.embeddings is None else self.embeddings[rows],
-            None if self.suggestions is None else self.suggestions[rows],
+            tuple(source[rows] for source in self.sources),
         )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         vectors = [part.embeddings for part in parts if part.embeddings is not None]
-        width = max((p.suggestions.values.shape[1] for p in parts if p.suggestions), default=None)
-        suggestions = None
-        if width is not None:
-            suggestions = Suggestions.concatenate(
-                [part.suggestions or Suggestions.of([None] * len(part), width) for part in parts]
-            )
         return cls(
             Features.concatenate([part.features for part in parts]),
             np.concatenate(vectors) if len(vectors) == len(parts) else None,
-            suggestions,
+            concatenate_sources([(len(part), part.sources) for part in parts]),
         )
 
 

@@ -100,7 +100,7 @@ def _replay(
     first: Review, answers: list[set[str]], order: str, batch: int, progress: Callable[[float], None]
 ) -> Replay:
     # The oracle picks its own documents, but its model retrains when that of the talk's other orders would.
-    review = first.with_order("random" if order == "oracle" else order)
+    review = first.with_order("random" if order == "oracle" else order, copies=False)
     method, scheme, examples = review.method, review.scheme, review.standing.answers.examples
     truth = scheme.encode(answers)
     sparse_truth = sparse.csr_array(truth)

@@ -1,7 +1,7 @@
 """The refresh: suggestions and the review order from stored probabilities. It does no learning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +10,7 @@ from ranking.decisions import decide, expected_gains, likeliest
 from ranking.problem import Answers, Method, Scheme
 from ranking.published import orders
 from ranking.scores import Scores
+from ranking.suggestions import Suggestions
 
 VARIED_UNTIL = 50
 
@@ -34,6 +35,8 @@ class Standing:
     gain: np.ndarray
     copies: np.ndarray | None = None
     priority: np.ndarray | None = None
+    drawn: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    skipped: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
     def labels(self, rows: slice | Sequence[int] | np.ndarray) -> np.ndarray:
         """Bool (len(rows), labels)."""
@@ -49,7 +52,13 @@ class Standing:
 
 
 def assess(
-    scores: Scores, answers: Answers, scheme: Scheme, method: Method, *, copies: np.ndarray | None = None
+    scores: Scores,
+    answers: Answers,
+    scheme: Scheme,
+    method: Method,
+    *,
+    copies: np.ndarray | None = None,
+    imported: Suggestions | None = None,
 ) -> Standing:
     """Decides and ranks. `copies` gives each row the row that stands for its duplicates."""
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
@@ -62,6 +71,9 @@ def assess(
 
     open_scores, reviewed = scores[waiting], answers.labels[answers.examples :].sum(0)
     suggested = decide(open_scores, reviewed, scheme, method)
+    if imported and len(waiting) == len(pool):
+        ours = sparse.diags_array(~imported.given[waiting], dtype=bool) @ suggested
+        suggested = (ours + imported.said[waiting]).tocsr()
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
     (said_rows, said_columns), (given_rows, given_columns) = suggested.nonzero(), answers.labels.nonzero()

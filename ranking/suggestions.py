@@ -1,43 +1,95 @@
-"""Another model's answers, imported with the documents."""
+"""Other models' answers, imported with the documents. Each model is a named source."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from ranking.decisions import likeliest
+from ranking.problem import Scheme
+
 Suggestion = Collection[int] | Mapping[int, float] | None
+UNNAMED = "suggestions"
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestions:
-    """`values` is float32 (documents, labels): a probability, or 1 for a label suggested without one.
+    """One source's answers. `given` is bool (documents,), False where it gave none.
 
-    `given` is bool (documents,), False where the other model gave no answer at all.
+    `said` is bool (documents, labels): its labels. `chances` is float32: any probabilities that it stated.
     """
 
-    values: sparse.csr_array
+    name: str
     given: np.ndarray
+    said: sparse.csr_array
+    chances: sparse.csr_array
 
     @classmethod
-    def of(cls, suggestions: Sequence[Suggestion], label_count: int) -> Self:
-        """For each document: None, the columns suggested, or {column: probability}."""
-        rows = [s if isinstance(s, Mapping) else dict.fromkeys(s or (), 1.0) for s in suggestions]
+    def of(
+        cls, answers: Sequence[Suggestion], scheme: Scheme, name: str = UNNAMED, chosen: Sequence[bool] = ()
+    ) -> Self:
+        """For each document: None, the columns suggested, or {column: probability}.
+
+        Probabilities say the labels that reach one half, and the likeliest of a single-choice group. Where
+        `chosen`, they are the confidence in labels that the source chose, which it says however low that is.
+        """
+        shape = len(answers), len(scheme.names)
+        rows = [a if isinstance(a, Mapping) else dict.fromkeys(a or (), 0.0) for a in answers]
         columns = np.array([column for row in rows for column in row], np.int32)
         values = np.array([value for row in rows for value in row.values()], np.float32)
         if not ((values >= 0) & (values <= 1)).all():
             raise ValueError("A suggestion's probability must be between 0 and 1")
-        if not ((columns >= 0) & (columns < label_count)).all():
-            raise ValueError(f"A suggestion's column must be between 0 and {label_count - 1}")
-        bounds = np.cumsum([0, *map(len, rows)])
-        matrix = sparse.csr_array((values, columns, bounds), (len(rows), label_count))
-        return cls(matrix, np.array([s is not None for s in suggestions], bool))
+        if not ((columns >= 0) & (columns < shape[1])).all():
+            raise ValueError(f"A suggestion's column must be between 0 and {shape[1] - 1}")
+        row = np.repeat(np.arange(shape[0], dtype=np.int32), np.array([len(row) for row in rows], int))
+        chances = sparse.csr_array((values, (row, columns)), shape)
+        chances.eliminate_zeros()
+        said = values >= 0.5
+        for group in scheme.single_choice:
+            best, inside = np.array(group)[likeliest(chances[:, list(group)])], np.isin(columns, group)
+            said[inside] = ((columns == best[row]) & (values > 0))[inside]
+        as_listed = np.array([not isinstance(a, Mapping) for a in answers], bool)
+        said |= (as_listed | np.array(chosen, bool) if len(chosen) else as_listed)[row]
+        labels = sparse.csr_array((said[said], (row[said], columns[said])), shape)
+        return cls(name, np.array([a is not None for a in answers], bool), labels, chances)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return type(self)(self.values[rows], self.given[rows])
+        return replace(self, given=self.given[rows], said=self.said[rows], chances=self.chances[rows])
 
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        values = sparse.vstack([part.values for part in parts], "csr")
-        return cls(values, np.concatenate([part.given for part in parts]))
+
+def concatenate_sources(parts: Sequence[tuple[int, Sequence[Suggestions]]]) -> tuple[Suggestions, ...]:
+    """The sources of runs of documents, each given with its length, joined by name."""
+    joined = []
+    for name, width in {s.name: s.said.shape[1] for _, sources in parts for s in sources}.items():
+        pieces = [
+            next((s for s in sources if s.name == name), None) or silent(name, (length, width))
+            for length, sources in parts
+        ]
+        said = sparse.vstack([piece.said for piece in pieces], "csr")
+        chances = sparse.vstack([piece.chances for piece in pieces], "csr")
+        joined.append(Suggestions(name, np.concatenate([piece.given for piece in pieces]), said, chances))
+    return tuple(joined)
+
+
+def silent(name: str, shape: tuple[int, int]) -> Suggestions:
+    """A source that gave no answer."""
+    said, chances = (sparse.csr_array(shape, dtype=kind) for kind in (bool, np.float32))
+    return Suggestions(name, np.zeros(shape[0], bool), said, chances)
+
+
+def vote(sources: Sequence[Suggestions], scheme: Scheme) -> Suggestions:
+    """What most of the sources say, with each label's share of their votes. The earlier one wins a tie."""
+    weights = [1 + 0.5 ** (place + 8) for place in range(len(sources))]
+    cast = sum(weight * source.given for weight, source in zip(weights, sources, strict=True))
+    votes = sum(weight * source.said for weight, source in zip(weights, sources, strict=True))
+    shares = sparse.csr_array(sparse.diags_array(1 / np.maximum(cast, 1)) @ votes, dtype=np.float32)
+    shares.sort_indices()
+    row, column = shares.nonzero()
+    said = shares.data > 0.5
+    for group in scheme.single_choice:
+        best, inside = np.array(group)[likeliest(shares[:, list(group)])], np.isin(column, group)
+        said[inside] = (column == best[row])[inside]
+    labels = sparse.csr_array((said[said], (row[said], column[said])), shares.shape)
+    return Suggestions("vote", np.asarray(cast) > 0, labels, shares)

@@ -148,19 +148,19 @@ class RunInputs:
             self.fetch(f"shard-{shard.pk}-features", Features), vectors, self._suggestions(shard)
         )
 
-    def _suggestions(self, shard: Shard) -> Suggestions | None:
+    def _suggestions(self, shard: Shard) -> tuple[Suggestions, ...]:
         given = dict(
             shard.documents.filter(imported_suggestions__isnull=False).values_list(
                 "pk", "imported_suggestions"
             )
         )
         if not given:
-            return None
+            return ()
         first = self.first_row(shard)
         suggestions = [
             self._as_columns(given.get(pk)) for pk in self.document_ids[first : first + shard.size].tolist()
         ]
-        return Suggestions.of(suggestions, len(self.label_ids))
+        return (Suggestions.of(suggestions, self.scheme),)
 
     def _as_columns(self, suggestion: Any) -> set[int] | dict[int, float] | None:
         if isinstance(suggestion, dict):

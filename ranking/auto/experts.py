@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ranking.auto import ridge
 from ranking.auto.space import ROWS_AT_ONCE, Points
-from ranking.auto.terms import FLOOR, TermCounts, Terms, cautious_floor
+from ranking.auto.terms import FLOOR, TermCounts, TermWeights, cautious_floor
 
 BLOCK = 5000
 # Larger blocks learn a little more. The wait is worth it only beside the far longer one for embeddings.
@@ -33,7 +33,7 @@ class Experts:
     cautiously, `bold` is one more expert on terms that is not: some questions turn on a few keywords.
     """
 
-    terms: Terms
+    terms: TermWeights
     linear: np.ndarray
     meaning: np.ndarray
     context: np.ndarray

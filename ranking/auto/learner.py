@@ -14,6 +14,7 @@ from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores, affordable
 from ranking.shards import Shard, gather
+from ranking.suggestions import vote
 
 SAMPLE = 6000  # Texts drawn from the whole corpus, to learn what is usual in it.
 SURE = 0.6  # A text with fewer wrong labels expected than this can serve as an example.
@@ -36,8 +37,8 @@ class AutoScorer:
         """For texts that were not learnt from, (texts, labels)."""
         points, scheme = self.space.place(shard), self.classifier.scheme
         odds = self.classifier.log_odds(points)
-        if self.trust and shard.suggestions:
-            odds = self.trust.revise(odds, points, shard.suggestions)
+        if self.trust and shard.sources:
+            odds = self.trust.revise(odds, points, vote(shard.sources, scheme))
         p = _probabilities(odds, scheme)
         if self.pupil:
             p = (p + _probabilities(self.pupil.log_odds(points), scheme)) / 2
@@ -62,7 +63,7 @@ def learn(
 
     sample, phrases = gather(shards, rows), Shard(featurize(scheme.phrases), label_embeddings)
     space = Space.of(sample, phrases.features)
-    names, points, suggestions = Names.of(space, phrases), space.place(sample), sample.suggestions
+    names, points, sources = Names.of(space, phrases), space.place(sample), sample.sources
     del sample
     progress(0.1)
 
@@ -71,8 +72,8 @@ def learn(
         answered, labels, known, names, scheme, method.seed, lambda done: progress(0.1 + 0.7 * done)
     )
     odds, trust, pupil = np.concatenate([odds, classifier.log_odds(points[count:])]), None, None
-    if suggestions and suggestions.given.any():
-        trust, odds = Trust.fit(odds, points, suggestions, labels, known, scheme, method.seed)
+    if any(source.given.any() for source in sources):
+        trust, odds = Trust.fit(odds, points, vote(sources, scheme), labels, known, scheme, method.seed)
     p = _probabilities(odds, scheme)
 
     if not trust and (self_taught := _self_teach(classifier, points, p, labels, known, method.seed)):

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ranking.auto.terms import VIEW_WEIGHTS, Vocabulary, with_values
+from ranking.auto.terms import VIEW_WEIGHTS, Lexicon, with_values
 from ranking.features import WIDTH, Features
 from ranking.shards import Shard
 
@@ -53,13 +53,13 @@ class Points:
 class Space:
     """`landmarks` are the centred embeddings of a sample of the corpus."""
 
-    vocabulary: Vocabulary
+    vocabulary: Lexicon
     centre: np.ndarray
     landmarks: np.ndarray
 
     @classmethod
     def of(cls, sample: Shard, names: Features) -> Self:
-        vocabulary = Vocabulary.of(sample.features, names, max(WEIGHTS_AT_MOST // len(names), 30_000))
+        vocabulary = Lexicon.of(sample.features, names, max(WEIGHTS_AT_MOST // len(names), 30_000))
         if sample.embeddings is None or not len(sample):
             return cls(vocabulary, np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
         vectors = sample.embeddings[:: -(-len(sample) // LANDMARKS)].astype(np.float32)

@@ -17,7 +17,7 @@ SHARPNESS = 8  # Sums of this power stand in for a maximum, as one text's part i
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Lexicon:
     """`columns` are the terms kept, ascending, counted through the three views laid side by side."""
 
     columns: np.ndarray
@@ -50,7 +50,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class TermWeights:
     """`weights` (terms,) says how strongly a term goes with any label.
 
     `keywords` (terms, labels) is the share of a term's texts that have the label, to the power SHARPNESS.
@@ -94,7 +94,7 @@ class TermCounts:
             return sparse.csr_array((values[at], (term[at], label[at])), joint.shape[::-1])[:, :-1]
 
         weights = strengths(frequency) ** (1 / SHARPNESS)
-        self.terms = Terms(weights.astype(np.float32), keywords(frequency))
+        self.terms = TermWeights(weights.astype(np.float32), keywords(frequency))
         # As they would be without one text that has the term and lacks the label.
         self._other_strengths, self._other_keywords = strengths(frequency - 1), keywords(frequency - 1)
 

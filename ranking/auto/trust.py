@@ -41,7 +41,7 @@ class Trust:
 
     def revise(self, odds: np.ndarray, points: Points, suggestions: Suggestions) -> np.ndarray:
         """Our own log-odds, (texts, labels), revised where a text has a suggestion."""
-        values = suggestions.values.toarray()
+        values = suggestions.chances.toarray()
         translated = _said(values, self.scheme) @ self.translation
         found = trust_signals(odds, values, self.echo.evidence(points), translated, self.scheme)
         return np.where(suggestions.given[:, None], self._log_odds(found), odds)
@@ -58,7 +58,7 @@ class Trust:
         seed: int,
     ) -> tuple[Self, np.ndarray]:
         """The trust, and `odds` revised with held-out evidence. `labels` answer the leading texts."""
-        values, given, count = suggestions.values.toarray(), suggestions.given, len(labels)
+        values, given, count = suggestions.chances.toarray(), suggestions.given, len(labels)
         said = _said(values, scheme)
         best = np.vstack([np.where(known, labels, said[:count]), said[count:]])
         usable = np.flatnonzero(given | (np.arange(len(given)) < count))

@@ -6,9 +6,9 @@ from scipy import sparse
 
 from ranking.estimates.beliefs import Beliefs
 from ranking.estimates.calibration import has_evidence
+from ranking.estimates.curve import CurvePoint, curve
 from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
 from ranking.estimates.forecasting import look_ahead
-from ranking.estimates.history import CurvePoint, curve
 from ranking.forecast import Forecast
 from ranking.ranges import Estimate
 from ranking.standing import Standing
@@ -37,7 +37,6 @@ def estimate(
     labelling: sparse.csr_array | None = None,
     *,
     measure: str = "f",
-    skip_empty: bool = False,
 ) -> Estimate | None:
     """F (or "precision", or "recall") of the pool's labels; None while there is too little evidence.
 
@@ -46,13 +45,13 @@ def estimate(
     if not (beliefs := _beliefs(standing)):
         return None
     table = beliefs.now if labelling is None else beliefs.table(labelling)
-    return overall(table, standing.method, measure, skip_empty=skip_empty)
+    return overall(table, standing.method, measure)
 
 
-def forecast(standing: Standing, *, skip_empty: bool = False) -> Forecast | None:
+def forecast(standing: Standing) -> Forecast | None:
     """What further reviews will buy; None while there is too little evidence."""
     beliefs = _beliefs(standing)
-    return look_ahead(beliefs, skip_empty=skip_empty) if beliefs else None
+    return look_ahead(beliefs) if beliefs else None
 
 
 def quality(standing: Standing, first: sparse.csr_array) -> Quality | None:
@@ -64,13 +63,13 @@ def quality(standing: Standing, first: sparse.csr_array) -> Quality | None:
         return None
     table, method = beliefs.now, standing.method
     return Quality(
-        f=overall(table, method, "f", skip_empty=True),
-        precision=overall(table, method, "precision", skip_empty=True),
-        recall=overall(table, method, "recall", skip_empty=True),
+        f=overall(table, method, "f"),
+        precision=overall(table, method, "precision"),
+        recall=overall(table, method, "recall"),
         errors=summarise((table.fp + table.fn).sum(1)),
         labels=by_label(table, standing.scheme.names, method),
         curve=curve(beliefs, first),
-        forecast=look_ahead(beliefs, skip_empty=True),
+        forecast=look_ahead(beliefs),
     )
 
 

@@ -119,3 +119,8 @@ def _posterior(
     noise = rng.normal(size=(draws, len(weights))) @ np.linalg.inv(np.linalg.cholesky(shared))
     offset_noise = rng.normal(size=(draws, len(offsets))) / np.sqrt(own) - noise @ coupling.T
     return (weights + noise) @ _BASIS.T, offsets + offset_noise
+
+
+def spot_check_share(standing: Standing) -> float:
+    """The share of the next reviews to draw at random: more while little is known of the pool."""
+    return 0.02 + 0.3 / (1 + (standing.answers.examples + np.count_nonzero(standing.drawn)) / 20)

@@ -30,8 +30,8 @@ def summarise(draws: np.ndarray) -> Estimate:
     return Estimate.around(lower(draws), np.median(draws), upper(draws))
 
 
-def overall(table: Table, method: Method, measure: str = "f", *, skip_empty: bool) -> Estimate:
-    return summarise(averaged(table, method.average, method.beta, measure=measure, skip_empty=skip_empty))
+def overall(table: Table, method: Method, measure: str = "f") -> Estimate:
+    return summarise(averaged(table, method.average, method.beta, measure=measure, skip_empty=True))
 
 
 def by_label(table: Table, names: tuple[str, ...], method: Method) -> list[LabelQuality]:

@@ -23,7 +23,7 @@ PACE = np.array([[0.95], [1.0], [1.0]])
 QUANTILES = (0.1, 0.5, 0.99)
 
 
-def look_ahead(beliefs: Beliefs, *, skip_empty: bool) -> Forecast:
+def look_ahead(beliefs: Beliefs) -> Forecast:
     standing, method = beliefs.standing, beliefs.standing.method
     queue = standing.head(len(standing.waiting))
     steps = np.unique(np.ceil(SHARES * len(queue)).astype(int))
@@ -38,9 +38,9 @@ def look_ahead(beliefs: Beliefs, *, skip_empty: bool) -> Forecast:
     worth[:, -1] = steps[-1]
 
     def band(measure: str) -> Band:
-        draws = averaged(tables, method.average, method.beta, measure=measure, skip_empty=skip_empty).T
+        draws = averaged(tables, method.average, method.beta, measure=measure, skip_empty=True).T
         lines = np.quantile(draws, QUANTILES, axis=0)
-        now = overall(beliefs.now, method, measure, skip_empty=skip_empty)
+        now = overall(beliefs.now, method, measure)
         lines[:, 0] = now.low, now.value, now.high
         rising = np.maximum.accumulate(lines, axis=1)
         return [np.interp(at, steps, line).tolist() for at, line in zip(worth, rising, strict=True)]

@@ -70,7 +70,7 @@ def test_a_label_that_was_not_asked_is_not_a_no():
 @pytest.mark.parametrize("suggested", [False, True])
 def test_shards_and_storage_change_nothing(monkeypatch, suggested):
     monkeypatch.setattr(learner, "SAMPLE", 100)
-    given = Suggestions.of([set(np.flatnonzero(row)) for row in TRUTH], 3) if suggested else None
+    given = (Suggestions.of([set(np.flatnonzero(row)) for row in TRUTH], SCHEME),) if suggested else ()
     whole, rows = Shard(featurize(TEXTS), VECTORS, given), np.arange(490, 0, -7)
     answers, starts = Answers(rows, TRUTH[rows], 20), range(0, 500, 170)
     shards, file = [whole[start : start + 170] for start in starts], io.BytesIO()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ranking.features import Features, featurize
+from ranking.problem import Scheme
 from ranking.scores import Scores
 from ranking.shards import Shard
 from ranking.storage import load, save
@@ -18,12 +19,12 @@ def stored(value):
 
 
 def test_nested_values_come_back_the_same():
-    shard = Shard(featurize(["a b", ""]), None, Suggestions.of([{1: 0.25}, None], 2))
+    shard = Shard(featurize(["a b", ""]), None, (Suggestions.of([{1: 0.25}, None], Scheme(("a", "b"))),))
     again = load(Shard, stored(shard))
     assert again.embeddings is None
     assert (again.features.words != shard.features.words).nnz == 0
-    assert again.suggestions.values.toarray().tolist() == [[0, 0.25], [0, 0]]
-    assert again.suggestions.given.tolist() == [True, False]
+    assert again.sources[0].chances.toarray().tolist() == [[0, 0.25], [0, 0]]
+    assert again.sources[0].given.tolist() == [True, False]
 
 
 def test_a_file_of_another_kind_is_refused():

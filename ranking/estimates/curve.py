@@ -42,10 +42,10 @@ def curve(beliefs: Beliefs, first: sparse.csr_array) -> list[CurvePoint]:
     )
     start, points = beliefs.table(first), []
     for gained, dropped in zip(found, removed, strict=True):
-        figure = overall(start + Table(gained, -dropped, -gained), method, skip_empty=True)
+        figure = overall(start + Table(gained, -dropped, -gained), method)
         points.append((figure.low, figure.value, figure.high))
     # What learning gained on the documents that still wait is spread evenly over the reviews.
-    now = overall(beliefs.now, method, skip_empty=True)
+    now = overall(beliefs.now, method)
     learnt = np.array([now.low, now.value, now.high]) - points[-1]
     ends = np.sort(np.clip(points + learnt * (steps[:, None] / done if done else 1), 0, 1))
     reduction = error_reduction(ends[:, 1], ends[0, 1]) * (steps > 0)

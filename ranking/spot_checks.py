@@ -1,0 +1,95 @@
+"""Spot checks: documents drawn at random into the queue, to show what the unread ones are like."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ranking.history import Journal, Keys
+from ranking.standing import Standing
+
+HEAD = 1000  # The places of the queue that get spot checks.
+TAKEN = -1
+SLACK = 10  # An offer answered from further down than people have got was looked up, not served.
+GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at any share.
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A journal in today's rows."""
+
+    rows: np.ndarray
+    chances: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def taken_up(cls, journal: Journal | None, keys: Keys, answered: np.ndarray, held: np.ndarray) -> Self:
+        """Those that are answered, or `held`: in somebody's hands, or skipped. Other offers lapse."""
+        if journal is None:
+            return cls(np.zeros(0, int), np.zeros(0), np.zeros(0, int))
+        rows = keys.rows_of(journal.document_ids)
+        reached = max(len(answered) - journal.answered, 0) + len(held) + SLACK
+        kept = np.isin(rows, np.concatenate([answered, held])) & (journal.places < reached)
+        return cls(rows[kept], journal.chances[kept], np.full(kept.sum(), TAKEN))
+
+    def __add__(self, other: "Draws") -> "Draws":
+        pairs = (self.rows, other.rows), (self.chances, other.chances), (self.places, other.places)
+        return Draws(*map(np.concatenate, pairs))
+
+
+def with_spot_checks(standing: Standing, taken: Draws, skipped: np.ndarray) -> Standing:
+    """The standing, knowing which of its answers were spot checks, and which checks were skipped."""
+    chances = np.zeros(standing.scores.shape[0])
+    chances[taken.rows] = taken.chances
+    passed = np.intersect1d(np.intersect1d(taken.rows, skipped), standing.waiting)
+    return replace(standing, drawn=chances[standing.answers.rows], skipped=passed)
+
+
+def offer(standing: Standing, held: np.ndarray, share: float) -> tuple[np.ndarray, Draws]:
+    """The head of the queue with that share of spot checks, and the draws. `held` rows take no place."""
+    order = standing.head(HEAD)
+    first = len(standing.answers.rows) + len(np.intersect1d(held, standing.waiting))
+    is_check = (first + np.arange(HEAD) + 1) * GOLDEN % 1 < share
+    candidates = zip(*_draw(standing, held, 2 * int(is_check.sum())), strict=True)
+    is_held, ordinary = set(held.tolist()), iter(order.tolist())
+    queue: dict[int, None] = {}
+    offers = []
+    for place, checks in enumerate(is_check.tolist()):
+        if checks and (drawn := next((pair for pair in candidates if pair[0] not in queue), None)):
+            queue[drawn[0]] = None
+            offers.append((*drawn, place))
+            continue
+        for row in ordinary:
+            fills = row not in queue and row not in is_held
+            queue[row] = None
+            if fills:
+                break
+        else:
+            break
+    rows, chances, places = np.array(offers).reshape(-1, 3).T
+    return np.array(list(queue), int), Draws(rows.astype(int), chances, places.astype(int))
+
+
+def _draw(standing: Standing, held: np.ndarray, count: int) -> tuple[list[int], list[float]]:
+    """Rows drawn one after another, and each one's chance at its turn.
+
+    The chance grows with the spread of a document's error, which estimates the total best. Half of it is
+    even, so that errors cannot hide where the model is sure.
+    """
+    rows = standing.waiting[~np.isin(standing.waiting, held)]
+    if standing.copies is not None:
+        rows = rows[standing.copies[rows] == rows]
+    if not count or not len(rows):
+        return [], []
+    kept = standing.scores.kept
+    spread = np.sqrt(
+        sparse.csr_array((kept.data * (1 - kept.data), kept.indices, kept.indptr), kept.shape).sum(1)
+    )
+    weights = spread[rows] + spread[rows].mean() + 1e-9
+    rng = np.random.default_rng([standing.method.seed, np.count_nonzero(standing.drawn)])
+    lots = rng.exponential(size=len(spread))[rows] / weights
+    first = np.argpartition(lots, min(count, len(rows)) - 1)[:count]
+    first = first[np.argsort(lots[first])]
+    left = weights.sum(dtype=float) - np.cumsum(weights[first], dtype=float) + weights[first]
+    return rows[first].tolist(), (weights[first] / left).clip(max=1).tolist()
