@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from ranking.problem import Scheme
-from ranking.suggestions import UNNAMED, Suggestions
+from ranking.suggestions import UNNAMED, Suggestion, Suggestions
 
 Suggested = set[str] | dict[str, float] | None
 
@@ -54,12 +54,12 @@ def suggestions(name: str, answers: list[Suggested], scheme: Scheme) -> Suggesti
     stated = [answer for answer in answers if isinstance(answer, Mapping) and answer]
     chooses = all(len(set(a.values())) == 1 for a in stated) and len(set(map(frozenset, stated))) > 1
     column = {label: at for at, label in enumerate(scheme.names)}
-    rows = [
-        {column[label]: p for label, p in a.items()}
-        if isinstance(a, Mapping)
-        else a and {column[x] for x in a}
-        for a in answers
-    ]
+    rows: list[Suggestion] = []
+    for answer in answers:
+        if isinstance(answer, Mapping):
+            rows.append({column[label]: p for label, p in answer.items()})
+        else:
+            rows.append(None if answer is None else {column[label] for label in answer})
     return Suggestions.of(rows, scheme, name, [chooses or getattr(a, "chosen", False) for a in answers])
 
 

@@ -120,7 +120,7 @@ def _first_suggestions(
     # A document answered before it was ever ranked takes the model's held-out view.
     parts = [(standing.decided, ours & waits), (standing.scores.kept > 0.5, ours & ~waits)]
     parts += [(imported.said, wanted)] if imported else []
-    return sum(sparse.diags_array(rows, dtype=bool) @ labels for labels, rows in parts).tocsr()
+    return sparse.csr_array(sum(sparse.diags_array(rows, dtype=bool) @ labels for labels, rows in parts))
 
 
 def _holds(first: FirstLabels, keys: Keys, labels: sparse.csr_array) -> bool:

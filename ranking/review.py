@@ -139,7 +139,7 @@ class Review:
             raise ValueError("A plan needs Review(..., costs=...)")
         self._retrain_if_due()
         routing = self.overview.routing
-        return routing and Plan.of(routing, self._costs, self._lengths)
+        return Plan.of(routing, self._costs, self._lengths) if routing else None
 
     def record(self, position: int, labels: Collection[str]) -> None:
         """Takes a person's answer, in place of any earlier one. It may bring a label not seen before."""

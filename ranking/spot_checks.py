@@ -87,7 +87,7 @@ def _draw(standing: Standing, held: np.ndarray, count: int) -> tuple[list[int], 
         sparse.csr_array((kept.data * (1 - kept.data), kept.indices, kept.indptr), kept.shape).sum(1)
     )
     weights = spread[rows] + spread[rows].mean() + 1e-9
-    rng = np.random.default_rng([standing.method.seed, np.count_nonzero(standing.drawn)])
+    rng = np.random.default_rng([standing.method.seed, int(np.count_nonzero(standing.drawn))])
     lots = rng.exponential(size=len(spread))[rows] / weights
     first = np.argpartition(lots, min(count, len(rows)) - 1)[:count]
     first = first[np.argsort(lots[first])]

@@ -70,6 +70,7 @@ def _ranked(review: "Review", pool: Sequence["Record"], native: bool) -> Iterato
     from corpus.formats.outgoing import original_names
 
     order, standing, names = review.next(len(pool)), review.standing, review.scheme.names
+    order += sorted(set(range(len(pool))).difference(order))  # Duplicates come last.
     for start in range(0, len(order), ROWS_AT_ONCE):
         positions = order[start : start + ROWS_AT_ONCE]
         rows = standing.pool[positions]
