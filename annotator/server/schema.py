@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from django.apps import apps
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -70,21 +69,9 @@ def applied_steps() -> list[Step]:
     return known_steps(MigrationRecorder(connection).applied_migrations(), "The database")
 
 
-def create() -> None:
-    """A new database, straight from today's models: going through the migrations takes ten times as long."""
-    with connection.schema_editor() as editor:
-        for model in apps.get_models():
-            editor.create_model(model)
-    recorder = MigrationRecorder(connection)
-    recorder.ensure_schema()
-    recorder.migration_qs.bulk_create(
-        recorder.Migration(app=app, name=name) for app, name in release().disk_migrations
-    )
-
-
 def migrate(steps: Collection[Step] | None = None) -> None:
     """Apply these, or all, as far as they have not been."""
-    executor = MigrationExecutor(connection)
+    executor = MigrationExecutor(connection, settle_keys)
     newest = executor.loader.graph.leaf_nodes()
     plan = [
         (migration, backwards)
@@ -95,6 +82,15 @@ def migrate(steps: Collection[Step] | None = None) -> None:
         executor.migrate(newest, plan)
 
 
+def settle_keys(*_: object) -> None:
+    """What a commit would do between two migrations, which here share one transaction.
+
+    PostgreSQL alters no table that has checks pending, and Django leaves some keys checked at once.
+    """
+    if connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
 def unmigrate() -> None:
-    executor = MigrationExecutor(connection)
+    executor = MigrationExecutor(connection, settle_keys)
     executor.migrate([(app, None) for app in executor.loader.migrated_apps])

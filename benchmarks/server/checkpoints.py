@@ -1,5 +1,6 @@
 """Holding a job at one of its stages. Most last milliseconds, and a kill at a random time would miss them."""
 
+import os
 import queue
 import socketserver
 import threading
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
 AT_WORK = "at work"
 STAGES = ("before the last commit", AT_WORK, "after the last commit", "before a commit")
 PATIENCE = 1  # So many jobs are let through, in the hope of a kind that has been met less often.
@@ -42,7 +44,7 @@ class Checkpoints(socketserver.ThreadingTCPServer):
         self.arrivals: queue.SimpleQueue[Arrival] | None = None
         self.met: dict[str, Counter[str]] = {stage: Counter() for stage in STAGES}  # By kind of job.
         self.environment = {
-            "PYTHONPATH": str(Path(__file__).with_name("injected")),
+            "PYTHONPATH": os.pathsep.join(map(str, [HERE / "injected", HERE.parents[1]])),
             "CHECKPOINT_PORT": str(self.server_address[1]),
         }
         threading.Thread(target=self.serve_forever, daemon=True).start()

@@ -1,8 +1,6 @@
 import signal
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import psutil
 import pytest
@@ -82,33 +80,21 @@ def test_two_commands_that_race_to_make_the_database_both_succeed(tmp_path, data
     assert [racer.wait(120) for racer in racers] == [0, 0], [server.log.read_text() for server in servers]
 
 
-def test_a_new_database_has_the_tables_that_the_migrations_give(tmp_path, database):
+def test_older_data_is_backed_up_and_upgraded_and_newer_data_is_refused(tmp_path, database):
     server = Server(tmp_path, **database)
-    tables = """{
-        table: [
-            sorted(str(column[:2] + column[6:]) for column in i.get_table_description(cursor, table)),
-            sorted(map(str, i.get_constraints(cursor, table).values())),
-        ]
-        for i, cursor in [(connection.introspection, connection.cursor())] for table in i.table_names()
-        if not table.startswith(("auth_group_", "auth_user_"))  # Unused, and Django widens their ids.
-    }"""
-    imports = "from django.db import connection; from annotator.server import schema"
-    created = server.evaluate(tables, imports)
-    assert "corpus_review" in created
-    assert server.evaluate(tables, f"{imports}; schema.unmigrate(); schema.migrate()") == created
-
-
-def test_older_data_is_backed_up_and_upgraded_and_newer_data_is_refused(tmp_path):
-    server = Server(tmp_path)
     server.run("user", "add", "lead")
     manage(server, "migrate", "sessions", "zero")
     assert "Backed up to" in server.attempt("token", "lead").stderr
     (backup,) = (tmp_path / "backups").iterdir()
     assert "1 account," in server.run("restore", backup, "--replace")
 
-    with closing(sqlite3.connect(tmp_path / "gainsay.sqlite3")) as database, database:
-        assert database.execute("SELECT count(*) FROM django_session").fetchone() == (0,)
-        database.execute("INSERT INTO django_migrations VALUES (NULL, 'corpus', '9999_later', '2100-01-01')")
+    assert (
+        server.evaluate("Session.objects.count()", "from django.contrib.sessions.models import Session") == 0
+    )
+    server.evaluate(
+        "MigrationRecorder(connection).record_applied('corpus', '9999_later')",
+        "from django.db import connection; from django.db.migrations.recorder import MigrationRecorder",
+    )
     refused = server.attempt("serve", "--port", server.port)
     assert (refused.returncode, "newer release" in refused.stderr) == (1, True)
 

@@ -2,8 +2,6 @@
 
 import sys
 
-from django.db import connection
-
 from annotator.server import schema
 from annotator.server.backups.writing import keep_safety_copy
 from annotator.server.storage import mark_storage
@@ -16,7 +14,7 @@ def upgrade() -> None:
             return
         if not applied:
             mark_storage()
-        elif connection.vendor == "sqlite":
+        else:
             print(f"Backed up to {keep_safety_copy('before-upgrade')} before upgrading.", file=sys.stderr)
         with schema.all_or_nothing():
-            (schema.migrate if applied else schema.create)()
+            schema.migrate()
