@@ -13,8 +13,7 @@ from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
 from corpus.models import Import, Project, Review
-
-Suggestion = tuple[LabelIds, dict[int, float]]  # The labels, and the likely labels' probabilities.
+from corpus.sources import Suggestion, imported_suggestions
 
 
 class Suggester(Protocol):
@@ -59,13 +58,14 @@ def export_rows(
     for batch in document_batches(project, scope):
         answered = [row[5] or row[0] for row in batch if row[4] == "review"]
         reviews = deciding_reviews(visible, answered) if answered else {}
-        for pk, key, text, labels, source, original, imported, metadata in batch:
+        imported = imported_suggestions(catalog, [row[0] for row in batch])
+        for pk, key, text, labels, source, original, metadata in batch:
             row = ExportRow(key, text, None, None, metadata=read_metadata(metadata))
             if labels is not None:
                 row.labels, row.source = names(labels), source
                 if source == "review" and (review := reviews.get(original or pk)):
                     row.reviewer, row.reviewed_at, row.note = review
-            elif suggestion := suggested.of(pk) or as_imported(imported):
+            elif suggestion := suggested.of(pk) or imported.get(pk):
                 row.labels, row.source = names(suggestion[0]), "suggestion"
                 row.probabilities = {
                     name_of[label]: p for label, p in suggestion[1].items() if label in name_of
@@ -84,18 +84,10 @@ def document_batches(project: Project, scope: str) -> Iterator[list[tuple[Any, .
     # An import at a time: its index is already in order, so the database sorts no texts.
     for upload in finished_imports(project).only("pk", "project"):
         documents = upload.documents.filter(SCOPES[scope][1]).order_by("pk")
-        fields = ("pk", "key", "text", "labels", "source", "original", "imported_suggestions")
+        fields = ("pk", "key", "text", "labels", "source", "original")
         rows = documents.values_list(*fields, Cast("metadata", TextField())).iterator(ROWS_AT_ONCE)
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             yield batch
-
-
-def as_imported(suggestions: list[int] | dict[str, float] | None) -> Suggestion | None:
-    """Another model's answer, which stands until ours has one."""
-    if isinstance(suggestions, dict):
-        chances = {int(pk): chance for pk, chance in suggestions.items()}
-        return tuple(pk for pk, chance in chances.items() if chance >= 0.5), chances
-    return None if suggestions is None else (tuple(suggestions), {})
 
 
 def deciding_reviews(visible: QuerySet[Review], document_ids: list[int]) -> dict[int, tuple[Any, ...]]:

@@ -7,9 +7,9 @@ from annotator.review.blindness import sealed_among, visible_reviews
 from annotator.review.records import ReviewRecord, review_records
 from annotator.training.suggestions import published_suggestions
 from corpus.catalog import Catalog
-from corpus.exporting import as_imported
 from corpus.fields import LabelIds
 from corpus.models import Document, Project
+from corpus.sources import imported_suggestions
 
 DUPLICATES_LISTED = 50
 
@@ -53,7 +53,7 @@ class Story:
 def list_documents(project: Project, ids: list[int]) -> list[Listed]:
     catalog, suggested = Catalog(project), published_suggestions(project)
     documents = list(Document.objects.filter(project=project, pk__in=ids).defer("answer_key"))
-    hidden = sealed_among(project, ids)
+    hidden, imported = sealed_among(project, ids), imported_suggestions(catalog, ids)
     flagged = set(project.flags.filter(document__in=ids).values_list("document", flat=True))
     reviewers: dict[int, dict[str, None]] = {pk: {} for pk in ids}
     reviews = visible_reviews(project).filter(document__in=ids, withdrawn_at=None).order_by("pk")
@@ -66,7 +66,7 @@ def list_documents(project: Project, ids: list[int]) -> list[Listed]:
         if document.pk in hidden:
             labels = None
         elif labels is None:
-            suggestion = suggested.of(document.pk) or as_imported(document.imported_suggestions)
+            suggestion = suggested.of(document.pk) or imported.get(document.pk)
             labels, chances = suggestion or (None, {})
         return Listed(
             pk=document.pk,

@@ -10,7 +10,7 @@ from scipy import sparse
 from annotator.training.assessment import Assessment
 from annotator.training.inputs import RunInputs
 from annotator.training.models import Baseline
-from corpus.exporting import as_imported
+from corpus.models import SourceAnswer
 from ranking import storage
 
 
@@ -59,12 +59,11 @@ def suggestions_for(assessment: Assessment, wanted: np.ndarray) -> sparse.csr_ar
     """In the `wanted` rows, the imported suggestion where there is one, else our own."""
     inputs, standing = assessment.inputs, assessment.standing
     ours, cells = wanted.copy(), []
-    imported = inputs.documents.filter(imported_suggestions__isnull=False)
-    imported = imported.filter(pk__gte=int(inputs.document_ids[wanted][0]))
-    for pk, given in imported.values_list("pk", "imported_suggestions").iterator(5_000):
-        if wanted[row := inputs.rows_of(pk)] and (suggestion := as_imported(given)):
+    imported = SourceAnswer.objects.filter(document__in=inputs.documents.values("pk"))
+    for pk, labels in imported.values_list("document", "labels").iterator(5_000):
+        if wanted[row := inputs.rows_of(pk)] and ours[row]:
             ours[row] = False
-            cells += [(row, inputs.columns[label]) for label in suggestion[0] if label in inputs.columns]
+            cells += [(row, inputs.columns[label]) for label in labels if label in inputs.columns]
     # A document answered before it was ever ranked takes the model's held-out view.
     waits = np.isin(np.arange(len(wanted)), standing.waiting)
     own = standing.decided.multiply((ours & waits)[:, None])

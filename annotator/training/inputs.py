@@ -11,7 +11,7 @@ from annotator.training import artefacts
 from annotator.training.models import Run, Shard
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
-from corpus.models import Document, Project
+from corpus.models import Document, Project, SourceAnswer
 from ranking import shards
 from ranking.features import Features
 from ranking.problem import Answers, Method, Scheme
@@ -149,11 +149,11 @@ class RunInputs:
         )
 
     def _suggestions(self, shard: Shard) -> tuple[Suggestions, ...]:
-        given = dict(
-            shard.documents.filter(imported_suggestions__isnull=False).values_list(
-                "pk", "imported_suggestions"
-            )
-        )
+        answers = SourceAnswer.objects.filter(document__in=shard.documents.values("pk")).order_by("-source")
+        given = {
+            pk: chances or labels
+            for pk, labels, chances in answers.values_list("document", "labels", "chances")
+        }
         if not given:
             return ()
         first = self.first_row(shard)

@@ -35,7 +35,6 @@ def documents_with(upload: Import, keys: list[str]) -> Iterator[Document]:
         "labels",
         "example_labels",
         "answer_key",
-        "imported_suggestions",
         "upload__file_name",
     )
     documents = Document.objects.filter(project=upload.project).select_related("upload").only(*fields)
@@ -55,8 +54,4 @@ def what_differs(document: Document, record: Record, catalog: Catalog) -> str | 
         return (
             f"came from {origin} without these labels. An import changes no document, so they are left out."
         )
-    if record.suggestions is not None and not record.source:
-        suggested = document.imported_suggestions
-        if suggested is None or catalog.names(map(int, suggested)) != sorted(record.suggestions):
-            return f"came from {origin} without these suggestions. Undo that import to replace them."
     return None

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db.models import F, Q
 
 from corpus.errors import Refusal
-from corpus.models import Document, Import, Label, Project, Review
+from corpus.models import Document, Import, Label, Project, Review, SourceAnswer
 from corpus.projects import log_change, outdate_model
 from corpus.reviews import ANSWER_FIELDS
 
@@ -50,10 +50,9 @@ def labels_in_use(project: Project) -> set[int]:
     """By documents. This reads them all, so call it outside the lock."""
     documents = Document.objects.filter(project=project)
     used: set[int] = set()
-    for label_sets in documents.values_list(
-        "example_labels", "answer_key", "imported_suggestions"
-    ).iterator():
-        used.update(int(pk) for ids in label_sets for pk in ids or ())
+    answers = SourceAnswer.objects.filter(source__project=project).values_list("labels", "chances")
+    for rows in (documents.values_list("example_labels", "answer_key"), answers):
+        used.update(int(pk) for label_sets in rows.iterator() for ids in label_sets for pk in ids or ())
     return used
 
 

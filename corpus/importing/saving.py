@@ -8,17 +8,19 @@ from django.db.models import F
 
 from corpus.fields import LabelIds, encode_label_ids
 from corpus.formats import BadRow, FormatError, Record
+from corpus.formats.records import Suggestions
 from corpus.importing.clashes import sort_out
 from corpus.importing.labels import ImportedLabels
 from corpus.models import Document, Import, Project
 from corpus.projects import log_change, outdate_model
+from corpus.sources import Said, store_answers
 from corpus.tables import insert
 
 # Small enough that a review which waits for the project's lock does not notice.
 BATCH_ROWS = 1_000
 BATCH_CHARACTERS = 4_000_000
 BAD_ROWS_KEPT = 1_000
-FIELDS = "project upload key text metadata source labels example_labels answer_key imported_suggestions"
+FIELDS = "project upload key text metadata source labels example_labels answer_key"
 EXAMPLE, SUGGESTION = Document.Source.EXAMPLE.value, Document.Source.SUGGESTION.value
 
 
@@ -49,6 +51,10 @@ class Importer:
         records = [item for item in items if isinstance(item, Record)]
         new, clashes = sort_out(upload, records)
         insert(Document, FIELDS.split(), map(self.row, new))
+        if suggested := {upload.id_prefix + r.key: r.suggestions for r in new if r.suggestions is not None}:
+            source, _ = upload.project.sources.get_or_create(name="suggestions")
+            ids = Document.objects.filter(project=upload.project, key__in=suggested).values_list("pk", "key")
+            store_answers((pk, {source.pk: self.said(suggested[key])}) for pk, key in ids)
         bad_rows = sorted(
             [*clashes, *(item for item in items if isinstance(item, BadRow))], key=lambda row: row.line
         )
@@ -81,17 +87,14 @@ class Importer:
             example,
             example,
             answer_key,
-            self.suggestions(record),
         )
 
-    def suggestions(self, record: Record) -> str | None:
-        if (named := record.suggestions) is None:
-            return None
-        if isinstance(named, dict):
-            return orjson.dumps(
-                {str(self.labels.id(name)): chance for name, chance in named.items()}
-            ).decode()
-        return orjson.dumps(self.labels.ids(named)).decode()
+    def said(self, named: Suggestions) -> Said:
+        if not isinstance(named, dict):
+            return Said(self.labels.ids(named))
+        chosen = getattr(named, "chosen", False)
+        chances = {str(self.labels.id(name)): chance for name, chance in named.items()}
+        return Said(self.labels.ids(name for name in named if chosen or named[name] >= 0.5), chances, chosen)
 
     def finish(self) -> None:
         upload, project = self.upload, self.upload.project

@@ -3,5 +3,18 @@
 from corpus.models.documents import Document, Review
 from corpus.models.imports import Import
 from corpus.models.projects import Label, LabelGroup, LogEntry, Pricing, Project
+from corpus.models.sources import ImportedRow, SourceAnswer, SuggestionSource
 
-__all__ = ["Document", "Import", "Label", "LabelGroup", "LogEntry", "Pricing", "Project", "Review"]
+__all__ = [
+    "Document",
+    "Import",
+    "ImportedRow",
+    "Label",
+    "LabelGroup",
+    "LogEntry",
+    "Pricing",
+    "Project",
+    "Review",
+    "SourceAnswer",
+    "SuggestionSource",
+]

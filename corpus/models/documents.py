@@ -17,9 +17,11 @@ class Document(models.Model):
         REVIEW = "review"
         SUGGESTION = "suggestion"
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    upload = models.ForeignKey(Import, models.CASCADE, related_name="documents")
+    # Null, as on its reviews, while it is withdrawn: it was reviewed, and no imported file holds it any more.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", db_index=False)
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="documents")  # The oldest that holds it.
     key = models.TextField()  # The id in the user's file.
+    has_id = models.BooleanField(default=True)  # Otherwise the key was made up.
 
     # The trusted labels as they stand, null if there are none: `corpus.reviews` keeps these in step.
     source = models.CharField(max_length=10, choices=Source, default=Source.SUGGESTION)
@@ -38,7 +40,10 @@ class Document(models.Model):
 
     example_labels = LabelIdsField(null=True)
     answer_key = LabelIdsField(null=True)
-    imported_suggestions = models.JSONField(null=True)  # Label ids, or {label id: probability}.
+    # The newest label that existed when the example's labels came, if that is not its import's.
+    example_newest_label = models.BigIntegerField(null=True)
+    doi = models.TextField(blank=True)
+    text_hash = models.BigIntegerField(default=0)  # Finds the document for a row that has no id.
     metadata = models.JSONField(default=dict)
     text = models.TextField()
 
@@ -48,6 +53,8 @@ class Document(models.Model):
             models.Index(fields=["project", "source", "id"], name="documents_by_source"),
             models.Index(fields=["original"], condition=models.Q(original__isnull=False), name="duplicates"),
             models.Index(fields=["project"], condition=models.Q(disputed=True), name="disputed_documents"),
+            models.Index(fields=["text_hash"], name="documents_by_text"),
+            models.Index(fields=["doi"], condition=models.Q(doi__gt=""), name="documents_by_doi"),
         ]
 
     @property
@@ -64,7 +71,7 @@ class Review(models.Model):
         RULING = "ruling"  # A lead's last word: it outweighs all earlier reviews.
         SIMULATED = "simulated"  # Copied from a practice project's answer key.
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="reviews")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="reviews")
     document = models.ForeignKey(Document, models.CASCADE, related_name="reviews")
     reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REVIEW)

@@ -15,10 +15,13 @@ class Import(models.Model):
         RUNNING = "running"
         DONE = "done"
         UNDOING = "undoing"
+        UNDONE = "undone"  # Listed nowhere. It only keeps the reviewed documents that were withdrawn.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)  # From then on the project's counts include its documents.
+    is_stream = models.BooleanField(default=False)  # Not a file: all the rows that were sent to the API.
     file_name = models.TextField()
     file = models.FileField(max_length=300)
     checksum = models.CharField(max_length=64, blank=True)
@@ -27,13 +30,17 @@ class Import(models.Model):
         default=dict
     )  # The layout's fields that the admin chose. The rest are guesses.
     id_prefix = models.TextField(blank=True)
-    hides_answer_key = models.BooleanField(default=True)
+    hides_answer_key = models.BooleanField(default=False)
+    replaces_texts = models.BooleanField(default=False)  # The admin confirmed that known ids have new texts.
     # Group name to single choice or not, as the admin confirmed it. Other groups are guessed.
     single_choice = models.JSONField(default=dict)
+    # Group name to [single_choice, confirmed] as they were before that, for an undo.
+    earlier_choices = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     document_count = models.PositiveIntegerField(default=0)
     example_count = models.PositiveIntegerField(default=0)
-    known_count = models.PositiveIntegerField(default=0)  # Rows that the project already had.
+    changed_count = models.PositiveIntegerField(default=0)  # Rows that changed a document.
+    known_count = models.PositiveIntegerField(default=0)  # Rows that the project already had as they are.
     clash_count = models.PositiveIntegerField(default=0)  # Bad rows whose id the project already had.
     bad_row_count = models.PositiveIntegerField(default=0)
     bad_rows = models.JSONField(default=list)  # The first ones, each {"line", "cause"}.

@@ -59,6 +59,7 @@ class Label(models.Model):
     group = models.ForeignKey(LabelGroup, models.CASCADE, related_name="labels")
     name = models.TextField()
     description = models.TextField(blank=True)
+    former_names = models.JSONField(default=list)  # With their groups. A file may still use them.
     retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # The import that brought it. The label is held back as retired until that import is done.

@@ -72,6 +72,7 @@ def edit_label(
         old_name, old_group = label.full_name, label.group
         if name is not None and name != old_name and (name := tidy_name(name)) != old_name:
             label.group, label.name = claim_name(project, name)
+            label.former_names.append(old_name)
             check_move(old_group, label.group)
             log_change(project, actor, f"Renamed the label “{old_name}” to “{name}”")
         if description is not None and (description := tidy_description(description)) != label.description:

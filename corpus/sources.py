@@ -1,0 +1,67 @@
+"""Other models' answers, by named source."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import orjson
+
+from corpus.catalog import Catalog
+from corpus.fields import LabelIds, encode_label_ids
+from corpus.models import SourceAnswer
+from corpus.tables import insert
+
+Suggestion = tuple[LabelIds, dict[int, float]]  # The labels, and the likely labels' probabilities.
+
+
+class Said(NamedTuple):
+    """A `SourceAnswer` as a plain value."""
+
+    labels: LabelIds
+    chances: dict[str, float] | None = None
+    chosen: bool = True
+
+    def current_chances(self, catalog: Catalog) -> dict[int, float]:
+        """Of merged labels, the likelier wins."""
+        rising = sorted((self.chances or {}).items(), key=lambda item: item[1])
+        return {catalog.heirs[int(pk)]: chance for pk, chance in rising if int(pk) in catalog.heirs}
+
+    def suggestion(self, catalog: Catalog) -> Suggestion:
+        """From a table of probabilities, a single-choice group takes its likeliest label."""
+        labels, chances = set(catalog.current(self.labels)), self.current_chances(catalog)
+        for group in () if self.chosen else catalog.groups.values():
+            if group.single_choice and (
+                rivals := [pk for pk in chances if catalog.labels[pk].group_id == group.pk]
+            ):
+                labels = labels.difference(rivals) | {max(rivals, key=chances.__getitem__)}
+        return tuple(sorted(labels)), chances
+
+
+def answers_on(document_ids: Collection[int]) -> dict[int, dict[int, Said]]:
+    """By document, then by source, oldest source first."""
+    found: dict[int, dict[int, Said]] = defaultdict(dict)
+    answers = SourceAnswer.objects.filter(document__in=document_ids).order_by("document", "source")
+    for document, source, *said in answers.values_list("document", "source", *Said._fields):
+        found[document][source] = Said(*said)
+    return found
+
+
+def imported_suggestions(catalog: Catalog, document_ids: Collection[int]) -> dict[int, Suggestion]:
+    """The first source's answers, which stand until our model has its own."""
+    return {pk: next(iter(by.values())).suggestion(catalog) for pk, by in answers_on(document_ids).items()}
+
+
+def store_answers(answers: Iterable[tuple[int, dict[int, Said]]]) -> None:
+    """For documents that have none yet."""
+    rows = (
+        (
+            pk,
+            source,
+            encode_label_ids(labels),
+            None if chances is None else orjson.dumps(chances).decode(),
+            flag,
+        )
+        for pk, by_source in answers
+        for source, (labels, chances, flag) in by_source.items()
+    )
+    insert(SourceAnswer, ["document", "source", *Said._fields], rows)
