@@ -30,7 +30,8 @@ SCOPES = {
     "waiting": ("Documents not reviewed", Q(labels__isnull=True)),
 }
 HISTORY_COLUMNS = (
-    "review id labels suggestion reviewer kind batch blind seconds reviewed_at withdrawn_at note"
+    *("review", "id", "labels", "suggestion", "reviewer", "kind", "batch", "blind", "seconds"),
+    *("reviewed_at", "withdrawn_at", "note"),
 )
 
 
@@ -104,16 +105,16 @@ def deciding_reviews(visible: QuerySet[Review], document_ids: list[int]) -> dict
     return found
 
 
-def history_rows(project: Project, visible: QuerySet[Review]) -> Iterator[list[Any]]:
-    """The header, then each review as it was given, with labels that were later merged or retired."""
+def history_rows(project: Project, visible: QuerySet[Review]) -> Iterator[dict[str, Any]]:
+    """Each review as it was given, with labels that were later merged or retired."""
     name_of = {label.pk: label.full_name for label in project.labels.select_related("group")}
 
     def names(ids: LabelIds | None) -> list[str] | None:
         return None if ids is None else sorted(name_of[pk] for pk in ids if pk in name_of)
 
-    yield HISTORY_COLUMNS.split()
     fields = "pk document__key labels suggestion reviewer__username kind batch blind seconds"
     reviews = visible.order_by("pk").values_list(*fields.split(), "created_at", "withdrawn_at", "note")
     for pk, key, labels, suggestion, *facts, created_at, withdrawn_at, note in reviews.iterator(ROWS_AT_ONCE):
         times = [time and time.isoformat(timespec="seconds") for time in (created_at, withdrawn_at)]
-        yield [pk, key, names(labels), names(suggestion), *facts, *times, note]
+        cells = (pk, key, names(labels), names(suggestion), *facts, *times, note)
+        yield dict(zip(HISTORY_COLUMNS, cells, strict=True))

@@ -59,7 +59,7 @@ def delimiter(typed: str) -> str:
 
 
 def native(record: "Record") -> dict[str, Any]:
-    from corpus.formats.outgoing import original_names
+    from corpus.formats.writers.columns import original_names
 
     row: dict[str, Any] = {"id": record.key, "text": record.text, "labels": record.labels}
     if record.source == "suggestion":

@@ -67,7 +67,7 @@ def _writer(path: Path) -> "Writer":
 def _ranked(review: "Review", pool: Sequence["Record"], native: bool) -> Iterator["ExportRow"]:
     """The native format has a key for suggestions. The others mark them by their source, as exports do."""
     from corpus.formats import ExportRow
-    from corpus.formats.outgoing import original_names
+    from corpus.formats.writers.columns import original_names
 
     order, standing, names = review.next(len(pool)), review.standing, review.scheme.names
     order += sorted(set(range(len(pool))).difference(order))  # Duplicates come last.

@@ -10,8 +10,9 @@ from django.utils.text import slugify
 from annotator.review.blindness import visible_reviews
 from annotator.training.suggestions import published_suggestions
 from corpus.errors import Refusal
-from corpus.exporting import SCOPES, export_rows, history_rows, metadata_columns
+from corpus.exporting import HISTORY_COLUMNS, SCOPES, export_rows, history_rows, metadata_columns
 from corpus.formats import TABLE_FORMATS, WRITERS, Writer
+from corpus.formats.writers.sheets import labels_cell
 from corpus.models import Project
 
 
@@ -27,7 +28,11 @@ def export_response(project: Project, format_name: str, scope: str = "all") -> F
 def history_response(project: Project, format_name: str) -> FileResponse:
     writer = WRITERS[one_of(TABLE_FORMATS, format_name, "format")]
     rows = history_rows(project, visible_reviews(project))
-    return download(project, "reviews", writer, lambda file: writer.write_table(rows, file))
+    if format_name != "jsonl":
+        rows = (row | {"suggestion": labels_cell(row["suggestion"] or ())} for row in rows)
+    return download(
+        project, "reviews", writer, lambda file: writer.write_objects(HISTORY_COLUMNS, rows, file)
+    )
 
 
 def one_of(choices: Collection[str], chosen: str, what: str) -> str:

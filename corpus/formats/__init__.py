@@ -2,8 +2,8 @@
 
 from corpus.formats.layout import Layout
 from corpus.formats.reading import load, read, read_start, recognise
-from corpus.formats.records import BadRow, ExportRow, FormatError, Record, UnknownEncoding
-from corpus.formats.writing import TABLE_FORMATS, WRITERS, Writer
+from corpus.formats.records import BadRow, FormatError, Record, UnknownEncoding
+from corpus.formats.writers import TABLE_FORMATS, WRITERS, ExportRow, Writer
 
 __all__ = [
     "TABLE_FORMATS",

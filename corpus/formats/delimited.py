@@ -4,20 +4,19 @@ import csv
 import itertools
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
-from corpus.formats import limits, outgoing, tables
+from corpus.formats import limits, tables
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, ExportRow, Rows
+from corpus.formats.records import BadRow, Rows
 from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 
 DELIMITERS = ",\t;|"
 # A spreadsheet shows such a cell as text once it has an apostrophe in front. Cells that already start
 # with apostrophes gain one too, so that removing one always restores the original.
 FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 
 csv.field_size_limit(limits.ROW_CHARACTERS)
 
@@ -86,27 +85,5 @@ def rows(source: Source, layout: Layout) -> Rows:
     return tables.named_rows(lines, layout.header_line)
 
 
-def guard(cell: str) -> str:
-    return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
-
-
 def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
-def field(cell: Any) -> str:
-    """Quoting all text needs no look at each character, and is five times as fast as csv.writer."""
-    if isinstance(cell, str):
-        return '"' + guard(cell).replace('"', '""') + '"'
-    return "" if cell is None else str(cell)
-
-
-def write_table(table: Iterable[Sequence[Any]], file: IO[bytes]) -> None:
-    # Without the byte order mark, Excel reads UTF-8 as the machine's own code page.
-    file.write(BYTE_ORDER_MARK.encode())
-    for cells in table:
-        file.write(f"{','.join(map(field, cells))}\r\n".encode())
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    write_table(outgoing.table(rows, metadata_columns), file)

@@ -1,14 +1,11 @@
 """JSON Lines, the native format."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import IO, Any
+from typing import Any
 
-import orjson
-
-from corpus.formats import limits, outgoing
+from corpus.formats import limits
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, ExportRow, RowError, Rows
+from corpus.formats.records import BadRow, RowError, Rows
 from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 from corpus.formats.values import TOO_DEEP, shallow
 
@@ -53,15 +50,3 @@ def rows(source: Source, layout: Layout) -> Rows:
             yield BadRow(number, str(error))
         else:
             yield (number, value) if isinstance(value, dict) else BadRow(number, "It is not a JSON object.")
-
-
-def write_table(table: Iterable[Sequence[Any]], file: IO[bytes]) -> None:
-    lines = iter(table)
-    header = next(lines)
-    for cells in lines:
-        file.write(orjson.dumps(dict(zip(header, cells, strict=True)), option=orjson.OPT_APPEND_NEWLINE))
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    for cells in outgoing.objects(rows, metadata_columns):
-        file.write(orjson.dumps(cells, option=orjson.OPT_APPEND_NEWLINE))

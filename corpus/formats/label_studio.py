@@ -1,17 +1,14 @@
 """Label Studio's tasks: read as the rows of its flat exports, one for each annotation, and written."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import Any
 
-import orjson
-
-from corpus.formats import names, outgoing
+from corpus.formats import names
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Cells, ExportRow, RowError, Rows
+from corpus.formats.records import BadRow, Cells, RowError, Rows
 from corpus.formats.values import as_labels, as_text
 
 BOOKKEEPING = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement", "history")
-CONTROL = "labels"
 
 
 def is_task(cells: Cells) -> bool:
@@ -77,23 +74,3 @@ def rows_of(task: Cells, layout: Layout) -> Iterator[Cells]:
         }
     if not answers:
         yield cells
-
-
-def task_of(cells: Cells) -> Cells:
-    labels = cells.pop("labels")
-    task: Cells = {"data": cells, "annotations": [], "predictions": []}
-    if labels is not None:
-        result = {"from_name": CONTROL, "to_name": "text", "type": "choices", "value": {"choices": labels}}
-        answer: Cells = {"result": [result] if labels else []}
-        if cells["source"] == "suggestion":
-            task["predictions"] = [{"model_version": "gainsay", **answer}]
-        else:
-            task["annotations"] = [answer]
-    return task
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    file.write(b"[")
-    for position, cells in enumerate(outgoing.objects(rows, metadata_columns)):
-        file.write((b",\n" if position else b"\n") + orjson.dumps(task_of(cells)))
-    file.write(b"\n]\n")

@@ -1,15 +1,10 @@
 """Parquet, which needs the `parquet` extra."""
 
-import itertools
 import json
-from collections.abc import Iterable, Sequence
-from typing import IO, Any
 
-from corpus.formats import outgoing
 from corpus.formats.layout import Layout
-from corpus.formats.records import ExportRow, FormatError, Rows
+from corpus.formats.records import FormatError, Rows
 from corpus.formats.source import Source, check_unpacked
-from corpus.formats.values import as_text
 
 try:
     import pyarrow as pa
@@ -18,7 +13,6 @@ except ImportError:
     raise FormatError('Parquet needs one more package: pip install "gainsay[parquet]"') from None
 
 READ_ROWS = 256
-WRITE_ROWS = 4096
 
 
 def class_names(schema: pa.Schema) -> dict[str, dict[int, str]]:
@@ -53,22 +47,3 @@ def rows(source: Source, layout: Layout) -> Rows:
                 source.progress(number / file.metadata.num_rows)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise FormatError(f"The Parquet file is damaged: {error}") from error
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    """An original column may hold a different type in each row, so those are written as text."""
-    typed = {
-        "labels": pa.list_(pa.string()),
-        "probabilities": pa.map_(pa.string(), pa.float64()),
-        "accepted": pa.bool_(),
-    }
-    schema = pa.schema((name, typed.get(name, pa.string())) for name in outgoing.header(metadata_columns))
-
-    def stored(column: str, value: Any) -> Any:
-        return value if value is None or column in typed or isinstance(value, str) else as_text(value)
-
-    objects = outgoing.objects(rows, metadata_columns)
-    with pq.ParquetWriter(file, schema, use_dictionary=["source", "reviewer"]) as writer:
-        while batch := list(itertools.islice(objects, WRITE_ROWS)):
-            columns = {name: [stored(name, cells.get(name)) for cells in batch] for name in schema.names}
-            writer.write_table(pa.table(columns, schema))

@@ -1,9 +1,8 @@
 """What readers yield and writers take."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from corpus.errors import Refusal
@@ -61,19 +60,3 @@ class BadRow:
 
 Rows = Iterator[tuple[int, Cells] | BadRow]
 """What each format's reader yields: a line (or row, or record) number and the cells by column name."""
-
-
-@dataclass(slots=True)
-class ExportRow:
-    """One document on its way out. `labels` and `source` are None when it has no labels of any kind."""
-
-    id: str
-    text: str
-    labels: tuple[str, ...] | list[str] | None
-    source: str | None
-    probabilities: Mapping[str, float] | None = None
-    reviewer: str | None = None
-    reviewed_at: datetime | None = None
-    note: str | None = None
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-    accepted: bool | None = None  # Whether joint effort leaves this suggestion to the machine.

@@ -3,16 +3,15 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import Any
 
 import rispy
 
-from corpus.formats import limits, outgoing
+from corpus.formats import limits
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Cells, ExportRow, FormatError, Rows
+from corpus.formats.records import BadRow, Cells, FormatError, Rows
 from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
-from corpus.formats.values import as_text
 
 TAG = re.compile(r"([A-Z][A-Z0-9])  -(?: |$)")
 # A file that has been through a web page or a word processor has other spaces and dashes.
@@ -103,39 +102,3 @@ def json_or_text(text: str) -> Any:
 
 def text_of(fields: Cells) -> str:
     return "\n\n".join(fields[field] for field in ("title", "abstract") if fields.get(field))
-
-
-def one_line(value: Any) -> str:
-    return " ".join(as_text(value).split())
-
-
-class Writer(rispy.RisWriter):
-    def set_header(self, count: int) -> str:
-        return ""
-
-
-def reference(cells: Cells) -> Cells:
-    """RIS has no field for labels, and keeps no line breaks: what it cannot hold goes in a JSON note."""
-    fields: Cells = {"type_of_reference": "GEN"}
-    for column in [column for column in cells if column in TAGS and column != "id"]:
-        value = cells.pop(column)
-        if TAGS[column] in rispy.LIST_TYPE_TAGS:
-            fields[column] = [*map(one_line, value if isinstance(value, list) else [value])]
-        else:
-            fields[column] = one_line(value)
-    if not text_of(fields):
-        title, _, rest = cells["text"].strip().partition("\n")
-        is_titled = len(title) <= 300
-        fields["title"] = one_line(title if is_titled else f"{title[:100]}…")
-        fields["abstract"] = one_line(rest if is_titled else cells["text"])
-    if text_of(fields) == cells["text"]:
-        del cells["text"]
-    fields["id"] = one_line(cells["id"])
-    fields["notes"] = [*fields.get("notes", ()), OWN_NOTE + json.dumps(cells, ensure_ascii=False)]
-    return {field: value for field, value in fields.items() if value}
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    writer = Writer(mapping=FIELDS)
-    for cells in outgoing.objects(rows, metadata_columns):
-        file.write(f"{writer.formats([reference(cells)])}\n".encode())

@@ -2,23 +2,18 @@
 
 import itertools
 import re
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
-import orjson
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from corpus.formats import limits, outgoing, tables
+from corpus.formats import limits, tables
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, ExportRow, FormatError, Rows
+from corpus.formats.records import BadRow, FormatError, Rows
 from corpus.formats.source import Source
 
-SHEET_ROWS = 1_048_576
-# A cell holds 32,767 UTF-16 units, and a character may take two. Longer text goes on in further columns.
-CELL_CHARACTERS = 16_000
 CONTINUED = re.compile(r"(.+) \(continued \d+\)")
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
 
@@ -129,52 +124,3 @@ def rows(source: Source, layout: Layout) -> Rows:
                     if more := cells.pop(match[0]):
                         cells[match[1]] = f"{cells[match[1]]}{more}"
             yield row
-
-
-def write_table(table: Iterable[Sequence[Any]], file: IO[bytes]) -> None:
-    """The header must name every column of long text, so the rows wait in a temporary file."""
-    import xlsxwriter
-
-    lines = iter(table)
-    header = list(next(lines))
-    longest = [1] * len(header)
-    with tempfile.TemporaryFile() as spool, tempfile.TemporaryDirectory() as scratch:
-        for count, cells in enumerate(lines, 2):
-            if count > SHEET_ROWS:
-                raise FormatError(f"A sheet holds at most {SHEET_ROWS - 1:,} rows. Export as CSV.")
-            for column, cell in enumerate(cells):
-                if isinstance(cell, str) and len(cell) > longest[column]:
-                    longest[column] = len(cell)
-            spool.write(orjson.dumps(cells, option=orjson.OPT_APPEND_NEWLINE))
-        overflow = [
-            (column, start)
-            for column, length in enumerate(longest)
-            for start in range(CELL_CHARACTERS, length, CELL_CHARACTERS)
-        ]
-        header += [f"{header[column]} (continued {start // CELL_CHARACTERS})" for column, start in overflow]
-        spool.seek(0)
-        with xlsxwriter.Workbook(
-            file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        ) as book:
-            sheet = book.add_worksheet("Gainsay")
-            sheet.freeze_panes(1, 0)
-            for column, length in enumerate(longest):
-                sheet.set_column(column, column, min(80, max(length, len(header[column])) + 2))
-            bold = book.add_format({"bold": True})
-            for column, heading in enumerate(header):
-                sheet.write_string(0, column, heading, bold)
-            for number, line in enumerate(spool, 1):
-                cells = orjson.loads(line)
-                more = [cells[c][start:] if isinstance(cells[c], str) else None for c, start in overflow]
-                for column, cell in enumerate([*cells, *more]):
-                    # Never `write`, which would make a formula or a link of a user's text.
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(number, column, cell)
-                    elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 10**15):
-                        sheet.write_number(number, column, cell)
-                    elif cell:
-                        sheet.write_string(number, column, str(cell)[:CELL_CHARACTERS])
-
-
-def write(rows: Iterable[ExportRow], metadata_columns: Sequence[str], file: IO[bytes]) -> None:
-    write_table(outgoing.table(rows, metadata_columns), file)

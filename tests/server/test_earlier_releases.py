@@ -99,15 +99,18 @@ def test_the_api_says_what_it_said_then(upgraded):
 def test_passwords_and_imported_suggestions_are_kept(upgraded):
     signs_in, suggestions = upgraded.evaluate(
         f"[User.objects.get(username='lead').check_password({PASSWORD!r}), "
-        f"dict(Document.objects.filter(project={MESSAGES}, key__in=['m41', 'm61'])"
-        ".values_list('key', 'imported_suggestions'))]",
-        "from django.contrib.auth.models import User; from corpus.models import Document",
+        f"list(SourceAnswer.objects.filter(source__project={MESSAGES}, document__key__in=['m41', 'm61'])"
+        ".order_by('document').values_list('source__name', 'labels', 'chances', 'chosen'))]",
+        "from django.contrib.auth.models import User; from corpus.models import SourceAnswer",
     )
     with upgraded.api() as api:
         ids = {label["name"]: label["id"] for label in read(api, f"/projects/{MESSAGES}/labels")}
     assert signs_in
     chances = {str(ids["account"]): 0.75, str(ids["app"]): 0.125, str(ids["refund"]): 0.75}
-    assert suggestions == {"m41": [ids["delivery"]], "m61": chances}
+    assert suggestions == [
+        ["suggestions", [ids["delivery"]], None, True],
+        ["suggestions", sorted([ids["account"], ids["refund"]]), chances, False],
+    ]
 
 
 def test_the_jobs_that_were_left_finish(upgraded):

@@ -1,0 +1,38 @@
+"""The export formats. A format's library loads when it is used."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import IO
+
+from corpus.formats.writers.columns import ExportRow, header, objects
+
+
+@dataclass(frozen=True)
+class Writer:
+    title: str
+    suffix: str
+    content_type: str
+    function: str  # Takes the header, the rows as dicts, and the file.
+
+    def write(
+        self, rows: Iterable[ExportRow], theirs: Sequence[str], file: IO[bytes], last: Sequence[str] = ()
+    ) -> None:
+        """`theirs` names the metadata columns, and `last` those of ours that only some exports have."""
+        self.write_objects(header(theirs, last), objects(rows, theirs, last), file)
+
+    def write_objects(self, columns: Sequence[str], rows: Iterable[dict], file: IO[bytes]) -> None:
+        """In `TABLE_FORMATS`, these may be any columns."""
+        resolve_name(f"{__name__}.{self.function}")(columns, rows, file)
+
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+TABLE_FORMATS = ("csv", "xlsx", "jsonl")
+WRITERS = {
+    "jsonl": Writer("JSON Lines", ".jsonl", "application/x-ndjson", "structured:write_lines"),
+    "csv": Writer("CSV", ".csv", "text/csv; charset=utf-8", "sheets:write_csv"),
+    "xlsx": Writer("Excel", ".xlsx", XLSX, "sheets:write_xlsx"),
+    "parquet": Writer("Parquet", ".parquet", "application/vnd.apache.parquet", "structured:write_parquet"),
+    "ris": Writer("RIS", ".ris", "application/x-research-info-systems", "references:write_ris"),
+    "label-studio": Writer("Label Studio JSON", ".json", "application/json", "structured:write_tasks"),
+}
