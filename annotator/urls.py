@@ -15,10 +15,7 @@ urlpatterns = [
     path("", include("annotator.documents.urls")),
     path("", include("annotator.documents.labels.urls")),
     path("", include("annotator.teams.pages.urls")),
-    path("", include("annotator.quality.dashboard.urls")),
-    path("", include("annotator.quality.planner.urls")),
-    path("", include("annotator.quality.audit.urls")),
-    path("", include("annotator.quality.costs.urls")),
+    path("", include("annotator.quality.urls")),
     path("", include("annotator.jobs.urls")),
 ]
 if settings.OPENID:

@@ -11,12 +11,12 @@ import numpy as np
 from annotator.quality.costs.printout import table
 from benchmarks.cases import Case
 from ranking import Costs, Review
-from ranking.joint import monte_carlo, paper, questions
 from ranking.joint.economics import Ledger
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import for_profit
+from ranking.joint.study import monte_carlo, paper, questions
+from ranking.joint.study.trial import PaperPair, Trial, contest, outcome
 from ranking.joint.tariff import Tariff
-from ranking.joint.trial import PaperPair, Trial, contest, outcome
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
 from ranking.standing import assess
@@ -145,7 +145,7 @@ def speed(_folder):
         standing = assess(Scores.concatenate([block] * blocks), nobody, scheme, Method())
         lengths = np.full(len(standing.pool), 1000)
         started = time.process_time()
-        Plan.of(for_profit(standing, costs, lengths), costs, lengths)
+        ProfitPlan.of(for_profit(standing, costs, lengths), costs, lengths)
         print(f"{len(lengths):,} documents, 100 labels: {time.process_time() - started:.2f} CPU-seconds")
 
 

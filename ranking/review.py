@@ -16,7 +16,7 @@ from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_sourc
 from ranking.features import featurize
 from ranking.history import FirstLabels, Journal
 from ranking.joint.costs import Costs
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import route
 from ranking.joint.tariff import Tariff, applicable
 from ranking.learning import fit, retrain_due, score
@@ -133,13 +133,13 @@ class Review:
         routing = self.overview.routing or route(self.standing, self._costs, self._lengths)
         return (routing.hardest(count) - self._examples).tolist()
 
-    def plan(self) -> Plan | None:
+    def plan(self) -> ProfitPlan | None:
         """The expected profits of machine, people and the best split; None with too little evidence."""
         if self._costs is None:
             raise ValueError("A plan needs Review(..., costs=...)")
         self._retrain_if_due()
         routing = self.overview.routing
-        return Plan.of(routing, self._costs, self._lengths) if routing else None
+        return ProfitPlan.of(routing, self._costs, self._lengths) if routing else None
 
     def record(self, position: int, labels: Collection[str]) -> None:
         """Takes a person's answer, in place of any earlier one. It may bring a label not seen before."""

@@ -1,20 +1,20 @@
 """Values and costs, and the split between people and the machine that follows from them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404
 from ninja import Field, Router, Schema
 
+from annotator.quality.costs.editing import replace_terms
 from annotator.quality.costs.outlook import outlook
-from annotator.quality.costs.terms import replace_terms
+from annotator.quality.costs.terms import terms_of
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
-from annotator.training.pricing import terms_of
 from corpus.catalog import Catalog
 from corpus.models import Project
 from ranking.joint.explanations import HardLabel, HardWord
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 
 router = Router(tags=["costs"])
 
@@ -33,11 +33,6 @@ class ProjectCosts(Schema, extra="forbid"):
     labels: dict[str, Any] = Field({}, description='{name: {"value": {"tp", "fp", "fn", "tn"}, "cost": {…}}}')
     groups: list[Any] = Field([], description='[{"labels", "value", "cost"}], as [suggested][actual]')
     combinations: list[Any] = Field([], description='[{"suggested", "actual", "value", "cost"}]')
-
-
-@dataclass(frozen=True)
-class ProfitPlan(Plan):
-    """Expected figures for the waiting documents: `profits` when `sent` of them go to people."""
 
 
 class ProjectPlan(Schema):

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
     from annotator.quality.costs import charts, printout
-    from ranking.joint.monte_carlo import study
+    from ranking.joint.study.monte_carlo import study
 
     result = study(seed=args.seed)
     heatmaps = charts.study_charts(result)
@@ -75,7 +75,7 @@ def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
 
 def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
     from annotator.quality.costs import charts, printout
-    from ranking.joint.analysis import Document, analyse
+    from ranking.joint.study.analysis import StudyText, analyse
 
     costs = _costs(args)
     records = reviewing.read_records(args.file)
@@ -84,8 +84,8 @@ def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
     key = [r for r in records if r.is_answer_key]
     unlabelled = [r for r in records if r.labels is None]
 
-    def documents(part: "list[Record]") -> list[Document]:
-        return [Document(record.text, record.labels or (), record.suggestions) for record in part]
+    def documents(part: "list[Record]") -> list[StudyText]:
+        return [StudyText(record.text, record.labels or (), record.suggestions) for record in part]
 
     with reviewing.progress_bar("Analysing", args) as progress:
         try:

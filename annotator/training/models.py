@@ -79,9 +79,7 @@ class PublishedPlan(models.Model):
     run_id = models.BigIntegerField()
     figures = models.JSONField()  # The plain terms used.
     measured = models.JSONField()  # For each figure left to measurement, whether it has been measured yet.
-    plan = models.JSONField(
-        null=True
-    )  # A `ranking.joint.plan.Plan`; null while there is too little evidence.
+    plan = models.JSONField(null=True)  # A `ProfitPlan`; null while there is too little evidence.
     reasons = models.JSONField(default=dict)  # {"words", "labels"}: what makes documents hard.
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.training import effort
+from annotator.quality import effort
 from annotator.training.assessment import Assessment
 from annotator.training.baseline import first_suggestions
 from annotator.training.figures import read_figures

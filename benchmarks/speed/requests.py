@@ -15,7 +15,7 @@ from django.urls import resolve
 
 from annotator.jobs.presence import show_alive
 from annotator.quality.audit.services import start_audit
-from annotator.quality.costs.terms import replace_terms
+from annotator.quality.costs.editing import replace_terms
 from annotator.review.rulings import rule
 from benchmarks.speed.queries import counted_queries
 from benchmarks.speed.timing import Tables, Timing, timed

@@ -11,15 +11,19 @@ FEWEST_PAIRS = 20
 LONGEST_IN_MEDIANS = 5
 
 
+def at_work(seconds: ArrayLike) -> np.ndarray:
+    """The times of reviews, without the breaks in them."""
+    return np.minimum(seconds, LONGEST_IN_MEDIANS * np.median(np.asarray(seconds, float)))
+
+
 def measure_pace(lengths: ArrayLike, seconds: ArrayLike) -> tuple[float, float] | None:
     """(seconds a document, seconds for each 1,000 characters), neither negative; None from too few reviews.
 
     The line passes through the mean, as it is the mean time that is paid for.
     """
-    thousands, taken = np.asarray(lengths, float) / 1000, np.asarray(seconds, float)
-    if len(taken) < FEWEST_TIMED:
+    if np.size(seconds) < FEWEST_TIMED:
         return None
-    taken = np.minimum(taken, LONGEST_IN_MEDIANS * np.median(taken))
+    thousands, taken = np.asarray(lengths, float) / 1000, at_work(seconds)
     slope = 0.0
     if np.ptp(thousands) > 0:
         slope = np.clip(np.polyfit(thousands, taken, 1)[0], 0, taken.mean() / thousands.mean())

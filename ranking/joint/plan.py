@@ -14,7 +14,7 @@ CURVE_POINTS = 101
 
 
 @dataclass(frozen=True)
-class Side:
+class PlanSide:
     """The hard documents, the easy ones, or all. `ratio` is ΔV/ΔC and `r` is R_β; None where not finite."""
 
     documents: int
@@ -27,7 +27,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ProfitPlan:
     """Expected figures for the waiting documents. Duplicates count as one document.
 
     `profits` is the joint profit when `sent` of them go to people, hardest first.
@@ -36,14 +36,14 @@ class Plan:
     machine_only: float
     human_only: float
     joint: float
-    hard: Side
-    easy: Side
-    all: Side
+    hard: PlanSide
+    easy: PlanSide
+    all: PlanSide
     sent: list[int]
     profits: list[float]
 
     @classmethod
-    def of(cls, routing: Routing, costs: Costs, lengths: np.ndarray) -> "Plan":
+    def of(cls, routing: Routing, costs: Costs, lengths: np.ndarray) -> "ProfitPlan":
         standing, ledger = routing.standing, routing.ledger
         scores, decided = standing.scores[standing.waiting], standing.decided[standing.waiting]
         excess, claimed = scores.excess(), decided.sum(axis=1)
@@ -52,11 +52,11 @@ class Plan:
         seconds = costs.review_seconds(lengths[standing.waiting])
         stands_alone = routing.first == np.arange(len(routing.first))
 
-        def side(members: np.ndarray) -> Side:
+        def side(members: np.ndarray) -> PlanSide:
             table = Table(
                 *(np.array([cell[members].sum()]) for cell in (hits, claimed - hits, present - hits))
             )
-            return Side(
+            return PlanSide(
                 documents=int((members & stands_alone).sum()),
                 gain=float(ledger.gain[members].sum()),
                 cost=float(ledger.cost[members].sum()),

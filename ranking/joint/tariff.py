@@ -11,11 +11,42 @@ from typing import NamedTuple
 import numpy as np
 
 from ranking.joint.costs import Combination, Costs, CostsError, GroupMatrices
-from ranking.joint.overrides import Overrides
 from ranking.problem import Scheme
 
 # A combination with less at stake than this share of an average cell changes no suggestion.
 NEGLIGIBLE = 0.01
+NEARLY_NEVER = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Overrides:
+    """Label combinations as matrices, so that all are matched against a block of documents at once.
+
+    The masks are bool (combinations, labels). `value` and `cost` are what each adds to other figures.
+    `scope` has the labels of a combination's groups, and `absent` those whose absence from `actual` is a
+    further condition: in a single-choice group it follows from the label that is present.
+    """
+
+    scope: np.ndarray
+    suggested: np.ndarray
+    actual: np.ndarray
+    absent: np.ndarray
+    value: np.ndarray
+    cost: np.ndarray
+
+    def chances(self, belief: np.ndarray) -> np.ndarray:
+        """(documents, combinations): the probability that exactly `actual` applies."""
+        yes, no = (np.log(np.maximum(p, NEARLY_NEVER, dtype=float)) for p in (belief, 1 - belief))
+        return np.exp(yes @ self.actual.T + no @ self.absent.T)
+
+    def given(self, decided: np.ndarray) -> np.ndarray:
+        """bool (documents, combinations): whether exactly `suggested` is decided."""
+        differences = self.scope.astype(np.float32) - 2 * self.suggested.astype(np.float32)
+        return decided @ differences.T + self.suggested.sum(1) == 0
+
+    @property
+    def value_when_right(self) -> np.ndarray:
+        return self.value * (self.suggested == self.actual).all(1)
 
 
 class Worth(NamedTuple):

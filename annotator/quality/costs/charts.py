@@ -6,16 +6,16 @@ import numpy as np
 
 from annotator.charts import Axis, Bar, BarChart, Chart, Heatmap, LineChart, Point, Series
 from ranking.joint.explanations import HardLabel
-from ranking.joint.monte_carlo import Study
-from ranking.joint.paper import RATES, SetScores, Sweep
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
+from ranking.joint.study.monte_carlo import Study
+from ranking.joint.study.paper import RATES, SetScores, Sweep
 
 RATE_AXIS = Axis("Discrimination rate", decimals=1)
 CLIP = 10
 MOST_BARS = 12
 
 
-def profit_chart(plan: Plan, true_profits: Sequence[float] | None = None) -> LineChart:
+def profit_chart(plan: ProfitPlan, true_profits: Sequence[float] | None = None) -> LineChart:
     documents = max(plan.all.documents, 1)
     shares = np.array(plan.sent) / documents
     series = [Series("Expected profit", shares, plan.profits)]

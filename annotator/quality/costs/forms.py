@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from annotator.training.pricing import Terms
+from annotator.quality.costs.terms import CostTerms
 from ranking.joint.costs import PLAIN_TERMS, Cells, Combination, GroupMatrices, LabelMatrices
 
 Matrix = Sequence[Sequence[float]]
@@ -51,7 +51,7 @@ class PlainTermsForm(forms.Form):
     MAIN = ("missed", "wrong", "hourly", "optimises_profit")
 
     @staticmethod
-    def initial_for(terms: Terms | None) -> dict[str, str]:
+    def initial_for(terms: CostTerms | None) -> dict[str, str]:
         if terms is None:
             return {}
         given = {name: getattr(terms.costs, name) for name in PLAIN_TERMS if name not in terms.to_measure}
@@ -114,7 +114,7 @@ class MatricesForm(forms.Form):
         return [[source[f"{kind}-{row}-{column}"] for column in places] for row in places]
 
 
-class LabelForm(MatricesForm):
+class LabelMatricesForm(MatricesForm):
     def __init__(self, data: Any, matrices: LabelMatrices) -> None:
         value, cost = ([cells[:2], cells[2:]] for cells in (matrices.value, matrices.cost))
         super().__init__(data, ["yes", "no"], value, cost)
@@ -123,7 +123,7 @@ class LabelForm(MatricesForm):
         return LabelMatrices(*(Cells(*yes, *no) for yes, no in map(self.entered, ("value", "cost"))))
 
 
-class GroupForm(MatricesForm):
+class GroupMatricesForm(MatricesForm):
     def __init__(self, data: Any, matrices: GroupMatrices) -> None:
         self.labels = matrices.labels
         super().__init__(

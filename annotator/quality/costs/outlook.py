@@ -1,16 +1,59 @@
-"""The published plan, read back for the costs page and the API."""
+"""The split between people and the machine: summed up by each refresh, and read back for pages."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
 
 from annotator.charts import Chart
 from annotator.quality.costs import charts, wording
-from annotator.training.models import PublishedPlan
-from annotator.training.pricing import MEASURABLE
+from annotator.quality.costs.terms import MEASURABLE, CostTerms
+from annotator.training.models import PublishedPlan, Run
+from annotator.wording import counted
 from corpus.models import Pricing, Project
-from ranking.joint.explanations import HardLabel, HardWord
-from ranking.joint.plan import Plan, Side
+from ranking.joint.costs import PLAIN_TERMS
+from ranking.joint.explanations import HardLabel, HardWord, explain
+from ranking.joint.plan import PlanSide, ProfitPlan
+from ranking.joint.routing import Routing
 
 SOURCES = {None: "given", True: "measured", False: "assumed until measured"}
+
+
+def summarise(
+    run: Run,
+    terms: CostTerms,
+    routing: Routing | None,
+    lengths: np.ndarray,
+    texts_of: Callable[[np.ndarray], Sequence[str]],
+) -> PublishedPlan:
+    """Computed outside the project's lock, and not saved. `lengths` and `texts_of` go by the run's rows."""
+    key = {"project_id": run.project_id, "version": terms.version, "run_id": run.pk}
+    published = PublishedPlan(
+        **key,
+        figures={name: getattr(terms.costs, name) for name in PLAIN_TERMS},
+        measured={name: name in terms.measured for name in terms.to_measure},
+    )
+    if routing:
+        published.plan = asdict(ProfitPlan.of(routing, terms.costs, lengths))
+        # Reading texts is slow, and what makes them hard changes only with the model or the costs.
+        published.reasons = PublishedPlan.objects.filter(**key).values_list("reasons", flat=True).first()
+        if not published.reasons:
+            words, labels = explain(routing, texts_of)
+            published.reasons = {"words": list(map(asdict, words)), "labels": list(map(asdict, labels))}
+    return published
+
+
+def queue_note(terms: CostTerms | None, routing: Routing | None) -> str:
+    """What the review screen says of the queue's worth."""
+    if not terms or not terms.optimises_profit:
+        return ""
+    if not routing:
+        return "The machine needs more answers before any document can be accepted from it."
+    hard, easy = routing.count, routing.accepted
+    if hard:
+        return f"{counted(hard, 'more review')} {'is worth its' if hard == 1 else 'are worth their'} cost."
+    accepted = f"{counted(easy, 'document')} {'is' if easy == 1 else 'are'} accepted from the machine"
+    return f"The next review is no longer worth its cost: {accepted}." if easy else ""
 
 
 @dataclass(frozen=True)
@@ -24,7 +67,7 @@ class Outlook:
     optimises_profit: bool
     is_current: bool
     is_ranked: bool
-    plan: Plan | None
+    plan: ProfitPlan | None
     figures: dict[str, float]
     sources: dict[str, str]
     words: list[HardWord]
@@ -60,7 +103,8 @@ def outlook(project: Project) -> Outlook | None:
         optimises_profit=pricing.optimises_profit,
         is_current=published.version == pricing.version,
         is_ranked=published.version is not None,
-        plan=stored and Plan(**stored | {side: Side(**stored[side]) for side in ("hard", "easy", "all")}),
+        plan=stored
+        and ProfitPlan(**stored | {side: PlanSide(**stored[side]) for side in ("hard", "easy", "all")}),
         figures=published.figures,
         sources={name: SOURCES[published.measured.get(name)] for name in MEASURABLE},
         words=[HardWord(**word) for word in published.reasons.get("words", [])],

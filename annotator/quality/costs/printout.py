@@ -9,10 +9,10 @@ import numpy as np
 from annotator.charts import Axis
 from annotator.quality.costs.wording import advice, linked_labels, money
 from ranking.joint import costs_json
-from ranking.joint.analysis import Analysis
-from ranking.joint.paper import RATES, SMALLEST_SET, Sweep
 from ranking.joint.plan import finite
-from ranking.joint.trial import RATE
+from ranking.joint.study.analysis import Analysis
+from ranking.joint.study.paper import RATES, SMALLEST_SET, Sweep
+from ranking.joint.study.trial import RATE
 
 HARDEST = "In hardest quarter"
 _figure = Axis("", decimals=2).write

@@ -2,7 +2,7 @@
 
 from annotator.wording import duration
 from ranking.joint.explanations import HardWord
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 
 
 def money(amount: float) -> str:
@@ -10,7 +10,7 @@ def money(amount: float) -> str:
     return f"{amount:z,.{decimals}f}".replace("-", "−")
 
 
-def advice(plan: Plan) -> str:
+def advice(plan: ProfitPlan) -> str:
     hard, easy, total = plan.hard.documents, plan.easy.documents, plan.all.documents
     over_machine, over_people = money(plan.joint - plan.machine_only), money(plan.joint - plan.human_only)
     if not total:

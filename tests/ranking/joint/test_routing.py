@@ -4,9 +4,9 @@ import pytest
 from ranking import Costs, Review
 from ranking.joint.costs import Cells, CostsError, GroupMatrices, LabelMatrices
 from ranking.joint.explanations import hard_labels, hard_words
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import for_profit, route
-from ranking.joint.trial import Trial, outcome
+from ranking.joint.study.trial import Trial, outcome
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
 from ranking.standing import assess
@@ -47,18 +47,18 @@ def test_duplicates_pay_for_one_review():
     routing = for_profit(standing([0.15, 0.2, 0.15], copies=np.array([0, 1, 0])), Costs(price=0.25))
     assert routing.hard.tolist() == [True, False, True]
     assert routing.hardest().tolist() == routing.standing.head(1).tolist() == [0]
-    assert Plan.of(routing, Costs(price=0.25), np.zeros(3)).hard.cost == 0.25
+    assert ProfitPlan.of(routing, Costs(price=0.25), np.zeros(3)).hard.cost == 0.25
 
 
 def test_nothing_waiting_gives_an_empty_plan():
     routing = for_profit(standing([0.4], answered=[0]), Costs())
     assert route(routing.standing).hardest().size == 0
-    assert Plan.of(routing, Costs(), np.zeros(1)).all.documents == 0
+    assert ProfitPlan.of(routing, Costs(), np.zeros(1)).all.documents == 0
 
 
 def test_the_plan_sums_up_the_split():
     costs = Costs(hourly=72, seconds=10)
-    plan = Plan.of(for_profit(standing([0.9, 0.6, 0.05]), costs), costs, np.zeros(3))
+    plan = ProfitPlan.of(for_profit(standing([0.9, 0.6, 0.05]), costs), costs, np.zeros(3))
     assert (plan.machine_only, plan.joint, plan.human_only) == pytest.approx((1, 1.2, 0.95))
     assert (plan.hard.documents, plan.hard.ratio, plan.hard.hours) == pytest.approx((1, 2, 10 / 3600))
     assert plan.useful_range == pytest.approx((1.6 / 0.4, 1.95 / 0.15))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ranking.estimates.calibration import FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, has_evidence
-from ranking.joint import paper, questions
 from ranking.joint.costs import Costs
 from ranking.joint.explanations import HardLabel, HardWord, explain
-from ranking.joint.plan import Plan
+from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import for_profit
-from ranking.joint.trial import Contest, Outcome, PaperPair, Trial, contest, outcome
+from ranking.joint.study import paper, questions
+from ranking.joint.study.trial import Contest, Outcome, PaperPair, Trial, contest, outcome
 from ranking.review import Review
 
 TOO_LITTLE = (
@@ -24,7 +24,7 @@ MOST_SWEPT, MOST_SWEPT_PAIRS = 10_000, 1_000_000
 
 
 @dataclass(frozen=True)
-class Document:
+class StudyText:
     """`labels` are the true ones, and `suggestions` another model's answer, as `Review` takes it."""
 
     text: str
@@ -42,7 +42,7 @@ class Analysis:
     """
 
     costs: Costs
-    plan: Plan
+    plan: ProfitPlan
     hard: list[int]
     words: list[HardWord]
     labels: list[HardLabel]
@@ -56,9 +56,9 @@ class Analysis:
 
 
 def analyse(
-    examples: Sequence[Document],
-    key: Sequence[Document],
-    unlabelled: Sequence[Document],
+    examples: Sequence[StudyText],
+    key: Sequence[StudyText],
+    unlabelled: Sequence[StudyText],
     costs: Costs,
     *,
     folds: int = paper.FOLDS,
@@ -71,7 +71,7 @@ def analyse(
         raise ValueError(TOO_LITTLE)
     rng = np.random.default_rng(options.get("seed", 0))
 
-    def review(learnt: Sequence[Document], pool: Sequence[Document]) -> Review:
+    def review(learnt: Sequence[StudyText], pool: Sequence[StudyText]) -> Review:
         suggestions = [document.suggestions for document in pool]
         return Review(
             _texts(learnt),
@@ -99,7 +99,7 @@ def analyse(
         raise ValueError(TOO_LITTLE)
     lengths = np.array([len(text) for text in texts])
     routing = for_profit(standing, costs, lengths)
-    plan = Plan.of(routing, costs, lengths)
+    plan = ProfitPlan.of(routing, costs, lengths)
     true_profits = None
     if not unlabelled:
         true_profits = trial.true_ledger(routing, costs).profit_curve(routing.order)[plan.sent].tolist()
@@ -134,5 +134,5 @@ def analyse(
     )
 
 
-def _texts(*parts: Sequence[Document]) -> list[str]:
+def _texts(*parts: Sequence[StudyText]) -> list[str]:
     return [document.text for part in parts for document in part]

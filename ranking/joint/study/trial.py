@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from ranking.features import featurize
 from ranking.joint.costs import Costs
 from ranking.joint.economics import Ledger
-from ranking.joint.paper import Groups, is_hard, out_of_fold
 from ranking.joint.routing import Routing, for_profit, route
+from ranking.joint.study.paper import Groups, is_hard, out_of_fold
 from ranking.joint.tariff import Tariff
 from ranking.published.learners import naive_bayes
 from ranking.standing import Standing

@@ -4,49 +4,48 @@ from collections import Counter
 from itertools import product
 from typing import Any
 
-from django.db.models import Count, Max, Q, Sum, Value
-from django.db.models.functions import Least
+from django.db.models import Avg, Count, Max, Q, Sum, Value
+from django.db.models.functions import Least, Length
 
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
+from ranking.joint.pace import at_work
 
 NO_LABEL: list[str | None] = [None]
-LONGEST_SECONDS = 600.0  # A page left open over lunch is not reading.
-PACE_REVIEWS, CONFUSION_REVIEWS, CONFUSIONS = 500, 2_000, 8
+PACE_REVIEWS, FEWEST_TIMED, CONFUSION_REVIEWS, CONFUSIONS = 500, 5, 2_000, 8
+TIMED = Q(seconds__gt=0) & ~Q(kind=Review.Kind.SIMULATED)
+SECONDS = Least("seconds", Value(600.0))  # A page left open over lunch is not reading.
 
 
 def people(project: Project) -> list[dict[str, Any]]:
     """Busiest first. `seconds_each` is None for someone whose reviews were not timed."""
-    timed = Q(seconds__isnull=False) & ~Q(kind=Review.Kind.SIMULATED)
     rows = (
         project.reviews.filter(withdrawn_at=None)
         .values_list("reviewer__username")
         .annotate(
             count=Count("pk"),
-            timed=Count("pk", filter=timed),
-            spent=Sum(Least("seconds", Value(LONGEST_SECONDS)), filter=timed),
+            spent=Sum(SECONDS, filter=TIMED, default=0.0),
+            each=Avg(SECONDS, filter=TIMED),
             last=Max("created_at"),
         )
         .order_by("-count", "reviewer__username")
     )
     return [
-        {
-            "name": name,
-            "reviews": count,
-            "seconds": spent or 0.0,
-            "seconds_each": spent / timed if timed else None,
-            "last": last.date().isoformat(),
-        }
-        for name, count, timed, spent, last in rows
+        {"name": name, "reviews": count, "seconds": spent, "seconds_each": each, "last": str(last.date())}
+        for name, count, spent, each, last in rows
     ]
 
 
+def recent_times(project: Project) -> list[tuple[int, float]]:
+    """The text's length and the seconds of the reviews that set the team's pace, for planner and costs."""
+    timed = project.reviews.filter(TIMED, withdrawn_at=None).order_by("-pk")
+    return list(timed.values_list(Length("document__text"), SECONDS)[:PACE_REVIEWS])
+
+
 def seconds_each(project: Project) -> float | None:
-    """The team's recent pace. None until a few reviews have been timed."""
-    timed = project.reviews.filter(seconds__isnull=False).exclude(kind=Review.Kind.SIMULATED)
-    recent = list(timed.order_by("-pk").values_list("seconds", flat=True)[:PACE_REVIEWS])
-    total = sum(min(seconds or 0, LONGEST_SECONDS) for seconds in recent)
-    return total / len(recent) if len(recent) >= 5 and total else None
+    """None until a few reviews have been timed."""
+    recent = [seconds for _, seconds in recent_times(project)]
+    return float(at_work(recent).mean()) if len(recent) >= FEWEST_TIMED else None
 
 
 def confusions(project: Project, catalog: Catalog) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ranking.joint.economics import confusion, r_score
-from ranking.joint.nested import assign_folds, nested_suggestions
+from ranking.joint.study.nested import assign_folds, nested_suggestions
 from ranking.measures import Table
 from ranking.published.learners import naive_bayes
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from ranking.joint import monte_carlo, nested
-from ranking.joint.nested import assign_folds, nested_suggestions
-from ranking.joint.paper import RATES, SetScores, Sweep, is_hard, sweep
+from ranking.joint.study import monte_carlo, nested
+from ranking.joint.study.nested import assign_folds, nested_suggestions
+from ranking.joint.study.paper import RATES, SetScores, Sweep, is_hard, sweep
 from ranking.published.learners import naive_bayes
 
 GROUPS = {"first": (0, 1), "second": (2, 3)}

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ranking.joint.costs import Costs
-from ranking.joint.paper import is_hard
 from ranking.joint.routing import route
-from ranking.joint.trial import RATE, PaperPair, Trial, outcome
+from ranking.joint.study.paper import is_hard
+from ranking.joint.study.trial import RATE, PaperPair, Trial, outcome
 from ranking.published.learners import naive_bayes
 
 NEIGHBOURS = 25
