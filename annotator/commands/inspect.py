@@ -18,13 +18,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--layout", action="store_true", help="print what was understood, not the documents")
     group = parser.add_argument_group(
-        "changing what was understood", "Repeat --text or --labels for several columns. '' means no column."
+        "changing what was understood", "Repeat an option for several columns. '' means no column."
     )
 
     def choice(flag: str, about: str, **options: Any) -> None:
         group.add_argument(flag, help=about, default=argparse.SUPPRESS, **options)
 
-    choice("--format", "for a text file", choices=["csv", "json", "jsonl", "ris"])
+    choice(
+        "--format",
+        "for a text file",
+        choices=["csv", "json", "jsonl", "ris", "pubmed", "wos", "bibtex", "endnote", "lines"],
+    )
     choice("--encoding", "such as utf-8, cp1251 or shift_jis", metavar="NAME")
     choice("--delimiter", "between cells: a character, or tab", metavar="CHARACTER", type=delimiter)
     choice("--sheet", "the sheet of a workbook", metavar="NAME")
@@ -34,15 +38,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     choice("--labels", "a label column", dest="label_columns", metavar="COLUMN", action="append")
     choice(
         "--label-style",
-        "names, a column a group, or a 0/1 column a label",
-        choices=["list", "groups", "flags"],
+        "names, a column a group, a 0/1 column a label, or a list of 0s and 1s",
+        choices=["list", "groups", "flags", "vector"],
     )
     choice("--separator", "between the labels in a cell", metavar="CHARACTERS")
     choice("--empty-means", "what an empty label cell means", choices=["unlabelled", "none"])
     choice("--none-word", "a label cell that holds only this says that none applies", metavar="WORD")
     choice("--labels-are", "whether people or a model gave the labels", choices=["examples", "suggestions"])
-    choice("--suggestions", "the column of a model's labels", dest="suggestion_column", metavar="COLUMN")
-    choice("--confidence", "the column of their probability", dest="confidence_column", metavar="COLUMN")
+    choice(
+        "--suggestions",
+        "a column of a model's labels",
+        dest="suggestion_columns",
+        action="append",
+        metavar="COLUMN",
+    )
+    choice(
+        "--confidence",
+        "a column of its confidence",
+        dest="confidence_columns",
+        action="append",
+        metavar="COLUMN",
+    )
     choice(
         "--annotator", "the column that says who labelled a row", dest="annotator_column", metavar="COLUMN"
     )
@@ -59,16 +75,22 @@ def delimiter(typed: str) -> str:
 
 
 def native(record: "Record") -> dict[str, Any]:
+    from corpus.formats.names import SUGGESTIONS, plain
     from corpus.formats.writers.columns import original_names
 
     row: dict[str, Any] = {"id": record.key, "text": record.text, "labels": record.labels}
+    sources = dict(record.sources)
     if record.source == "suggestion":
-        row["labels"] = record.suggestions
-    elif record.suggestions is not None:
-        row["suggestions"] = record.suggestions
+        row["labels"] = sources.pop("gainsay", None)
+    if len(sources) == 1 and plain(*sources) in (*SUGGESTIONS, "annotators"):
+        row["suggestions"] = sources.popitem()[1]
+    elif sources:
+        row["sources"] = sources
     if record.source:
         row["source"] = record.source
-    renamed = original_names(list(record.metadata), reserved=("id", "text", "labels", "suggestions", *row))
+    # Someone's own column must not pass for ours when this is read again.
+    ours = ("suggestions", *row, *(["source"] if record.metadata.get("source") == "suggestion" else []))
+    renamed = original_names(list(record.metadata), reserved=ours)
     return row | {renamed[column]: value for column, value in record.metadata.items()}
 
 

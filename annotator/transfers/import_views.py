@@ -19,8 +19,6 @@ from corpus.formats import Layout, limits
 from corpus.formats.layout import FORMATS
 from corpus.models import Import, Project
 
-ORIGINS = {"gainsay": "Gainsay", "label-studio": "Label Studio", "asreview": "ASReview", "doccano": "doccano"}
-
 
 @project_page(Role.ADMIN)
 def imports(request: Request, project: Project) -> HttpResponse:
@@ -62,7 +60,7 @@ def describe(upload: Import) -> dict[str, Any]:
     if not upload.layout:
         return {"file_controls": [controls.encoding_control()]}
     layout = Layout.from_json(upload.layout)
-    found = {"layout": layout, "format": FORMATS[layout.format], "origin": ORIGINS.get(layout.origin)}
+    found = {"layout": layout, "format": FORMATS[layout.format], "origin": layout.program}
     if upload.state != Import.State.PREVIEW:
         return found | {"standing": standing(upload)}
     return found | {

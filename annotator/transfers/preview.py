@@ -19,8 +19,8 @@ ROLES = {
     "id_column": "Id",
     "text_columns": "Text",
     "label_columns": "Labels",
-    "suggestion_column": "Suggestions",
-    "confidence_column": "Their probability",
+    "suggestion_columns": "Suggestions",
+    "confidence_columns": "Their probability",
     "annotator_column": "Annotator",
 }
 

@@ -7,9 +7,9 @@ from annotator.transfers.preview import ROLES, columns_in, with_role
 from annotator.transfers.uploads import change_options, change_reading
 from corpus.errors import Refusal
 from corpus.formats import Layout
-from corpus.formats.label_roles import NONE_WORDS
 from corpus.formats.layout import CHOICES, FORMATS
 from corpus.formats.reading import TEXT_FORMATS
+from corpus.formats.roles import NONE_WORDS
 from corpus.formats.tables import TOP_LINES
 from corpus.models import Import
 
@@ -82,7 +82,7 @@ def file_controls(layout: Layout) -> Iterator[Control]:
 
 def label_controls(layout: Layout) -> Iterator[Control]:
     has_labels = bool(columns_in(layout, "label_columns"))
-    has_names = (has_labels and layout.label_style != "flags") or columns_in(layout, "suggestion_column")
+    has_names = (has_labels and layout.label_style != "flags") or columns_in(layout, "suggestion_columns")
     if has_labels:
         yield control(layout, "labels_are", "The labels are")
         yield control(layout, "empty_means", "An empty cell means")

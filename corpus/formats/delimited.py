@@ -5,6 +5,7 @@ import itertools
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,9 @@ from corpus.formats import limits, tables
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows
 from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
+from corpus.formats.values import storable
 
+STRAY_QUOTE = 'A quoted cell is not closed, or a quote in it is not doubled ("").'
 DELIMITERS = ",\t;|"
 # A spreadsheet shows such a cell as text once it has an apostrophe in front. Cells that already start
 # with apostrophes gain one too, so that removing one always restores the original.
@@ -21,8 +24,11 @@ FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 csv.field_size_limit(limits.ROW_CHARACTERS)
 
 
-def parse(lines: Iterator[str], delimiter: str, encoding: str) -> Iterator[tables.Line | BadRow]:
-    """Each row with its first line. A stray quote costs only its own line, not those that it swallowed."""
+def parse(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str] | None, list[str]]]:
+    """Each row's first line number, its cells unless its quotes are wrong, and its lines.
+
+    A stray quote costs only its own line, not those that it swallowed.
+    """
     taken: list[str] = []
     again: deque[str] = deque()
 
@@ -34,26 +40,47 @@ def parse(lines: Iterator[str], delimiter: str, encoding: str) -> Iterator[table
 
     number = 1
     while True:
-        try:
+        with suppress(csv.Error):
             for cells in csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True):
-                cause = undecoded("".join(taken), encoding)
-                yield BadRow(number, cause) if cause else (number, cells)
+                if (
+                    len(taken) > 1
+                    and delimiter == "\t"
+                    and {n.count("\t") + 1 for n in taken} == {max(len(cells), 2)}
+                ):
+                    break  # Each line is a whole row.
+                yield number, cells, taken
                 number += len(taken)
                 taken.clear()
-            return
-        except csv.Error:
-            if delimiter == "\t" and taken[0].count('"') % 2 == 0:
-                # Many programs write TSV with no quoting, so a quote there is part of the text.
-                yield number, taken[0].rstrip("\r\n").split("\t")
             else:
-                yield BadRow(number, 'A quoted cell is not closed, or a quote in it is not doubled ("").')
-            again.extendleft(reversed(taken[1:]))
-            number += 1
-            taken.clear()
+                return
+        # Many programs write TSV with no quoting, so a quote there is part of the text.
+        yield number, taken[0].rstrip("\r\n").split("\t") if delimiter == "\t" else None, taken[:1]
+        again.extendleft(reversed(taken[1:]))
+        number += 1
+        taken.clear()
+
+
+def table_lines(source: Source, delimiter: str, encoding: str) -> Iterator[tables.Line | BadRow]:
+    for number, cells, lines in parse(source.lines(encoding), delimiter):
+        if cause := undecoded("".join(lines), encoding):
+            yield BadRow(number, cause)
+        else:
+            yield BadRow(number, STRAY_QUOTE) if cells is None else (number, cells)
+
+
+def own_lines(source: Source, layout: Layout) -> Iterator[tables.Line]:
+    """With the spaces that start a cell, unless they come before its quotes."""
+    for number, cells, lines in parse(source.lines(layout.encoding), layout.delimiter):
+        exact = next(csv.reader(lines, delimiter=layout.delimiter), []) if cells else []
+        if cells is None:
+            cells = lines[0].rstrip("\r\n").split(layout.delimiter)
+        elif [*map(str.lstrip, exact)] == [*map(str.lstrip, cells)]:
+            cells = exact
+        yield number, [*map(storable, cells)]
 
 
 def top_lines(source: Source, delimiter: str, encoding: str) -> list[tables.Line]:
-    lines = itertools.islice(parse(source.lines(encoding), delimiter, encoding), tables.TOP_LINES)
+    lines = itertools.islice(table_lines(source, delimiter, encoding), tables.TOP_LINES)
     return [line for line in lines if not isinstance(line, BadRow)]
 
 
@@ -79,7 +106,7 @@ def arrange(source: Source, layout: Layout, chosen: dict[str, Any]) -> Layout:
 
 
 def rows(source: Source, layout: Layout) -> Rows:
-    lines = parse(source.lines(layout.encoding), layout.delimiter, layout.encoding)
+    lines = table_lines(source, layout.delimiter, layout.encoding)
     if layout.origin == "gainsay":
         lines = (line if isinstance(line, BadRow) else (line[0], [*map(unguard, line[1])]) for line in lines)
     return tables.named_rows(lines, layout.header_line)

@@ -1,66 +1,90 @@
 """Turns a row's cells into a document, as a layout says."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from corpus.formats import limits, names, values
-from corpus.formats.label_studio import BOOKKEEPING
+from corpus.formats import citations, limits, names, values
 from corpus.formats.layout import Layout
-from corpus.formats.records import SOURCES, BadRow, Cells, Record, RowError, Rows, Suggestions
+from corpus.formats.records import (
+    ASKED,
+    SOURCES,
+    UNCLEAR,
+    BadRow,
+    Cells,
+    Chosen,
+    Record,
+    RowError,
+    Rows,
+    Suggestions,
+)
+from corpus.formats.roles import BOOKKEEPING
 from corpus.formats.values import as_text, is_empty, is_missing, quoted
 
 LABELS_CACHED = 10_000
+TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
 
 
 class Interpreter:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        is_ours = layout.origin == "gainsay"
         self.split_column = names.first(layout.columns, ["split"]) or "split"
         # A spreadsheet's cells gain stray spaces and Windows line ends; our own exports come back exactly.
-        self.tidies = layout.format in ("csv", "xlsx", "zip") and layout.origin != "gainsay"
+        self.tidies = layout.format in ("csv", "xlsx", "zip") and not is_ours
+        self.is_screening = layout.is_screening
+        self.has_doi = bool(citations.columns_of(layout.columns)["doi"])
         self.parsed: dict[Any, Suggestions | None] = {}
         self.spellings = {values.folded(n): n for n in reversed((*layout.project_labels, *layout.spellings))}
         self.project_labels = set(layout.project_labels)
+        self.confidences = {owner_of(column, layout): column for column in layout.confidence_columns}
+        self.questions = {column: question_of(column, layout) for column in layout.suggestion_columns}
         self.used = {
-            layout.id_column,
-            layout.suggestion_column,
-            layout.confidence_column,
-            *layout.label_columns,
+            *(layout.id_column, ASKED, UNCLEAR),
+            *(*layout.label_columns, *layout.suggestion_columns, *layout.confidence_columns),
             # Joined columns are kept apart as well, so that an export can give them back.
             *(layout.text_columns if len(layout.text_columns) == 1 else ()),
-            *(("source", "probabilities", "accepted") if layout.origin == "gainsay" else ()),
+            *(
+                ("source", "probabilities", "accepted", "withheld", layout.annotator_column)
+                if is_ours
+                else ()
+            ),
             *(names.matching(layout.columns, BOOKKEEPING) if layout.origin == "label-studio" else ()),
-            layout.annotator_column if layout.origin == "gainsay" else "",
         }
 
-    def records(self, rows: Rows) -> Iterator[tuple[Record, str] | BadRow]:
-        """Each record with the annotator who gave its labels."""
+    def records(self, rows: Rows) -> Iterator[tuple[Record, Cells] | BadRow]:
         for row in rows:
             if isinstance(row, BadRow):
                 yield row
                 continue
             try:
-                yield self.record(*row), self.annotator(row[1])
+                yield self.record(*row), row[1]
             except RowError as error:
                 yield BadRow(row[0], str(error))
 
     def record(self, line: int, cells: Cells) -> Record:
-        for column in (*self.layout.text_columns, *self.layout.label_columns) if self.tidies else ():
+        layout = self.layout
+        for column in (*layout.text_columns, *layout.label_columns) if self.tidies else ():
             if isinstance(cell := cells.get(column), str) and cell in values.SHEET_ERRORS:
                 raise RowError(f"{quoted(column)} holds the spreadsheet error {cell}.")
-        record = Record(line, self.id(cells), self.text(cells), suggestions=self.suggestions(cells))
-        record.metadata = self.metadata(cells)
-        source = cells.get("source")
-        if source == "suggestion" or (self.layout.origin == "gainsay" and source in SOURCES):
+        record = Record(
+            line, self.id(cells), self.text(cells), None, self.sources(cells), self.metadata(cells)
+        )
+        if self.tidies and layout.id_column and TOTAL.fullmatch(record.id or record.text):
+            raise RowError("It is the table’s total, not a document.")
+        record.doi = self.doi(cells, record.text)
+        source = cells.get(layout.source_column) if layout.source_column else None
+        if source == "suggestion" or (layout.origin == "gainsay" and source in SOURCES):
             record.source = source
-            record.metadata.pop("source", None)
+            record.metadata.pop(layout.source_column, None)
         labels = self.labels(cells)
-        if labels is None or (not labels and self.layout.origin == "doccano"):
-            labels = () if self.blank_is_an_answer(record, cells) else None
+        if labels is None or (not labels and layout.origin == "doccano"):
+            labels = () if self.blank_is_an_answer(source, cells) else None
         if labels is None:
             return record
-        if record.source == "suggestion" or self.layout.labels_are == "suggestions":
-            record.suggestions = self.with_confidence(labels, cells)
+        if record.source == "suggestion" or layout.labels_are == "suggestions":
+            answer = self.with_confidence(labels, cells, "")
+            record.sources = {"gainsay" if record.source else "suggestions": answer} | record.sources
         elif isinstance(labels, dict) and not {0, 1}.issuperset(labels.values()):
             raise RowError("Its labels are probabilities. Import them as another model’s suggestions.")
         else:
@@ -69,12 +93,17 @@ class Interpreter:
             record.is_answer_key = isinstance(split, str) and split.strip().casefold() == "test"
         return record
 
-    def blank_is_an_answer(self, record: Record, cells: Cells) -> bool:
+    def doi(self, cells: Cells, text: str) -> str | None:
+        return citations.doi_of(cells, text) if self.has_doi else None
+
+    def blank_is_an_answer(self, source: Any, cells: Cells) -> bool:
         """Whether empty label cells say that none applies. They do where a program says the row was seen."""
         layout = self.layout
         if not layout.label_columns:
             return False
-        is_exported = record.source is not None and cells.get("labels") == ""
+        is_exported = (
+            source in SOURCES and cells.get(layout.label_columns[0]) == "" and not cells.get("withheld")
+        )
         is_annotation = layout.origin in ("label-studio", "gainsay") and bool(self.annotator(cells))
         return is_exported or is_annotation or layout.empty_means == "none"
 
@@ -119,41 +148,45 @@ class Interpreter:
         layout = self.layout
         if layout.label_style == "flags":
             return self.flags(cells)
+        if layout.label_style == "vector" and layout.label_columns:
+            marks = re.findall(r"\d[\d.]*", as_text(cells.get(layout.label_columns[0])))
+            return (
+                certain({str(n): p for n, p in enumerate(map(values.as_probability, marks)) if p})
+                if marks
+                else None
+            )
         if layout.label_style == "list" and len(layout.label_columns) == 1:
             return self.names(cells.get(layout.label_columns[0]))
-        found: dict[str, float] | None = None
+        found = None
         for column in layout.label_columns:
             if (named := self.names(cells.get(column))) is not None:
                 prefix = f"{names.without_label(column)}/" if layout.label_style == "groups" else ""
-                found = found or {}
-                for name in named:
-                    full_name = name if name.startswith(prefix) else values.label_name(prefix + name)
-                    found[full_name] = named[name] if isinstance(named, dict) else 1
-        return certain(found)
+                found = joined(found or (), named, prefix)
+        return found
 
     def flags(self, cells: Cells) -> Suggestions | None:
         layout = self.layout
-        is_screening = layout.origin == "asreview" and len(layout.label_columns) == 1
         found: dict[str, float] | None = None
         for column in layout.label_columns:
             value = cells.get(column)
             flag: float | None = values.as_flag(value)
             if flag is None:
-                if is_missing(value) or (is_screening and as_text(value) == "-1"):
+                if is_missing(value) or (self.is_screening and as_text(value) == "-1"):
                     continue
                 if layout.labels_are == "examples":
                     raise RowError(f"{quoted(column)} holds {quoted(value)}, which is not 1, 0, yes or no.")
                 flag = values.as_probability(value)
             found = found or {}
             if flag:
-                found["relevant" if is_screening else values.label_name(names.without_label(column))] = flag
+                name = names.SCORED.sub("", names.without_label(column))
+                found["relevant" if self.is_screening else values.label_name(name)] = flag
         return certain(found)
 
     def names(self, value: Any) -> Suggestions | None:
         """A corpus repeats a few sets of labels many times, so each is parsed once."""
         if value is None:
             return None
-        key = value if isinstance(value, str) else (repr(value),)
+        key = value if isinstance(value, str) else (repr(value), type(value))
         if key not in self.parsed:
             if len(self.parsed) == LABELS_CACHED:
                 self.parsed.clear()
@@ -169,22 +202,37 @@ class Interpreter:
         if not named or self.layout.spellings_are == "distinct":
             return named
         usual = {self.spelling(name): name for name in named}
-        return {new: named[old] for new, old in usual.items()} if isinstance(named, dict) else tuple(usual)
+        return (
+            type(named)({new: named[old] for new, old in usual.items()})
+            if isinstance(named, dict)
+            else tuple(usual)
+        )
 
     def spelling(self, name: str) -> str:
         """A project may have both “US” and “us”, and then each keeps its documents."""
         return name if name in self.project_labels else self.spellings.setdefault(values.folded(name), name)
 
-    def suggestions(self, cells: Cells) -> Suggestions | None:
-        column = self.layout.suggestion_column
-        named = self.names(cells.get(column)) if column else None
-        return None if named is None else self.with_confidence(named, cells)
+    def sources(self, cells: Cells) -> dict[str, Suggestions]:
+        found: dict[str, Suggestions] = {}
+        for column, (source, prefix) in self.questions.items():
+            if (cell := cells.get(column)) is None:
+                continue
+            for name, said in values.by_source(source, cell).items():
+                if (named := self.names(said)) is None:
+                    continue
+                named = self.with_confidence(named, cells, column)
+                if isinstance(named, dict) and name in self.layout.choosing_sources:
+                    named = Chosen(named)
+                found[name] = joined(found.get(name, ()), named, prefix) if prefix else named
+        return found
 
-    def with_confidence(self, named: Suggestions, cells: Cells) -> Suggestions:
-        column = self.layout.confidence_column
-        if not column or isinstance(named, dict) or is_missing(confidence := cells.get(column)):
+    def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:
+        confidence = cells.get(self.confidences[column]) if column in self.confidences else None
+        if isinstance(named, dict) or not named or is_missing(confidence):
             return named
-        return dict.fromkeys(named, values.as_probability(confidence))
+        if isinstance(confidence, list):  # A zero-shot classifier scores each label that it was offered.
+            return dict(zip(named, map(values.as_probability, confidence), strict=False))
+        return Chosen(dict.fromkeys(named, values.as_probability(confidence)))
 
     def metadata(self, cells: Cells) -> Cells:
         kept = {}
@@ -200,3 +248,35 @@ class Interpreter:
 def certain(chances: dict[str, float] | None) -> Suggestions | None:
     """Just the names, where there is no doubt about any."""
     return tuple(chances) if chances is not None and {1}.issuperset(chances.values()) else chances
+
+
+def owner_of(confidence: str, layout: Layout) -> str:
+    """The column of suggestions with a like name, or else the nearest before it. "" stands for the labels."""
+    owners = [c for c in layout.suggestion_columns if c in layout.columns and c != "sources"]
+    alike = [column for column in owners if names.stem(column) == names.stem(confidence)]
+    before = [
+        column
+        for column in alike or owners
+        if layout.columns.index(column) < layout.columns.index(confidence)
+    ]
+    return before[-1] if before else next(iter(alike or owners), "")
+
+
+def question_of(column: str, layout: Layout) -> tuple[str, str]:
+    """A column's source and its labels' prefix: beside the group “Tone”, “gpt4_tone” answers that."""
+    parts = names.parts(column)
+    for group in map(names.without_label, layout.label_columns if layout.label_style == "groups" else ()):
+        rest = [part for part in parts if part not in names.parts(group)]
+        if rest and len(rest) == len(parts) - len(names.parts(group)):
+            return "_".join(rest), f"{group}/"
+    return column, ""
+
+
+def joined(earlier: Suggestions, named: Suggestions, prefix: str) -> Suggestions | Any:
+    """One source's answers to several questions, as one."""
+    chances = dict(earlier) if isinstance(earlier, dict) else dict.fromkeys(earlier, 1.0)
+    for name in named:
+        chances[values.label_name(prefix + name.removeprefix(prefix))] = (
+            named[name] if isinstance(named, dict) else 1
+        )
+    return certain(chances if dict in (type(earlier), type(named)) else Chosen(chances))

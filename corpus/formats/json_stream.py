@@ -117,8 +117,7 @@ def rows(source: Source, layout: Layout) -> Rows:
                 items: Iterator[tuple[int, Any]] = ((n, cursor.value()) for n in cursor.members("[", "]"))
             else:
                 items = unwrapped(cursor)
-            for position, (line, item) in enumerate(items, 1):
-                line = position if layout.is_one_line else line
+            for line, item in items:
                 if isinstance(item, str):
                     yield line, {"text": item}
                 else:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from corpus.formats import names
+from corpus.formats.programs import PROGRAMS, UNKNOWN, Program
 from corpus.formats.records import FormatError
 
 FORMATS = {
@@ -14,12 +16,19 @@ FORMATS = {
     "xlsx": "Excel workbook",
     "parquet": "Parquet",
     "ris": "RIS",
+    "pubmed": "PubMed",
+    "wos": "Web of Science plain text",
+    "bibtex": "BibTeX",
+    "endnote": "EndNote XML",
+    "lines": "A document a line",
     "zip": "ZIP of text files",
 }
+REFERENCE_FORMATS = ("ris", "pubmed", "wos", "bibtex", "endnote")
 LABEL_STYLES = {
     "list": "Cells name the labels",
     "groups": "A column for each group",
     "flags": "A 0/1 column for each label",
+    "vector": "A list of 0s and 1s",
 }
 EMPTY_MEANINGS = {"unlabelled": "Not labelled yet", "none": "None applies"}
 LABEL_MEANINGS = {"examples": "Trusted examples", "suggestions": "Another model’s suggestions"}
@@ -51,8 +60,8 @@ class Layout:
     empty_means: str = "unlabelled"
     none_word: str = ""  # A label cell that holds only this says that none applies.
     labels_are: str = "examples"
-    suggestion_column: str = ""
-    confidence_column: str = ""
+    suggestion_columns: tuple[str, ...] = ()  # A source each; "sources" holds several by name.
+    confidence_columns: tuple[str, ...] = ()
     annotator_column: str = ""
     repeats_are: str = "votes"
     spellings_are: str = "distinct"  # Names that differ only in case, width or a full stop.
@@ -61,9 +70,14 @@ class Layout:
     columns: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     member_suffix: str = ""  # Set when the file is a ZIP, and its members with this suffix have the format.
-    origin: str = ""  # The program that wrote it: "gainsay", "label-studio", "asreview" or "doccano".
+    origin: str = ""  # The program that wrote it, as a key of PROGRAMS.
+    first_row: int = 1  # The lines before it are titles and headers.
+    source_column: str = ""  # Where an export of ours says whose each row's labels are.
+    offered_columns: tuple[str, ...] = ()  # They may hold labels, but nothing says so.
+    choosing_sources: tuple[str, ...] = ()  # Their mappings are chosen labels, not tables of probabilities.
     spellings: tuple[str, ...] = ()  # Names that have variants, commonest first.
-    is_one_line: bool = False  # Minified JSON, where a line number would say nothing.
+    label_count: int = 0  # In the first rows.
+    is_one_line: bool = False  # JSON whose rows share lines, so that a line number would say nothing.
     notes: tuple[str, ...] = ()  # Guesses that a person should check.
 
     # The labels of the project that takes the file. Where spellings are merged, these win.
@@ -83,7 +97,7 @@ class Layout:
     @property
     def unit(self) -> str:
         """What the `line` of a record or a bad row counts."""
-        if self.is_one_line:
+        if self.is_one_line or self.member_suffix or self.format == "endnote":
             return "record"
         return {"xlsx": "row", "parquet": "row", "zip": "file"}.get(self.format, "line")
 
@@ -96,10 +110,37 @@ class Layout:
         return self.format in ("json", "jsonl")
 
     @property
+    def heading_line(self) -> int:
+        """The line of the headings among the file's own rows. 0 where they are made up."""
+        return self.header_line if self.is_table and not self.member_suffix else 0
+
+    @property
+    def known(self) -> Program:
+        return PROGRAMS.get(self.origin, UNKNOWN)
+
+    @property
+    def program(self) -> str:
+        return self.known.title
+
+    @property
+    def has_exact_labels(self) -> bool:
+        """Whether a program offered the labels from a list, so that nobody typed them."""
+        return self.known.lists_labels
+
+    @property
+    def is_screening(self) -> bool:
+        """Whether the one label column says of each paper if it is relevant."""
+        are_papers = self.known.is_bibliography or names.first(
+            self.columns, (*names.ABSTRACT, "primary_title")
+        )
+        decisions = names.matching(self.label_columns, (*names.SCREENING, "label"))
+        return bool(are_papers and decisions) and len(self.label_columns) == 1
+
+    @property
     def free_columns(self) -> list[str]:
         """The columns that have no role."""
-        taken = {self.id_column, self.suggestion_column, self.confidence_column, self.annotator_column}
-        taken.update(self.text_columns, self.label_columns)
+        taken = {self.id_column, self.annotator_column, self.source_column, *self.text_columns}
+        taken.update(self.label_columns, self.suggestion_columns, self.confidence_columns)
         return [column for column in self.columns if column not in taken]
 
     def to_json(self) -> dict[str, Any]:
@@ -110,7 +151,13 @@ class Layout:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        fields: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in data.items()
-        }
-        return cls(**fields)
+        # The first release stored no source column, and heeded any that had this name.
+        return cls(**{"source_column": "source", **upgraded(data)})
+
+
+def upgraded(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Fields as JSON or a caller gives them. A single `suggestion_column` or `confidence_column` will do."""
+    found = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+    for name in found.keys() & {"suggestion_column", "confidence_column"}:
+        found[f"{name}s"] = (column,) if (column := found.pop(name)) else ()
+    return found

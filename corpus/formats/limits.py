@@ -1,5 +1,7 @@
 """The stated limits on an imported file, each well above real use."""
 
+from corpus.formats.records import FormatError
+
 FILE_BYTES = 4 * 2**30
 UNPACKED_BYTES = 16 * 2**30
 # A packed file may also grow only this many times, once it is past the size that any file may reach.
@@ -14,6 +16,10 @@ ROW_CHARACTERS = 16_000_000
 ID_CHARACTERS = 255
 LABEL_CHARACTERS = 200
 LABELS = 5_000
+SOURCES = 50
+SOURCE_CHARACTERS = 100
+# Excel may save all of a sheet's 1,048,576 rows.
+BLANK_LINES = 1_100_000
 COLUMNS = 6_000
 NESTING = 32
 
@@ -26,3 +32,11 @@ def size(count: int) -> str:
 def unpacked_bytes(packed: int) -> int:
     """How far a packed file of this size may grow."""
     return min(UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, packed * PACKING_RATIO))
+
+
+def check_counts(labels: int, sources: int) -> None:
+    if labels > LABELS:
+        advice = "Check the label columns and their separator."
+        raise FormatError(f"The file has more than {LABELS:,} different labels, which is the limit. {advice}")
+    if sources > SOURCES:
+        raise FormatError(f"The file has more than {SOURCES} sources of suggestions, which is the limit.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -9,14 +10,14 @@ def words(text: str) -> tuple[str, ...]:
 
 
 ID = words("id doc_id docid document_id record_id text_id item_id uid uuid identifier")
-ID_ENDINGS = words("id no nr number ref key pmid")
 TEXT = words("text document_text full_text")
-TITLE = words("title primary_title article_title document_title headline subject")
-BODY = words(
-    "abstract abstract_note body content contents document message review review_text sentence tweet "
+TITLE = words("title primary_title title_primary article_title document_title headline subject")
+ABSTRACT = words("abstract abstract_note")
+BODY = ABSTRACT + words(
+    "body content contents document message review review_text sentence tweet "
     "utterance comment comment_text description response answer feedback summary question query"
 )
-LABELS = words("labels label")
+LABELS = words("gainsay_labels labels label")
 SCREENING = words(
     "asreview_label included final_included label_included included_label included_final "
     "included_flag include"
@@ -29,19 +30,41 @@ SUGGESTIONS = words(
     "suggestions suggestion suggested_labels suggested_label predictions prediction predicted "
     "predicted_labels predicted_label pred llm_labels llm_label model_labels model_label"
 )
-CONFIDENCE = words("confidence probability score prob")
+CONFIDENCE = words("confidence conf probability proba prob score scores")
 ANNOTATOR = words("annotator annotator_id annotated_by coder coder_id rater rater_id labeller labeler")
 PLURALS = words("labels categories classes topics tags codes intents themes emotions")
 NOT_TEXT = words("split source url link doi date created_at updated_at notes note")
-ABOUT_LABELS = words("id ids source confidence score probability date time by count notes note")
-
+# "label_source" and "gpt4_reasoning" say something about labels, and hold none.
+ABOUT_LABELS = CONFIDENCE + words(
+    "id ids source date time by count notes note reason reasoning rationale explanation justification "
+    "summary version prompt tokens cost latency error correct agrees"
+)
 KNOWN = frozenset(ID + TEXT + TITLE + BODY + LABELS + SCREENING + GROUPS + SUGGESTIONS + ANNOTATOR)
+
+# These match plain names.
+ID_ENDING = re.compile(r"(.*_)?(id|no|nr|number|ref|key|pmid)")
+UNNAMED = re.compile(r"(column|unnamed)_\d+")
+NUMBERED = re.compile(r"(label|tag|code|category|topic|class|theme)s?_?\d+")
+MODEL = re.compile(
+    r"(chat)?gpt.*|(claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok|flan|haiku|sonnet|openai|llm)\d*"
+    r"|bert|roberta|deberta|distilbert|setfit|svm|xgboost|vader|zeroshot"
+)
+PREDICTED = re.compile(r"preds?|predicted|predictions?|suggested")
+# A "model" or a "machine" may be a product, so these name a model only beside a word for labels.
+MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot)\d*")
+SCORED = re.compile(r"^(pred|predicted|prob|proba|probability)[ _.:-]+", re.IGNORECASE)
 LABEL_AFFIX = re.compile(r"^labels?[ _.:/-]+|[ _.-]+labels?$", re.IGNORECASE)
 
 
+@lru_cache(maxsize=2**14)
 def plain(column: str) -> str:
     """The name without its case, spacing and punctuation: “Doc ID ” is doc_id."""
     return re.sub(r"[\W_]+", "_", column.casefold()).strip("_")
+
+
+def parts(column: str) -> list[str]:
+    """The words of a name, however they are joined: “gpt4Label” has two."""
+    return plain(re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", "_", column)).split("_")
 
 
 def matching(columns: Iterable[str], names: Iterable[str]) -> list[str]:
@@ -59,3 +82,16 @@ def first(columns: Iterable[str], names: Iterable[str]) -> str:
 def without_label(column: str) -> str:
     """The group or label that a column stands for: “label_topic” and “Topic label” are both a topic."""
     return LABEL_AFFIX.sub("", column).strip() or column
+
+
+def stem(column: str) -> tuple[str, ...]:
+    """What “gpt4_label” and “GPT4 confidence” share. Empty for a bare “label” or “confidence score”."""
+    return tuple(p for p in parts(column) if p not in LABELS + CONFIDENCE and not PREDICTED.fullmatch(p))
+
+
+def is_models(column: str) -> bool:
+    found = parts(column)
+    has_label_word = any(part in (*LABELS, *GROUPS, "output") for part in found)
+    kinds = (MODEL, PREDICTED, MACHINE) if has_label_word else (MODEL, PREDICTED)
+    is_named = plain(column) in SUGGESTIONS or any(kind.fullmatch(p) for p in found for kind in kinds)
+    return is_named and not any(part in ABOUT_LABELS for part in found)

@@ -28,6 +28,19 @@ def class_names(schema: pa.Schema) -> dict[str, dict[int, str]]:
         return {}
 
 
+def in_microseconds(field: pa.Field) -> pa.Field:
+    """Python's times hold no nanoseconds, which pandas writes."""
+    kind = field.type
+    if getattr(kind, "unit", None) == "ns":
+        is_date = pa.types.is_timestamp(kind)
+        kind = pa.timestamp("us", kind.tz) if is_date else pa.type_for_alias(str(kind).replace("ns", "us"))
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(in_microseconds, kind))
+    elif pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        kind = pa.large_list(in_microseconds(kind.value_field))
+    return field.with_type(kind)
+
+
 def rows(source: Source, layout: Layout) -> Rows:
     try:
         with pq.ParquetFile(source.path, buffer_size=2**20, pre_buffer=False) as file:
@@ -36,14 +49,14 @@ def rows(source: Source, layout: Layout) -> Rows:
             stated = sum(group.total_byte_size + 8 * group.num_rows for group in groups)
             check_unpacked(stated, source.path.stat().st_size)
             named = class_names(file.schema_arrow)
-            number = 0
+            schema, number = pa.schema(map(in_microseconds, file.schema_arrow)), 0
             for batch in file.iter_batches(READ_ROWS, use_threads=False):
-                for cells in batch.to_pylist(maps_as_pydicts="lossy"):
+                for cells in batch.cast(schema, safe=False).to_pylist(maps_as_pydicts="lossy"):
                     for column in named.keys() & cells.keys():
                         code, name_of = cells[column], named[column].get
                         cells[column] = [*map(name_of, code)] if isinstance(code, list) else name_of(code)
                     number += 1
                     yield number, cells
                 source.progress(number / file.metadata.num_rows)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise FormatError(f"The Parquet file is damaged: {error}") from error

@@ -2,48 +2,45 @@
 
 import importlib
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from corpus.formats import archive, doubts, label_studio, limits, repeats, roles
+from corpus.formats import answers, archive, doubts, limits, repeats, roles, tables, values
 from corpus.formats.documents import Interpreter
-from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, FormatError, Record, Rows
+from corpus.formats.layout import FORMATS, Layout, upgraded
+from corpus.formats.records import BadRow, Cells, FormatError, Record, RowError, Rows
 from corpus.formats.sample import Sample
 from corpus.formats.sniffing import sniff
 from corpus.formats.source import Progress, Source
+
+FilePath = str | os.PathLike[str]
 
 READERS = {
     "jsonl": "json_lines",
     "json": "json_stream",
     "csv": "delimited",
     "xlsx": "workbook",
-    "parquet": "parquet",
-    "ris": "ris",
     "zip": "archive",
+    "pubmed": "ris",
+    "wos": "ris",
 }
-TEXT_FORMATS = ("jsonl", "json", "csv", "ris")
+TEXT_FORMATS = tuple(name for name in FORMATS if name not in ("xlsx", "parquet", "zip"))
 
 
 def reader(layout: Layout) -> ModuleType:
-    return importlib.import_module(f"corpus.formats.{READERS[layout.format]}")
+    return importlib.import_module(f"corpus.formats.{READERS.get(layout.format, layout.format)}")
 
 
-def recognise(path: str | os.PathLike[str], name: str | None = None, **chosen: Any) -> Layout:
+def recognise(path: FilePath, name: str | None = None, **chosen: Any) -> Layout:
     """What the file seems to hold. `chosen` fixes any of the layout's fields, and the rest follow from it."""
-    source = Source(Path(path))
+    source, chosen = Source(Path(path)), upgraded(chosen)
     source.check_size()
     layout = arranged(source, name or source.path.name, chosen)
-    sample = Sample(rows(source, layout))
-    if not sample.rows:
-        bad = next((item for item in sample.items if isinstance(item, BadRow)), None)
-        cause = f" {layout.unit.capitalize()} {bad.line:,}: {bad.cause}" if bad else ""
-        raise FormatError(f"The file has no documents that can be read.{cause}")
-    layout = roles.assign(layout, sample, chosen)
-    return replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+    return understood(layout, stored_rows(source, layout), chosen)
 
 
 def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
@@ -52,7 +49,8 @@ def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
     if layout.format == "zip" and (suffix := archive.data_suffix(source)):
         for entry, member in archive.members(source, suffix):
             return replace(arranged(member, entry.filename, chosen), member_suffix=suffix)
-    if (wanted := chosen.get("format", layout.format)) != layout.format:
+    is_split = layout.format == "lines" and chosen.keys() & {"delimiter", "header_line"}
+    if (wanted := chosen.get("format", "csv" if is_split else layout.format)) != layout.format:
         if not {wanted, layout.format} <= set(TEXT_FORMATS):
             raise FormatError(f"The file is {layout.format}, and cannot be read as {wanted}.")
         layout = replace(layout, format=wanted)
@@ -63,63 +61,131 @@ def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
     return replace(layout, header_line=chosen.get("header_line", layout.header_line))
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
+    raw = Sample(stored)
+    if layout.format == "json" and len({tables.number_of(row) for row in raw.items}) < len(raw.items):
+        layout = replace(layout, is_one_line=True)
+    sample = raw.through(answers.restated, layout)
+    layout = replace(layout, origin=roles.origin(layout, sample))
+    sample = (
+        raw.through(documents_in, layout)
+        if layout.origin in answers.RESTATERS or layout.known.subheader
+        else sample
+    )
+    if not sample.rows:
+        bad = next((item for item in sample.items if isinstance(item, BadRow)), None)
+        cause = f" {layout.unit.capitalize()} {bad.line:,}: {bad.cause}" if bad else ""
+        raise FormatError(f"The file has no documents that can be read.{cause}")
+    first_row = tables.number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
+    layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
+    found = (doubt(layout, sample) for doubt in (doubts.about_rows, doubts.about_columns, doubts.about_cells))
+    notes = (note for each in found for choice, note in each if choice not in chosen)
+    return replace(layout, notes=(*layout.notes, *notes))
+
+
+def stored_rows(source: Source, layout: Layout) -> Rows:
+    """Where lines would not tell the rows apart, they are counted."""
     found = packed_rows(source, layout) if layout.member_suffix else reader(layout).rows(source, layout)
-    return with_usual_keys(label_studio.flattened(found, layout), layout) if layout.is_json else found
-
-
-def with_usual_keys(found: Rows, layout: Layout) -> Rows:
-    """JSON that was joined from several sources may say “Labels” or “label” in some of its rows."""
-    roles = (layout.id_column, layout.suggestion_column, *layout.text_columns, *layout.label_columns)
-    usual = {
-        key.strip().casefold().removesuffix("s"): key for key in roles if key and layout.origin != "gainsay"
-    }
-    for row in found:
-        if not isinstance(row, BadRow):
-            cells = row[1]
-            for key in cells.keys() - roles:
-                if (role := usual.get(key.strip().casefold().removesuffix("s"))) and role not in cells:
-                    cells[role] = cells.pop(key)
-        yield row
+    if layout.unit != "record":
+        return found
+    return (
+        BadRow(n, row.cause) if isinstance(row, BadRow) else (n, row[1]) for n, row in enumerate(found, 1)
+    )
 
 
 def packed_rows(source: Source, layout: Layout) -> Rows:
     for entry, member in archive.members(source, layout.member_suffix):
         for row in reader(layout).rows(member, layout):
-            yield BadRow(row.line, f"{entry.filename}: {row.cause}") if isinstance(row, BadRow) else row
+            yield replace(row, cause=f"{entry.filename}: {row.cause}") if isinstance(row, BadRow) else row
 
 
-def read(
-    path: str | os.PathLike[str], layout: Layout, progress: Progress | None = None
-) -> Iterator[Record | BadRow]:
+def documents_in(found: Rows, layout: Layout) -> Rows:
+    """The rows without a program's further header rows, and with its answers in plain cells."""
+    if pattern := layout.known.subheader:
+        found = (
+            row
+            for row in found
+            if isinstance(row, BadRow)
+            or not re.search(pattern, "\t".join(map(values.as_text, row[1].values())))
+        )
+    found = answers.restated(found, layout)
+    return with_usual_keys(found, layout) if layout.is_json and layout.origin != "gainsay" else found
+
+
+def with_usual_keys(found: Rows, layout: Layout) -> Rows:
+    """JSON that was joined from several sources may say “Labels” or “label” in some of its rows."""
+    used = {layout.id_column, *layout.suggestion_columns, *layout.text_columns, *layout.label_columns}
+    usual = {key.strip().casefold().removesuffix("s"): key for key in used - {"", "sources"}}
+    for row in found:
+        if not isinstance(row, BadRow):
+            cells = row[1]
+            for key in cells.keys() - used:
+                if (role := usual.get(key.strip().casefold().removesuffix("s"))) and role not in cells:
+                    cells[role] = cells.pop(key)
+        yield row
+
+
+def read(path: FilePath, layout: Layout, progress: Progress | None = None) -> Iterator[Record | BadRow]:
     """Streams the file's documents and bad rows, in its order. May raise FormatError at any point."""
-
     source = Source(Path(path), progress) if progress else Source(Path(path))
+    return within_limits(lambda *part: documents_in(stored_rows(source.part(*part), layout), layout), layout)
 
-    def open_rows(start: float, end: float) -> Rows:
-        return rows(source.part(start, end), layout)
 
+def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record | BadRow]:
     labels: set[str] = set()
+    sources: set[str] = set()
+    limits.check_counts(layout.label_count, 0)
     for item in repeats.merged(open_rows, Interpreter(layout)):
         if isinstance(item, Record):
-            labels.update(item.labels or (), item.suggestions or ())
-            if len(labels) > limits.LABELS:
-                raise FormatError(
-                    f"By {layout.unit} {item.line:,} the file has more than {limits.LABELS:,} different "
-                    "labels, which is the limit. Check the label columns and their separator."
-                )
+            labels.update(item.labels or (), *item.sources.values())
+            sources.update(item.sources)
+            limits.check_counts(len(labels), len(sources))
         yield item
 
 
-def read_start(
-    path: str | os.PathLike[str], layout: Layout, count: int
-) -> tuple[list[Record | BadRow], Sample]:
+def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record | BadRow], Sample]:
     """What the first rows hold, however long the file is, and their cells."""
-    first = Sample(rows(Source(Path(path)), layout), count)
+    first = Sample(documents_in(stored_rows(Source(Path(path)), layout), layout), count)
     return list(repeats.merged(lambda *_: iter(first.items), Interpreter(layout))), first
 
 
-def load(path: str | os.PathLike[str], **chosen: Any) -> tuple[list[Record], list[BadRow]]:
+def read_records(objects: Iterable[Any]) -> list[Record | BadRow]:
+    """Rows of the native format that come in no file. Each one's `line` is its position, from 1."""
+
+    def checked(number: int, cells: Any) -> tuple[int, Cells] | BadRow:
+        try:
+            return number, values.as_object(values.shallow(cells))
+        except RowError as error:
+            return BadRow(number, str(error))
+
+    found = [checked(*each) for each in enumerate(objects, 1)]
+    sample = Sample(iter([(0, {"text": None}), *found]))
+    layout = roles.assign(Layout("json", is_one_line=True), sample, {"text_columns": ("text",)})
+    return list(within_limits(lambda *_: with_usual_keys(iter(found), layout), layout))
+
+
+def own_rows(path: FilePath, layout: Layout) -> Iterator[tuple[int, Sequence[Any]]]:
+    """Every row as the file has it, with its line. The headings are on `layout.heading_line`."""
+    source = Source(Path(path))
+    if layout.is_table and not layout.member_suffix:
+        if not layout.header_line:
+            yield 0, layout.columns
+        yield from reader(layout).own_lines(source, layout)
+        return
+
+    def readable() -> Iterator[tuple[int, Cells]]:
+        return (
+            row for row in documents_in(stored_rows(source, layout), layout) if not isinstance(row, BadRow)
+        )
+
+    # A key may first be seen in the last row.
+    keys = dict.fromkeys(layout.columns) | {key: None for _, cells in readable() for key in cells}
+    columns = [key for key in keys if key == values.storable(key)]
+    yield 0, columns
+    yield from ((line, [*map(cells.get, columns)]) for line, cells in readable())
+
+
+def load(path: FilePath, **chosen: Any) -> tuple[list[Record], list[BadRow]]:
     """The whole file at once."""
     items = list(read(path, recognise(path, **chosen)))
     return [i for i in items if isinstance(i, Record)], [i for i in items if isinstance(i, BadRow)]

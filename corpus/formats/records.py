@@ -11,6 +11,16 @@ Suggestions = tuple[str, ...] | dict[str, float]
 Cells = dict[str, Any]
 
 SOURCES = ("example", "review", "suggestion")
+VOTES = "annotators"  # The source whose suggestions are the vote shares of people who disagree.
+# Cells that `answers` adds under names which no column can have: the labels that a row speaks of, if not all,
+# and a mark on a row whose answer gives no trusted label.
+ASKED, UNCLEAR = "\0asked", "\0unclear"
+
+
+class Chosen(dict[str, float]):
+    """Labels that a model chose, each with its confidence. They count however low that is."""
+
+    chosen = True
 
 
 class FormatError(Refusal):
@@ -29,26 +39,34 @@ class RowError(ValueError):
 class Record:
     """One document as a file gives it.
 
-    `labels` is None when it is not labelled yet and empty when none applies. `source` is what one of our
-    own exports said of the row: the labels of a "suggestion" row are in `suggestions`, never in `labels`.
+    `labels` is None when it is not labelled yet and empty when none applies. `sources` has each model's
+    answer by name. `source` is what one of our own exports said of the row: the labels of a "suggestion" row
+    are in `sources`, never in `labels`.
     """
 
     line: int
     id: str | None
     text: str
     labels: tuple[str, ...] | None = None
-    suggestions: Suggestions | None = None
+    sources: dict[str, Suggestions] = field(default_factory=dict)
     metadata: Cells = field(default_factory=dict)
     is_answer_key: bool = False
     source: str | None = None
-    copy: int = 1  # Counts the rows that have this text and no id.
+    doi: str | None = None
+    copy: int = 1  # Counts the rows that have no id, and this DOI or else this text.
+    repeats: tuple[int, ...] = ()  # The lines of the further rows that were merged into it.
+
+    @property
+    def suggestions(self) -> Suggestions | None:
+        """The first source's answer."""
+        return next(iter(self.sources.values()), None)
 
     @property
     def key(self) -> str:
-        """The id, or one made from the text, so that a later file's row is known as the same document."""
+        """The id, or one that is made up alike for a later file's row of the same document."""
         if self.id is not None:
             return self.id
-        digest = hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        digest = hashlib.sha256((self.doi or self.text).encode()).hexdigest()[:16]
         return digest if self.copy == 1 else f"{digest}-{self.copy}"
 
 

@@ -3,11 +3,15 @@
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from corpus.formats.documents import Interpreter
-from corpus.formats.records import BadRow, Record, RowError, Rows, Suggestions
+from corpus.formats.records import ASKED, VOTES, BadRow, Chosen, Record, RowError, Rows, Suggestions
 from corpus.formats.values import quoted
+
+Opener = Callable[[float, float], Rows]
+"""Starts a reading of the file that covers this part of the progress bar."""
 
 BUCKETS = 256
 
@@ -16,68 +20,79 @@ BUCKETS = 256
 class Repeated:
     """What the rows of one document say. Its text is not held, so that memory stays small."""
 
-    line: int
     text_hash: int
-    answers: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
-    suggestions: list[Suggestions] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    # Who answered, their labels, and the labels that they were asked about if not all.
+    answers: list[tuple[str, tuple[str, ...], frozenset[str] | None]] = field(default_factory=list)
+    sources: dict[str, list[Suggestions]] = field(default_factory=dict)
     given: int = 0
 
 
-def merged(open_rows: Callable[[float, float], Rows], interpreter: Interpreter) -> Iterator[Record | BadRow]:
-    """Reads the file once for repeated ids, again for their labels if there are any, then for documents.
-
-    `open_rows(start, end)` starts a reading that covers that part of the progress bar.
-    """
+def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | BadRow]:
+    """Reads the file once for repeated ids, again for their labels if there are any, then for documents."""
     layout = interpreter.layout
     # Without an id or an annotator, equal texts are separate documents, and are grouped later as duplicates.
     by_text = bool(layout.annotator_column) or layout.repeats_are == "parts"
-    suspects = repeated_keys(keys(open_rows(0, 0.1), interpreter))
+    every_label: set[str] = set()
+    suspects = repeated_keys(keys(open_rows(0, 0.1), interpreter, every_label))
     documents: dict[str | int, Repeated] = {}
 
     def document_of(record: Record) -> Repeated | None:
-        if not suspects or hash(record.id or (record.text,)) not in suspects:
+        if not suspects or (key := hash(record.id or (record.doi or record.text,))) not in suspects:
             return None
-        text_hash = hash(record.text)
-        return documents.setdefault(record.id or text_hash, Repeated(record.line, text_hash))
+        return documents.setdefault(record.id or key, Repeated(hash(record.text)))
 
     for item in (
         interpreter.records(open_rows(0.1, 0.2)) if suspects and (by_text or layout.id_column) else ()
     ):
         if isinstance(item, BadRow):
             continue
-        record, annotator = item
+        record, cells = item
         if (document := document_of(record)) and document.text_hash == hash(record.text):
+            document.lines.append(record.line)
             if record.labels is not None:
-                document.answers.append((annotator, record.labels))
-            if record.suggestions is not None:
-                document.suggestions.append(record.suggestions)
+                document.answers.append((interpreter.annotator(cells), record.labels, cells.get(ASKED)))
+            for name, said in record.sources.items():
+                document.sources.setdefault(name, []).append(said)
 
     for item in interpreter.records(open_rows(0.2, 1)):
         if isinstance(item, BadRow):
             yield item
-        elif (document := document_of(record := item[0])) is None:
-            yield record
-        elif document.text_hash != hash(record.text):
-            first = f"{layout.unit} {document.line:,}"
-            yield BadRow(record.line, f"Its id, {quoted(record.id)}, belongs to a different text on {first}.")
-        elif record.id is None and not by_text:
+            continue
+        record, cells = item
+        asked = [cells.get(ASKED)]
+        if (document := document_of(record)) is None:
+            pass
+        elif record.id is None and not (by_text and document.text_hash == hash(record.text)):
             record.copy = document.given = document.given + 1
-            yield record
-        elif not document.given:
-            document.given = 1
+        elif document.text_hash != hash(record.text):
+            first = f"{layout.unit} {document.lines[0]:,}"
+            yield BadRow(record.line, f"Its id, {quoted(record.id)}, belongs to a different text on {first}.")
+            continue
+        elif document.given:
+            continue
+        else:
+            document.given, asked = 1, [answer[2] for answer in document.answers]
             if layout.annotator_column in record.metadata and document.answers:
-                people = dict.fromkeys(annotator for annotator, _ in document.answers if annotator)
+                people = dict.fromkeys(annotator for annotator, *_ in document.answers if annotator)
                 record.metadata[layout.annotator_column] = "; ".join(people)
-            yield settle(record, document, layout.repeats_are)
+            settle(record, document, layout.repeats_are)
+        # A no to some labels says nothing of the others.
+        if record.labels == () and None not in asked and every_label.difference(*filter(None, asked)):
+            record.labels, record.is_answer_key = None, False
+        yield record
 
 
-def keys(rows: Rows, interpreter: Interpreter) -> Iterator[int]:
+def keys(rows: Rows, interpreter: Interpreter, every_label: set[str]) -> Iterator[int]:
+    """Also gathers the labels that rows say they were asked about."""
     for row in rows:
         if not isinstance(row, BadRow):
-            try:
-                yield hash(interpreter.id(row[1]) or (interpreter.text(row[1]),))
-            except RowError:
-                continue  # The last reading reports it.
+            every_label.update(row[1].get(ASKED) or ())
+            with suppress(RowError):  # The last reading reports it.
+                yield hash(
+                    interpreter.id(row[1])
+                    or (interpreter.doi(row[1], text := interpreter.text(row[1])) or text,)
+                )
 
 
 def repeated_keys(all_keys: Iterable[int]) -> set[int]:
@@ -88,29 +103,35 @@ def repeated_keys(all_keys: Iterable[int]) -> set[int]:
     return {key for bucket in buckets for key, count in Counter(bucket).items() if count > 1}
 
 
-def settle(record: Record, document: Repeated, repeats_are: str) -> Record:
-    """Labels that everyone gave are trusted. Where people disagree, their vote shares are a suggestion."""
+def settle(record: Record, document: Repeated, repeats_are: str) -> None:
+    """Labels that everyone asked gave are trusted. Where people disagree, their shares are a suggestion."""
     # One annotator's several rows are the parts of one answer.
     answers: dict[str | int, dict[str, None]] = {}
-    for position, (annotator, labels) in enumerate(document.answers):
+    questions: dict[str | int, set[str]] = {}
+    for position, (annotator, labels, asked) in enumerate(document.answers):
         voter = annotator or ("" if repeats_are == "parts" else position)
         answers.setdefault(voter, {}).update(dict.fromkeys(labels))
+        if asked is not None:
+            questions.setdefault(voter, set()).update(asked, labels)
     votes = Counter(label for answer in answers.values() for label in answer)
-    record.suggestions = combine(document.suggestions, repeats_are)
-    if all(count == len(answers) for count in votes.values()):
+    asked_of = Counter(label for question in questions.values() for label in question)
+    shares = {label: n / (len(answers) - len(questions) + asked_of[label]) for label, n in votes.items()}
+    record.repeats = tuple(line for line in dict.fromkeys(document.lines) if line != record.line)
+    record.sources = {name: combine(said, repeats_are) for name, said in document.sources.items()}
+    if {1}.issuperset(shares.values()):
         record.labels = tuple(votes) if answers else None
     else:
         record.labels, record.is_answer_key = None, False
-        record.suggestions = {label: count / len(answers) for label, count in sorted(votes.items())}
-    return record
+        record.sources = {VOTES: dict(sorted(shares.items()))} | record.sources
 
 
-def combine(suggestions: list[Suggestions], repeats_are: str) -> Suggestions | None:
+def combine(suggestions: list[Suggestions], repeats_are: str) -> Suggestions:
     if all(other == suggestions[0] for other in suggestions):
-        return suggestions[0] if suggestions else None
+        return suggestions[0]
     totals: dict[str, float] = {}
     for named in suggestions:
         for name in named:
             totals[name] = totals.get(name, 0) + (named[name] if isinstance(named, dict) else 1)
     voters = 1 if repeats_are == "parts" else len(suggestions)
-    return {name: min(1, total / voters) for name, total in totals.items()}
+    kind = Chosen if repeats_are == "parts" and isinstance(suggestions[0], Chosen) else dict
+    return kind({name: min(1, total / voters) for name, total in totals.items()})

@@ -2,15 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from corpus.formats import limits, values
-from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows
+from corpus.formats import limits, names, values
+from corpus.formats.layout import Layout
+from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows, Suggestions
 
-LETTER = re.compile(r"[^\W\d_]")
+Answers = list[tuple[Suggestions, int]]
+"""Each different answer, and how often it was given."""
+
+# Any letter, unless the cell is a date, an address or a path.
+WORDY = re.compile(r"(?![\d/:., T-]+(?:[AP]M|Z|UTC)?$|[!-~]*(?:@|://)[!-~]*$).*?[^\W\d_]", re.DOTALL)
+SEVERAL_WORDS = re.compile(r"\w[,.]? \w|[^\0-\u0dff]{6}")
+WRAPPED = re.compile(r"""[\[{ ]+["'](choices|taxonomy)["']""")
+NESTED = re.compile(r"\[\s*[\[{(]")
+VECTOR = re.compile(r"\[\s*[01](\.0?)?(,?\s+[01](\.0?)?|,[01](\.0?)?)+\s*\]")
 ROWS = 20_000
 CELLS = 400_000
 CHARACTERS = 32_000_000
@@ -55,10 +64,52 @@ class Sample:
             value.strip() for column in columns for value in self.filled(column) if isinstance(value, str)
         }
 
-    def length(self, column: str) -> float:
-        """The mean length of the column's words, over all rows. Numbers and dates count for nothing."""
-        cells = (value for value in self.filled(column) if isinstance(value, str) and LETTER.search(value))
-        return sum(map(len, cells)) / len(self.rows)
+    def through(self, change: Callable[[Rows, Layout], Rows], layout: Layout) -> "Sample":
+        changed = list(change(iter(self.items), layout))
+        return self if changed == self.items else Sample(iter(changed))
+
+    def never_repeats(self, column: str) -> bool:
+        """A total or a remark below the table may leave the column empty."""
+        cells = self.filled(column)
+        return len({*map(values.as_text, cells)}) == len(cells) > len(self.rows) / 2
+
+    def length(self, column: str) -> int:
+        """How much wording the column holds. A survey's fixed choices count once, and numbers not at all."""
+        return sum(map(len, filter(WORDY.match, self.strings([column]))))
+
+    def has_words(self, column: str) -> bool:
+        return any(map(SEVERAL_WORDS.search, self.strings([column])))
+
+    def is_prose(self, column: str) -> bool:
+        return are_prose([cell for cell in self.filled(column) if isinstance(cell, str)])
+
+    def holds_remarks(self, column: str) -> bool:
+        """Whether a labelling program's question was answered in free text."""
+        given = [name for labels, count in self.answers([column], "") for name in (*labels,) * count]
+        is_named = bool({*names.parts(column)} & {*names.BODY, "comments", "notes", "note", "correction"})
+        is_labels = names.plain(column) in names.LABELS + names.GROUPS
+        return not is_labels and (is_named or not given or (are_prose(given) and max(map(len, given)) > 30))
+
+    def holds_spans(self, column: str) -> bool:
+        """Lists of structures that are not labels, such as the marked spans of a text."""
+        cells = (cell for cell in self.filled(column) if cell not in ([], "[]"))
+        return bool(NESTED.match(str(next(cells, "")))) and not any(
+            labels for labels, _ in self.answers([column], "")
+        )
+
+    def holds_vectors(self, column: str) -> bool:
+        found = [VECTOR.fullmatch(str(cell)) for cell in self.present(column)[:2000]]
+        return (
+            all(found) and len({len(re.findall(r"[01](?:\.0?)?", match[0])) for match in found if match}) == 1
+        )
+
+    def holds_sources(self, column: str) -> bool:
+        return bool(self.answers_by_source([column], ""))
+
+    def are_decisions(self, column: str) -> bool:
+        return all(
+            values.as_text(cell).strip() in ("1", "0", "-1", "1.0", "0.0") for cell in self.present(column)
+        )
 
     def flag_share(self, column: str) -> float:
         """How much of the column is some kind of yes or no."""
@@ -70,24 +121,39 @@ class Sample:
     def is_flag(self, column: str) -> bool:
         return self.flag_share(column) == 1
 
-    def answers(self, columns: Iterable[str], separator: str) -> Counter[tuple[str, ...]]:
-        """How often these columns hold each list of labels. Equal cells are parsed once."""
-        cells = [cell for column in columns for cell in self.filled(column)]
-        written = list(map(repr, cells))
-        cell_of = dict(zip(written, cells, strict=True))
-        found: Counter[tuple[str, ...]] = Counter()
-        for cell, count in Counter(written).items():
-            with suppress(RowError):
-                found[tuple(values.as_labels(cell_of[cell], separator) or ())] += count
+    def answers_by_source(self, columns: Iterable[str], separator: str) -> dict[str, Answers]:
+        """Equal cells are parsed once, and those that cannot be are left out."""
+        found: dict[str, Answers] = {}
+        for column in columns:
+            written = list(map(repr, self.filled(column)))
+            cell_of = dict(zip(written, self.filled(column), strict=True))
+            for cell, count in Counter(written).items():
+                with suppress(RowError):
+                    for name, said in values.by_source(column, cell_of[cell]).items():
+                        if (labels := values.as_labels(said, separator)) is not None:
+                            found.setdefault(name, []).append((labels, count))
         return found
+
+    def answers(self, columns: Iterable[str], separator: str) -> Answers:
+        return [answer for given in self.answers_by_source(columns, separator).values() for answer in given]
 
     def is_probability(self, column: str) -> bool:
         try:
-            return bool([values.as_probability(value) for value in self.present(column)])
+            cells = (cell if isinstance(cell, list) else [cell] for cell in self.present(column))
+            return bool([values.as_probability(value) for cell in cells for value in cell])
         except RowError:
             return False
 
     def has_choices(self, column: str) -> bool:
         """Whether Label Studio's wrapping of an answer is in the column."""
-        starts = (str(value)[:14].lstrip("[{\"' ") for value in self.filled(column))
-        return any(start.startswith(("choices'", 'choices"', "taxonomy'", 'taxonomy"')) for start in starts)
+        starts = (str(value)[:14] for value in self.filled(column))
+        return any(map(WRAPPED.match, starts))
+
+
+def are_prose(cells: list[str]) -> bool:
+    """Mostly phrases, and mostly different ones, where labels would come again."""
+    counts = Counter(cell for cell in cells if not cell.startswith(("[", "{")) and WORDY.match(cell))
+    return (
+        sum(count == 1 and bool(SEVERAL_WORDS.search(cell)) for cell, count in counts.items())
+        > len(counts) / 2
+    )

@@ -2,11 +2,23 @@
 
 import re
 
+from corpus.formats import tables
 from corpus.formats.layout import Layout
 from corpus.formats.records import FormatError, UnknownEncoding
 from corpus.formats.source import BYTE_ORDER_MARK, Source, encoding_of
 
-ACCEPTED = "Use CSV, TSV, XLSX, JSON, JSON Lines, Parquet, RIS or a ZIP of text files."
+ACCEPTED = (
+    "Use CSV, TSV, XLSX, JSON, JSON Lines, Parquet, RIS, PubMed, Web of Science, BibTeX, EndNote XML, "
+    "a document a line, or a ZIP of text files."
+)
+# Each is looked for at the start of the text, after a database's few lines about itself.
+MARKS = {
+    "endnote": r"(<\?xml[^>]*>\s*)?<xml>\s*<records",
+    "pubmed": r"PMID- ?\d",
+    "wos": r"FN .*\s+VR |PT [A-Z]\s*[\r\n][A-Z][A-Z\d] ",
+    "bibtex": r"(?i:@string\s*\{|@\w+\s*[{(][^=\r\n]*,\s*[\w-]+\s*=)",
+    "ris": r"TY\s\s?[-–]\s",
+}
 OTHER_BINARY = {
     b"%PDF-": "a PDF",
     b"\xd0\xcf\x11\xe0": "an older Office file, or one with a password",
@@ -21,9 +33,6 @@ OTHER_BINARY = {
 OTHER_TEXT = {
     r"<(\?xml|!doctype|html|table|xml)\b": "XML or HTML",
     r"%0 ": "an EndNote tagged file (choose the RIS style when you export)",
-    r"PMID- ": "a PubMed file (a reference manager can save it as RIS)",
-    r"(%.*\s+)*@\w+\{.*,\s*\n?\s*\w+\s*=": "BibTeX (a reference manager can save it as RIS)",
-    r"FN .*\s+VR ": "a Web of Science plain text file (choose RIS when you export)",
     r"\{\\rtf": "a Rich Text document",
 }
 OTHER_ZIPS = {
@@ -55,11 +64,10 @@ def sniff(source: Source, name: str, encoding: str | None) -> Layout:
     layout = Layout("csv", encoding or encoding_of(head))
     text = head.decode(layout.encoding, "ignore").lstrip(f"{BYTE_ORDER_MARK} \t\r\n")
     if not text:
-        raise FormatError("The file is empty.")
+        raise FormatError("The file is empty, or has nothing but blank lines in its first MiB.")
     if text.count("\0") > len(text) / 10:
         raise UnknownEncoding(f"It is not text in {layout.encoding}. Choose its encoding.")
-    found = text_format(text, name)
-    return Layout(found, layout.encoding, is_one_line=found == "json" and "\n" not in text.rstrip())
+    return Layout(text_format(text, name), layout.encoding)
 
 
 def zip_format(source: Source) -> str:
@@ -72,6 +80,11 @@ def zip_format(source: Source) -> str:
 
 
 def text_format(text: str, name: str) -> str:
+    for found, mark in MARKS.items():
+        # A quote before it would put it in a cell, unless that quote is in a comment or a tagged line.
+        match = re.search(rf"(?:^|[\r\n])[ \t]*(?:{mark})", text[:20_000])
+        if match and not re.search(r'(?m)^(?!%|\w\w\s+-).*"', text[: match.start()]):
+            return found
     for pattern, kind in OTHER_TEXT.items():
         if re.match(pattern, text[:500], re.IGNORECASE):
             raise refusal(kind)
@@ -79,11 +92,27 @@ def text_format(text: str, name: str) -> str:
     if re.match(r'\[\s*([{\["\]]|$)', text):
         return "json"
     lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=50)[:50] if line.strip()]
-    if any(re.match(r"TY\s\s?[-–]\s", line) for line in lines[:10]) and not text.startswith(("{", '"')):
-        return "ris"
     objects = sum(bool(re.match(r"\s*\{.*\}\s*,?\s*$", line)) for line in lines)
     is_named_lines = bool(re.search(r"\.(jsonl|ndjson)(\.gz)?$", name.casefold()))
     if not re.match(r"""\{\s*(["'}]|$)""", text):
-        return "jsonl" if objects > len(lines) / 2 or (objects and is_named_lines) else "csv"
+        is_json = objects > len(lines) / 2 or (objects and is_named_lines)
+        return "jsonl" if is_json else "lines" if are_plain_lines(lines, name) else "csv"
     opens_block = lines[0].rstrip().endswith(("{", "["))
     return "jsonl" if not opens_block and (is_named_lines or (objects and len(lines) > 1)) else "json"
+
+
+def are_plain_lines(lines: list[str], name: str) -> bool:
+    """Sentences, whose commas have a space after them, and not the rows of a table."""
+    if any(tables.known_names(re.split(r"[,;|\t]", line)) for line in lines[:5]):
+        return False
+    if any(re.match(r"(.* )?__label__", line) and not line.startswith('"') for line in lines[:5]):
+        return True
+    if sum(bool(re.search(r"\t|[,;|](?! |\d{3}\b|$)", line)) for line in lines) > len(lines) / 3:
+        return False
+    if any(re.fullmatch(r'".*"', line) for line in lines) and not name.endswith((".txt", ".txt.gz")):
+        return False
+    is_regular = any(
+        len(counts := {line.count(mark) for line in lines}) == 1 and 0 not in counts for mark in ",;|"
+    )
+    starts_with_a_sentence = len(lines[0].split()) > 2 and not lines[0].rstrip().endswith(("?", ":"))
+    return name.endswith((".txt", ".txt.gz")) or (starts_with_a_sentence and not is_regular)

@@ -2,11 +2,13 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +21,7 @@ HEAD_BYTES = 2**20
 BUFFER_BYTES = 2**18
 GZIP = b"\x1f\x8b"
 BYTE_ORDER_MARK = "\ufeff"
+BLANK = " \t\r\n,;"
 # One for each script. Short Western text would often be taken for another of the Latin encodings.
 RECOGNISED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -79,15 +82,44 @@ class Source:
                 raise FormatError(f"The file is not valid {encoding}: {error}.") from error
 
     def lines(self, encoding: str) -> Iterator[str]:
+        """Blank lines wait until something follows them, so that a flood of them costs little."""
         with self.text(encoding) as text:
-            number = 0
-            while line := text.readline(limits.ROW_CHARACTERS):
-                number += 1
+            blank: list[str] = []
+            allowance = limits.BLANK_LINES
+            for number, line in enumerate(iter(partial(text.readline, limits.ROW_CHARACTERS), ""), 1):
                 if len(line) == limits.ROW_CHARACTERS:
                     raise FormatError(
                         f"Line {number:,} is longer than the limit of {limits.ROW_CHARACTERS:,} characters."
                     )
+                if line[0] in BLANK and not line.strip(BLANK):
+                    blank.append(line)
+                    if (allowance := allowance - 1 - len(line) // 64) < 0:
+                        raise FormatError(
+                            f"By line {number:,} the file has more blank lines than the limit: "
+                            f"{limits.BLANK_LINES:,}, and two for each other line."
+                        )
+                    continue
+                if blank:
+                    yield from blank
+                    blank.clear()
+                allowance += 2
                 yield line
+
+    def blocks(self, encoding: str, start: re.Pattern[str]) -> Iterator[tuple[int, list[str]]]:
+        """The file cut before each line that fits `start`, and the number of each piece's first line."""
+        block: list[str] = []
+        first = length = 0
+        for number, line in enumerate(self.lines(encoding), 1):
+            if block and start.match(line):
+                yield first, block
+                block = []
+            if not block:
+                first, length = number, 0
+            if (length := length + len(line)) > limits.ROW_CHARACTERS:
+                raise FormatError(f"The reference on line {first:,} is longer than the limit of a line.")
+            block.append(line.lstrip(BYTE_ORDER_MARK))
+        if block:
+            yield first, block
 
     def check_size(self) -> None:
         size = self.path.stat().st_size

@@ -1,11 +1,13 @@
 """What CSV files and workbooks share: finding the header, and naming the cells below it."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from corpus.formats import limits, names
-from corpus.formats.records import BadRow, FormatError, Rows
+from corpus.formats.programs import origin_of
+from corpus.formats.records import BadRow, Cells, FormatError, Rows
 from corpus.formats.values import as_text, is_empty
 
 Line = tuple[int, Sequence[Any]]
@@ -27,6 +29,17 @@ def filled(cells: Sequence[Any]) -> int:
     return sum(not is_empty(cell) for cell in cells)
 
 
+def number_of(row: tuple[int, Cells] | BadRow) -> int:
+    return row.line if isinstance(row, BadRow) else row[0]
+
+
+def is_caption(cells: Sequence[Any], widest: int) -> bool:
+    """Such as “Coder: | Ann” above a table."""
+    key, *rest = filter(None, headings(cells))
+    is_key = key.endswith(":") or (len(rest) == 1 and widest > 2 and names.plain(key) in names.ANNOTATOR)
+    return is_key and not (rest and all(heading.endswith(":") for heading in rest))
+
+
 def find_header(top: Sequence[Line]) -> int:
     """The number of the header among a table's first lines, or 0 if they all look like data.
 
@@ -35,16 +48,28 @@ def find_header(top: Sequence[Line]) -> int:
     lines = [(number, cells) for number, cells in top if filled(cells)]
     if not lines:
         return 1
-    usual = Counter(filled(cells) for _, cells in reversed(lines)).most_common(1)[0][0]
+    if signed := next((number for number, cells in lines[:10] if origin_of(headings(cells))), 0):
+        return signed
+    widths = [filled(cells) for _, cells in lines]
+    lines = [*itertools.dropwhile(lambda line: is_caption(line[1], max(widths)), lines[:-1]), lines[-1]]
+    usual = Counter(reversed(widths[-len(lines) :])).most_common(1)[0][0]
     wide = [(number, cells) for number, cells in lines if filled(cells) >= min(usual, 2)]
     number, cells = max(wide, key=lambda line: known_names(line[1]))
     if known_names(cells) >= 2:
         return number
-    number, cells = next(line for line in wide if known_names(line[1]) or filled(line[1]) >= usual)
+    number, cells = next(
+        (number, cells)
+        for number, cells in wide
+        if filled(cells) >= usual or (known_names(cells) and not is_caption(cells, max(widths)))
+    )
     looks_like_data = any(
-        len(heading) > LONGEST_HEADING
+        (len(heading) > LONGEST_HEADING and "?" not in heading)
         or heading.isdigit()
-        or (" " in heading and heading.endswith((".", "!")))
+        or (
+            " " in heading
+            and heading.endswith((".", "!"))
+            and not names.ID_ENDING.fullmatch(names.plain(heading))
+        )
         for heading in headings(cells)
     )
     # A heading does not come again in its own column, but a label does.
@@ -55,17 +80,13 @@ def find_header(top: Sequence[Line]) -> int:
     return 0 if looks_like_data and not known_names(cells) else number
 
 
-def unnamed(position: int) -> str:
-    return f"Column {position}"
-
-
 def column_names(cells: Sequence[Any]) -> list[str]:
     """A distinct name for each column, whatever the header holds."""
     if len(cells) > limits.COLUMNS:
         raise FormatError(f"The table has {len(cells):,} columns. The limit is {limits.COLUMNS:,}.")
     columns: dict[str, None] = {}
     for position, heading in enumerate(headings(cells), 1):
-        name = heading or unnamed(position)
+        name = heading or f"Column {position}"
         while name in columns:
             name = f"{name} ({position})"
         columns[name] = None
@@ -75,6 +96,7 @@ def column_names(cells: Sequence[Any]) -> list[str]:
 def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
     header: Sequence[Any] = ()
     columns: list[str] = []
+    is_scopus = False
     for line in lines:
         if isinstance(line, BadRow):
             if line.line >= header_line:
@@ -86,8 +108,10 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
         if not columns:
             header = cells if header_line else [""] * len(cells)
             columns = column_names(header)
+            is_scopus = {"EID", "Funding Text 1"} <= {*columns}
         if cells == header:
             continue
+        cells = realigned(cells, columns) if is_scopus else cells
         if len(cells) > len(columns) and filled(cells[len(columns) :]):
             yield BadRow(
                 number,
@@ -96,3 +120,17 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
             )
         else:
             yield number, dict(zip(columns, cells, strict=False))
+
+
+def realigned(cells: Sequence[Any], columns: list[str]) -> Sequence[Any]:
+    """Scopus gives each row its own number of funding texts. The place of its EID shows how many."""
+    last = max(place for place, column in enumerate(columns) if column.startswith("Funding Text"))
+    expected = columns.index("EID")
+    shift = next((n for n, cell in enumerate(cells) if str(cell).startswith("2-s2.0-")), expected) - expected
+    if shift > 0:
+        return [
+            *cells[:last],
+            "\n".join(map(as_text, cells[last : last + shift + 1])),
+            *cells[last + shift + 1 :],
+        ]
+    return [*cells[: last + shift + 1], *[""] * -shift, *cells[last + shift + 1 :]]

@@ -9,7 +9,7 @@ import unicodedata
 from typing import Any
 
 from corpus.formats import limits
-from corpus.formats.records import RowError, Suggestions
+from corpus.formats.records import Cells, Chosen, RowError, Suggestions
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 YES = ("1", "true", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero", "ja", "oui")
@@ -126,10 +126,10 @@ def label_name(value: Any) -> str:
 
 def as_labels(value: Any, separator: str) -> Suggestions | None:
     """Names, or names with probabilities. None when the cell is empty."""
-    if isinstance(value, str):
-        value = structure_in(value) if value.lstrip().startswith(("[", "{")) else value
-    if is_missing(value):
+    if is_missing(value := structure_in(value)):
         return None
+    if isinstance(value, Chosen):
+        return Chosen({label_name(name): confidence for name, confidence in value.items()})
     if isinstance(value, str):
         value = re.split(f"[{re.escape(separator)}\n]", value) if separator else [value]
     elif isinstance(value, dict):
@@ -161,8 +161,27 @@ def names_in(item: Any) -> list[str]:
     return [label_name(item)]
 
 
-def structure_in(cell: str) -> Any:
+def as_object(value: Any) -> Cells:
+    if not isinstance(value, dict):
+        raise RowError("It is not a JSON object.")
+    return value
+
+
+def by_source(column: str, value: Any) -> Cells:
+    """The answers in a cell of suggestions, by the name of their source."""
+    if column.casefold() != "sources" or is_missing(value):
+        return {column[: limits.SOURCE_CHARACTERS]: value}
+    if not isinstance(value := structure_in(value), dict):
+        raise RowError(f"{quoted(column)} must give each model’s answer under its name.")
+    return {
+        label_name(name)[: limits.SOURCE_CHARACTERS] or "suggestions": said for name, said in value.items()
+    }
+
+
+def structure_in(cell: Any) -> Any:
     """A list or mapping written into a cell as JSON, or by pandas as Python. Else the cell itself."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
+        return cell
     try:
         value = json.loads(cell)
     except RecursionError:

@@ -2,8 +2,9 @@
 
 import itertools
 import re
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -58,7 +59,9 @@ def opened(source: Source) -> Iterator[CalamineWorkbook]:
         raise FormatError(f"The workbook is damaged: {error}.") from error
 
 
-def sheet_lines(source: Source, book: CalamineWorkbook, name: str) -> Iterator[tables.Line]:
+def sheet_lines(
+    source: Source, book: CalamineWorkbook, name: str, fills: bool = True
+) -> Iterator[tables.Line]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     if sheet.start is None or sheet.end is None:
         return
@@ -66,12 +69,16 @@ def sheet_lines(source: Source, book: CalamineWorkbook, name: str) -> Iterator[t
     # A cell merged down a column speaks for each of its rows.
     merged: dict[int, list[tuple[int, int]]] = {}
     for (top, column), (bottom, _) in sheet.merged_cell_ranges:
-        if bottom > top and left <= column <= sheet.end[1]:
+        if fills and bottom > top and left <= column <= sheet.end[1]:
             merged.setdefault(top, []).append((bottom, column - left))
     carried: dict[int, tuple[int, Any]] = {}
+    padded = padded_columns(source, name)
     found: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
     for index, row in enumerate(found):
         cells = [*map(as_shown, row)]
+        for column, digits in padded.items():
+            if 0 <= column - left < len(cells) and type(cells[column - left]) is int:
+                cells[column - left] = f"{cells[column - left]:0{digits}}"
         for column, (bottom, value) in carried.items():
             if index <= bottom:
                 cells[column] = value
@@ -79,6 +86,27 @@ def sheet_lines(source: Source, book: CalamineWorkbook, name: str) -> Iterator[t
             carried[column] = bottom, cells[column]
         source.progress(index / height)
         yield index + 1, cells
+
+
+def padded_columns(source: Source, name: str) -> dict[int, int]:
+    """The digits of each column that shows 7 as 00007. calamine gives no formats, and openpyxl is slow."""
+    with source.archive() as archive:
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    if not re.search(rb'formatCode="00+"', styles):
+        return {}
+    import openpyxl
+
+    # The cells are still right if openpyxl, which is stricter, fails on the workbook.
+    with suppress(Exception), source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        top = openpyxl.load_workbook(file, read_only=True)[name].iter_rows(max_row=tables.TOP_LINES)
+        formats = ((place, str(cell.number_format)) for row in top for place, cell in enumerate(row))
+        return {place: len(shown) for place, shown in formats if re.fullmatch("00+", shown)}
+    return {}
+
+
+def own_lines(source: Source, layout: Layout) -> Iterator[tables.Line]:
+    with opened(source) as book:
+        yield from sheet_lines(source, book, layout.sheet, fills=False)
 
 
 def as_shown(cell: Any) -> Any:

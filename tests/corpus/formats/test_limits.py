@@ -18,7 +18,6 @@ from corpus.formats import WRITERS, ExportRow, FormatError, limits, load
         (b"a,b\n1,2\n", "No column holds the text"),
         (b"%PDF-1.7", "a PDF"),
         (b"%0 Journal Article\n%T A title\n", "EndNote"),
-        (b"@article{key,\n title = {A}}", "BibTeX"),
         (b"<?xml version='1.0'?><a/>", "XML"),
         (b"\xd0\xcf\x11\xe0", "older Office"),
         (b"PK\3\4 and no more", "damaged"),

@@ -1,0 +1,72 @@
+"""A reference's fields under one set of names, whichever database or manager wrote them."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from corpus.formats import names
+from corpus.formats.values import as_text
+
+# rispy's name for each field, and the names that it goes by.
+FIELDS = {
+    "title": "title primary_title title_primary article_title document_title ti display_name",
+    "abstract": "abstract abstract_note ab",
+    "authors": "authors author first_authors authors_primary author_names au authorships_author_display_name",
+    "year": "year publication_year pub_year py date",
+    "secondary_title": "secondary_title journal journal_name source_title publication_title publication_name "
+    "periodical_full journal_book so booktitle alternate_title3 primary_location_source_display_name",
+    "doi": "doi di",
+    "volume": "volume vl",
+    "number": "issue number is",
+    "start_page": "start_page page_start beginning_page bp pages",
+    "end_page": "end_page page_end ending_page ep other_pages",
+    "keywords": "keywords author_keywords de manual_tags",
+    "issn": "issn issn_isbn sn",
+    "urls": "urls url link links",
+}
+LISTS = {"authors": r"[;|]| and ", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
+DOI = re.compile(r"\b10\.\d{4,9}/\S+")
+# Scopus once wrote "Quill A., Brindle B.C.", where a comma after an initial ends a name.
+AFTER_INITIAL = re.compile(r"(?<=\.), (?!Jr|Sr)")
+
+
+@lru_cache(maxsize=256)
+def columns_of(columns: tuple[str, ...]) -> dict[str, list[str]]:
+    return {field: names.matching(columns, aliases.split()) for field, aliases in FIELDS.items()}
+
+
+def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that a row has. Empty if it is no reference."""
+    found: dict[str, Any] = {}
+    for field, columns in columns_of(tuple(metadata)).items():
+        value = next(filter(None, map(metadata.get, columns)), None)
+        if field in LISTS and not isinstance(value, list):
+            value = re.split(LISTS[field], as_text(value))
+            value = AFTER_INITIAL.split(value[0]) if field == "authors" and len(value) == 1 else value
+        found[field] = [*filter(None, map(one_line, value))] if field in LISTS else one_line(value)
+    found["year"] = "".join(re.findall(r"\b\d{4}\b", found["year"])[:1])
+    found["doi"] = bare_doi(found["doi"])
+    if not found["end_page"]:
+        found["start_page"], found["end_page"], *_ = *re.split(r" ?[-–]+ ?", found["start_page"]), ""
+    is_reference = any(found[field] for field in ("doi", "authors", "secondary_title", "abstract"))
+    return {field: value for field, value in found.items() if value and is_reference}
+
+
+def one_line(value: Any) -> str:
+    return " ".join(as_text(value).split())
+
+
+def bare_doi(value: Any) -> str:
+    return match[0].rstrip(".,;") if (match := DOI.search(unquote(as_text(value)))) else ""
+
+
+def doi_of(cells: Mapping[str, Any], text: str | None = None) -> str | None:
+    """The paper that a row stands for. A row whose text is only a passage from a paper stands for none."""
+    columns = columns_of(tuple(cells))
+    if not (doi := next(filter(None, (bare_doi(cells[column]) for column in columns["doi"])), None)):
+        return None
+    own = [one_line(cells[column]) for column in columns["title"][:1] + columns["abstract"][:1]]
+    is_whole = bool(own) if text is None else one_line(text) in (*own, " ".join(own).strip())
+    return doi.lower() if is_whole else None
