@@ -41,7 +41,7 @@ def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that a row has. Empty if it is no reference."""
     found: dict[str, Any] = {}
     for field, columns in columns_of(tuple(metadata)).items():
-        value = next(filter(None, map(metadata.get, columns)), None)
+        value: Any = next(filter(None, map(metadata.get, columns)), None)
         if field in LISTS and not isinstance(value, list):
             value = re.split(LISTS[field], as_text(value))
             value = AFTER_INITIAL.split(value[0]) if field == "authors" and len(value) == 1 else value
