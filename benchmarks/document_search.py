@@ -33,7 +33,7 @@ def load(corpus: Path, count: int, scratch: Path):
     from annotator.jobs.attempts import claim, execute
     from annotator.projects.setup import create_project
     from annotator.teams.accounts import add_user
-    from annotator.training.planning import cut_new_imports
+    from annotator.training.shards import cut_newcomers
     from annotator.transfers.imports import start_import
     from annotator.transfers.uploads import receive_upload
 
@@ -51,7 +51,7 @@ def load(corpus: Path, count: int, scratch: Path):
     execute(claim(project.jobs.get(kind="import").pk, "benchmark"))
     project.refresh_from_db()
     assert project.document_count == count
-    cut_new_imports(project)
+    cut_newcomers(claim(project.jobs.get(kind="refresh").pk, "benchmark"))
     return project
 
 

@@ -9,7 +9,8 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,34 +65,54 @@ class Fingerprints:
     """64-bit hashes, a row a text; 0 stands for none.
 
     `whole` (n,) is of the text without known notices. `edge` (n, 2) is of its first and last line, which
-    may be notices too, and `rest` (n, 2) is of the text without that line.
+    may be notices too, and `rest` (n, 2) is of the text without that line. `doi` (n,) is of its DOI.
     """
 
     whole: NDArray[np.uint64]
     edge: NDArray[np.uint64]
     rest: NDArray[np.uint64]
+    doi: NDArray[np.uint64]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def fingerprint(texts: Sequence[str]) -> Fingerprints:
+def fingerprint(texts: Sequence[str], dois: Sequence[str | None] = ()) -> Fingerprints:
     """Each text's hashes depend on that text alone, so any worker can take any shard."""
     hashes = np.array([_hashes(text) for text in texts], np.uint64).reshape(-1, 5)
-    return Fingerprints(hashes[:, 0], hashes[:, 1::2], hashes[:, 2::2])
+    doi = np.array([_hash(doi) if doi else 0 for doi in dois or [None] * len(texts)], np.uint64)
+    return Fingerprints(hashes[:, 0], hashes[:, 1::2], hashes[:, 2::2], doi)
 
 
 def group(shards: Sequence[Fingerprints]) -> NDArray[np.int64]:
     """For each row of the shards in order, the first row of its group: itself when alone or very short.
 
-    A text also joins one that equals it but for a first or last line, if that line recurs around other
-    texts, as a notice does. Where several such lines extend the same text, they may be what the
-    documents are about (a form and its answers), and none joins.
+    One DOI is one paper however its text differs, and two are never one. A text without any joins the
+    paper that reads the same, if there is only one.
     """
     if not shards:
         return np.zeros(0, np.int64)
-    whole = np.concatenate([shard.whole for shard in shards])
-    distinct, first, text_of = np.unique(whole, return_index=True, return_inverse=True)
-    edge = np.concatenate([shard.edge for shard in shards])
-    rest = np.concatenate([shard.rest for shard in shards])
+    prints = Fingerprints.concatenate(shards)
+    by_text, cited = _group_texts(prints.whole, prints.edge, prints.rest), np.flatnonzero(prints.doi)
+    if not len(cited):
+        return by_text
+    paper = len(by_text) + np.unique(prints.doi[cited], return_inverse=True)[1]
+    texts, papers = np.unique([by_text[cited], paper], axis=1)
+    key, lone = np.arange(len(by_text)), _occurrences(texts) == 1
+    key[texts[lone]] = papers[lone]
+    key = key[by_text]
+    key[cited] = paper
+    _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
+    return first[inverse]
 
+
+def _group_texts(whole: np.ndarray, edge: np.ndarray, rest: np.ndarray) -> NDArray[np.int64]:
+    """A text also joins one that equals it but for a first or last line, if that line recurs around other
+    texts, as a notice does. Where several such lines extend the same text, they may be what the
+    documents are about (a form and its answers), and none joins.
+    """
+    distinct, first, text_of = np.unique(whole, return_index=True, return_inverse=True)
     row, side = np.nonzero(edge)
     text, line, body = text_of[row], edge[row, side], rest[row, side]
     _, once = np.unique(text * 2 + side, return_index=True)
@@ -108,7 +129,7 @@ def group(shards: Sequence[Fingerprints]) -> NDArray[np.int64]:
     return np.where(whole == 0, np.arange(len(whole)), leader[root[text_of]])
 
 
-def _occurrences(values: NDArray[np.uint64]) -> NDArray[np.int64]:
+def _occurrences(values: np.ndarray) -> NDArray[np.int64]:
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return counts[inverse]
 

@@ -15,13 +15,16 @@ from django.db.models import Max, Min, Q, QuerySet
 from annotator.documents.matching import Query, fold, has_value
 from annotator.review.blindness import sealed, visible_reviews
 from annotator.review.rulings import disputes
+from annotator.training.models import documents_between, live_shards
 from annotator.training.suggestions import published_suggestions
 from corpus.fields import holds_any
-from corpus.models import Document, Import, Label, Project
+from corpus.models import Document, Label, Project
+from corpus.projects import documents_of
 
 PAGE = 50
 SCAN_SECONDS = 0.25
 ROWS_AT_ONCE = 1_000
+IDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,6 @@ class Found:
 
 
 class Stretch(NamedTuple):
-    upload_id: int
     first_id: int
     last_id: int
     size: int
@@ -76,7 +78,7 @@ def scan(
     total, behind = sum(stretch.size for stretch in stretches), 0
     for stretch in stretches:
         while after < stretch.last_id:
-            candidates = narrow(stretch.upload_id, max(after + 1, stretch.first_id), stretch.last_id)
+            candidates = narrow(max(after + 1, stretch.first_id), stretch.last_id)
             rows = list(candidates.order_by("pk").values_list(*fields)[:step])
             after = rows[-1][0] if len(rows) == step else stretch.last_id
             if query.words:
@@ -89,15 +91,14 @@ def scan(
 
 
 def stretches_of(project: Project) -> list[Stretch]:
-    """Runs of ids that are short enough for one query: the shards, and any import not yet cut into them."""
-    done = Import.State.DONE
-    stretches = list(
-        map(Stretch._make, project.shards.filter(upload__state=done).values_list(*Stretch._fields))
-    )
-    for upload in project.imports.filter(state=done, document_count__gt=0, shards=None):
-        ends = upload.documents.aggregate(first_id=Min("pk"), last_id=Max("pk"))
-        stretches.append(Stretch(upload.pk, size=upload.document_count, **ends))
-    return sorted(stretches, key=lambda stretch: stretch.first_id)
+    """Runs of ids that are short enough for one query: the shards, then what is not yet cut into them."""
+    stretches = [Stretch(shard.first_id, shard.last_id, shard.size) for shard in live_shards(project)]
+    if (uncut := project.document_count - sum(stretch.size for stretch in stretches)) > 0:
+        later = documents_of(project).filter(pk__gt=stretches[-1].last_id if stretches else 0)
+        if (ends := later.aggregate(first_id=Min("pk"), last_id=Max("pk")))["last_id"]:
+            starts = range(ends["first_id"], ends["last_id"] + 1, IDS_AT_ONCE)
+            stretches += [Stretch(at, at + IDS_AT_ONCE - 1, -(-uncut // len(starts))) for at in starts]
+    return stretches
 
 
 class Narrowing:
@@ -110,9 +111,9 @@ class Narrowing:
             published_suggestions(project).documents_with(self.label_ids) if self.label_ids else np.zeros(0)
         )
 
-    def __call__(self, upload_id: int, first_id: int, last_id: int) -> QuerySet[Document, Any]:
+    def __call__(self, first_id: int, last_id: int) -> QuerySet[Document, Any]:
         project, filters, ends = self.project, self.filters, (first_id, last_id)
-        documents = Document.objects.filter(upload=upload_id, pk__range=ends)
+        documents = documents_between(project, *ends)
         if filters.source:
             # As subqueries, these are answered from an index, without reading any document.
             by_source = Document.objects.filter(project=project, source=filters.source, pk__range=ends)

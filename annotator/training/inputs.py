@@ -1,28 +1,29 @@
 """A project in the engine's terms: rows, columns, shards and answers."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce, Left
+from scipy import sparse
 
-from annotator.training import artefacts
-from annotator.training.models import Run, Shard
+from annotator.training import shards
+from annotator.training.models import Run, StoredShard
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Document, Project, SourceAnswer
-from ranking import shards
-from ranking.features import Features
+from corpus.sources import Said
+from ranking.features import MAX_CHARACTERS, Features
+from ranking.history import Keys
 from ranking.problem import Answers, Method, Scheme
+from ranking.shards import Shard
 from ranking.suggestions import Suggestions
 
-EMBEDDED_AT_ONCE = 1_000
-
-
-@dataclass(frozen=True)
-class Array:
-    values: np.ndarray
+# Some answers: their rows, their labels, and whether each was asked about each label.
+AnswerTable = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def method_of(project: Project) -> Method:
@@ -31,8 +32,8 @@ def method_of(project: Project) -> Method:
 
 def scheme_of(catalog: Catalog, label_ids: list[int]) -> Scheme:
     labels, column = [catalog.labels[pk] for pk in label_ids], {pk: at for at, pk in enumerate(label_ids)}
-    single = [group.pk for group in catalog.groups.values() if group.single_choice]
-    groups = [tuple(column[pk] for pk in catalog.members(group)) for group in single]
+    single = [catalog.members(group.pk) for group in catalog.groups.values() if group.single_choice]
+    groups = [tuple(column[pk] for pk in members if pk in column) for members in single]
     return Scheme(
         tuple(label.name for label in labels),
         tuple(label.description for label in labels),
@@ -40,67 +41,85 @@ def scheme_of(catalog: Catalog, label_ids: list[int]) -> Scheme:
     )
 
 
-class RunInputs:
-    """Keeps what cannot change within a run. `answers` reads the reviews anew each time."""
+def unasked(catalog: Catalog, newest: int, retired: LabelIds | None) -> set[int]:
+    asked = catalog.current(pk for pk in catalog.heirs if pk <= newest and pk not in (retired or ()))
+    return catalog.labels.keys() - asked
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.project = run.project
-        self.method = method_of(self.project)
-        self.catalog = Catalog(self.project)
+
+class RunInputs:
+    """The rows are the documents of `shard_rows`. All is read once, but for the reviews in `answers`."""
+
+    def __init__(self, run: Run, shard_rows: Sequence[StoredShard]) -> None:
+        self.run, self.project, self.shard_rows = run, run.project, shard_rows
+        self.method, self.catalog = method_of(self.project), Catalog(self.project)
+        if not self.catalog.labels.keys() >= set(run.label_ids):
+            raise Run.DoesNotExist
+        self.scheme = scheme_of(self.catalog, run.label_ids)
         self.label_ids = np.array(run.label_ids, np.int64)
         column = {pk: position for position, pk in enumerate(run.label_ids)}
         self.columns = {pk: column[heir] for pk, heir in self.catalog.heirs.items() if heir in column}
-        self.shard_rows = list(Shard.objects.filter(pk__in=run.shard_ids).order_by("first_id"))
+
+    @classmethod
+    def as_fitted(cls, run: Run) -> Self:
+        """Without the documents that came later."""
+        return cls(run, list(run.project.shards.filter(pk__in=run.shard_ids).order_by("first_id")))
 
     @cached_property
-    def scheme(self) -> Scheme:
-        return scheme_of(self.catalog, self.run.label_ids)
+    def index(self) -> shards.ShardIndex:
+        return shards.index_of(self.shard_rows)
 
-    @cached_property
+    @property
     def document_ids(self) -> np.ndarray:
-        """Each row's primary key, ascending."""
-        return np.concatenate(
-            [self.fetch(f"shard-{shard.pk}-ids", Array).values for shard in self.shard_rows]
-        )
+        return self.index.ids
 
-    @cached_property
-    def lengths(self) -> np.ndarray:
-        """Each row's length in characters."""
-        return np.concatenate(
-            [self.fetch(f"shard-{shard.pk}-lengths", Array).values for shard in self.shard_rows]
-        )
+    @property
+    def keys(self) -> Keys:
+        return Keys(self.document_ids, self.label_ids, self.columns)
+
+    @property
+    def documents(self) -> QuerySet[Document]:
+        """Among them may be some of an unfinished import, which have no row."""
+        return Document.objects.filter(project=self.project, pk__lte=self.shard_rows[-1].last_id)
+
+    def rows_of(self, document_ids: Iterable[int]) -> np.ndarray:
+        """Of those that have one."""
+        rows = self.keys.rows_of(np.fromiter(document_ids, np.int64))
+        return rows[rows >= 0]
+
+    def with_rows(self, records: Iterable[tuple[Any, ...]]) -> tuple[np.ndarray, list[tuple[Any, ...]]]:
+        """Records that start with a document's id: the rows of those that have one, and those records."""
+        records = list(records)
+        rows = self.keys.rows_of(np.array([record[0] for record in records], np.int64))
+        return rows[rows >= 0], [record for record, row in zip(records, rows, strict=True) if row >= 0]
 
     @cached_property
     def copies(self) -> np.ndarray:
         """For each row, the row that a person reads in its place: itself, unless it is a duplicate."""
-        links = self.documents.filter(original__isnull=False).values_list("pk", "original")
-        copy, original = self.rows_of(np.array(list(links), np.int64).reshape(-1, 2)).T
+        links = list(self.documents.filter(original__isnull=False).values_list("pk", "original"))
+        pairs = self.keys.rows_of(np.array(links, np.int64).reshape(-1, 2))
+        copy, original = pairs[(pairs >= 0).all(1)].T
         rows = np.arange(len(self.document_ids))
         rows[copy] = original
         return rows
 
-    @property
-    def documents(self) -> Any:
-        return Document.objects.filter(project=self.project, pk__lte=self.shard_rows[-1].last_id)
+    @cached_property
+    def answer_key(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """A practice project's hidden labels, and their rows. They never reach the engine."""
+        rows, hidden = self.with_rows(self.documents.exclude(answer_key=None).values_list("pk", "answer_key"))
+        return rows, self.encode([labels for _, labels in hidden])
 
-    def fetch(self, name: str, kind: type[artefacts.T]) -> artefacts.T:
-        return artefacts.fetch(self.project.pk, name, kind)
+    def texts_of(self, rows: np.ndarray, characters: int = MAX_CHARACTERS) -> list[str]:
+        """Their beginnings; "" for a document that has gone."""
+        ids = self.document_ids[rows].tolist()
+        found = Document.objects.only("pk").annotate(start=Left("text", characters)).in_bulk(ids)
+        return [found[pk].start if pk in found else "" for pk in ids]
 
-    def rows_of(self, document_ids: Any) -> np.ndarray:
-        return np.searchsorted(self.document_ids, document_ids)
-
-    def first_row(self, shard: Shard) -> int:
-        return sum(each.size for each in self.shard_rows if each.first_id < shard.first_id)
-
-    def encode(self, label_sets: Sequence[Iterable[int]]) -> np.ndarray:
+    def encode(self, label_sets: Sequence[Iterable[int]]) -> sparse.csr_array:
         """Sets of label ids as bool (len(label_sets), labels)."""
-        matrix = np.zeros((len(label_sets), len(self.label_ids)), bool)
-        cells = [
-            (row, self.columns[pk]) for row, ids in enumerate(label_sets) for pk in ids if pk in self.columns
-        ]
-        matrix[tuple(np.array(cells, np.int64).reshape(-1, 2).T)] = True
-        return matrix
+        columns = self.columns
+        cells = [(row, columns[pk]) for row, ids in enumerate(label_sets) for pk in ids if pk in columns]
+        at = tuple(np.array(cells, np.int64).reshape(-1, 2).T)
+        return sparse.csr_array((np.ones(len(cells), bool), at), (len(label_sets), len(self.label_ids)))
 
     def decode(self, labels: np.ndarray) -> LabelIds:
         return tuple(self.label_ids[labels].tolist())
@@ -108,70 +127,65 @@ class RunInputs:
     def answers(self) -> Answers:
         """The examples, as corrected by any review, then the reviewed documents in the order answered."""
         reviewed = self.documents.filter(source=Document.Source.REVIEW).order_by("answered_at", "pk")
-        rows, labels, newest = self._table(reviewed.values_list("pk", "labels", "newest_label"))
-        example_rows, example_labels, example_newest = (part.copy() for part in self._examples)
-        corrected = np.isin(rows, example_rows)
-        at = np.searchsorted(example_rows, rows[corrected])
-        example_labels[at], example_newest[at] = labels[corrected], newest[corrected]
-        asked = self.label_ids <= np.concatenate([example_newest, newest[~corrected]])[:, None]
-        answered = np.concatenate([example_rows, rows[~corrected]])
-        if retired := dict(reviewed.filter(retired_labels__isnull=False).values_list("pk", "retired_labels")):
-            ids = self.document_ids[answered].tolist()
-            asked &= ~self.encode([self.catalog.labels.keys() & retired.get(pk, ()) for pk in ids])
-        return Answers(
-            answered,
-            np.concatenate([example_labels, labels[~corrected]]),
-            len(example_rows),
-            None if asked.all() else asked,
+        reviews = self._table(reviewed.values_list("pk", "labels", "newest_label", "retired_labels"))
+        example_rows = self._examples[0]
+        corrected = np.isin(reviews[0], example_rows)
+        rows, labels, asked = (
+            np.concatenate([given, part[~corrected]])
+            for given, part in zip(self._examples, reviews, strict=True)
         )
+        at = np.searchsorted(example_rows, reviews[0][corrected])
+        labels[at], asked[at] = reviews[1][corrected], reviews[2][corrected]
+        return Answers(rows, labels, len(example_rows), None if asked.all() else asked)
 
     @cached_property
-    def _examples(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _examples(self) -> AnswerTable:
         trusted = self.documents.filter(source__in=[Document.Source.EXAMPLE, Document.Source.REVIEW])
-        examples = trusted.filter(example_labels__isnull=False)
-        return self._table(sorted(examples.values_list("pk", "example_labels", "upload__newest_label")))
+        newest = Coalesce("example_newest_label", "upload__newest_label")
+        examples = trusted.filter(example_labels__isnull=False).values_list("pk", "example_labels", newest)
+        return self._table((*example, None) for example in sorted(examples))
 
-    def _table(
-        self, answers: Iterable[tuple[int, LabelIds, int]]
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        ids, label_sets, newest = list(zip(*answers, strict=True)) or ((), (), ())
-        return self.rows_of(np.array(ids, np.int64)), self.encode(label_sets), np.array(newest, np.int64)
+    def _table(self, answers: Iterable[tuple[Any, ...]]) -> AnswerTable:
+        """From each one's document, labels, and the newest and the retired labels of its time."""
+        rows, found = self.with_rows(answers)
+        offers: dict[tuple[Any, ...], int] = {}
+        offer = np.array([offers.setdefault(answer[2:], len(offers)) for answer in found], int)
+        asked = ~self.encode([unasked(self.catalog, *labels) for labels in offers]).toarray()
+        return rows, self.encode([answer[1] for answer in found]).toarray(), asked[offer]
 
-    def load_shard(self, shard: Shard) -> shards.Shard:
-        vectors = None
-        if self.run.with_embeddings:
-            starts = range(0, shard.size, EMBEDDED_AT_ONCE)
-            vectors = np.concatenate(
-                [self.fetch(f"shard-{shard.pk}-vectors-{s}", Array).values for s in starts]
-            )
-        return shards.Shard(
-            self.fetch(f"shard-{shard.pk}-features", Features), vectors, self._suggestions(shard)
+    def load_shard(self, shard: StoredShard) -> Shard:
+        vectors = shards.embeddings_of(shard) if self.run.embedding_model else None
+        return Shard(shards.fetch(shard, "features", Features), vectors, self._sources(shard))
+
+    def _sources(self, shard: StoredShard) -> tuple[Suggestions, ...]:
+        names = dict(
+            self.project.sources.filter(pk__in=self.run.source_ids).order_by("pk").values_list("pk", "name")
         )
-
-    def _suggestions(self, shard: Shard) -> tuple[Suggestions, ...]:
-        answers = SourceAnswer.objects.filter(document__in=shard.documents.values("pk")).order_by("-source")
-        given = {
-            pk: chances or labels
-            for pk, labels, chances in answers.values_list("document", "labels", "chances")
-        }
-        if not given:
+        if not names:
             return ()
-        first = self.first_row(shard)
-        suggestions = [
-            self._as_columns(given.get(pk)) for pk in self.document_ids[first : first + shard.size].tolist()
-        ]
-        return (Suggestions.of(suggestions, self.scheme),)
+        answers = SourceAnswer.objects.filter(
+            source__in=names, document__pk__range=(shard.first_id, shard.last_id)
+        )
+        given: dict[int, dict[int, Said]] = defaultdict(dict)
+        for source, document, *said in answers.values_list("source", "document", *Said._fields):
+            given[source][document] = Said(*said)
+        ids, sources = shards.index_of([shard]).ids.tolist(), []
+        for source, name in names.items():
+            each = [given[source].get(pk) for pk in ids]
+            chosen = [bool(said and said.chosen) for said in each]
+            sources.append(
+                Suggestions.of([said and self._as_columns(said) for said in each], self.scheme, name, chosen)
+            )
+        return tuple(sources)
 
-    def _as_columns(self, suggestion: Any) -> set[int] | dict[int, float] | None:
-        if isinstance(suggestion, dict):
-            rising = sorted(
-                suggestion.items(), key=lambda item: item[1]
-            )  # Of merged labels, the likelier wins.
-            return {self.columns[int(pk)]: p for pk, p in rising if int(pk) in self.columns}
-        return None if suggestion is None else {self.columns[pk] for pk in suggestion if pk in self.columns}
+    def _as_columns(self, said: Said) -> set[int] | dict[int, float]:
+        columns = self.columns
+        if said.chances is None:
+            return {columns[pk] for pk in said.labels if pk in columns}
+        return {columns[pk]: p for pk, p in said.current_chances(self.catalog).items() if pk in columns}
 
 
-class LazyShards(Sequence[shards.Shard]):
+class LazyShards(Sequence[Shard]):
     """Loads a shard when it is asked for, so that a large corpus is never in memory at once."""
 
     def __init__(self, inputs: RunInputs) -> None:
@@ -184,5 +198,5 @@ class LazyShards(Sequence[shards.Shard]):
     def __getitem__(self, position: Any) -> Any:
         return self._load(position)
 
-    def __iter__(self) -> Iterator[shards.Shard]:
+    def __iter__(self) -> Iterator[Shard]:
         return map(self._load, range(self._count))

@@ -1,50 +1,58 @@
-"""All of this is derived, and is rebuilt if its files go missing."""
-
-from typing import Any
+"""What training keeps. All but `Baseline` and `SpotChecks` is derived, and is rebuilt if need be."""
 
 from django.db import models
 from django.utils import timezone
 
 from corpus.fields import LabelIdsField
-from corpus.models import Document, Import, Label, Project
-from corpus.statements import reads
+from corpus.models import Document, Label, Project
+from corpus.projects import documents_of
 
 
-class Shard(models.Model):
-    """A run of one import's documents: the piece of work that one worker takes."""
+class StoredShard(models.Model):
+    """The documents in a range of ids: the piece of work that one worker takes.
+
+    Its documents never change. It is retired instead, and stays only while a run or its heir reads it.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="shards")
-    upload = models.ForeignKey(Import, models.CASCADE, related_name="shards")
     first_id = models.BigIntegerField()
     last_id = models.BigIntegerField()
     size = models.PositiveIntegerField()
+    retired = models.BooleanField(default=False)
     featurized = models.BooleanField(default=False)
     grouped = models.BooleanField(default=False)  # Its duplicates have been found.
-    embedded = models.PositiveIntegerField(default=0)  # How many of its documents, from the first.
+    embedded = models.PositiveIntegerField(default=0)  # How many of its documents.
     embedding_model = models.TextField(blank=True)
 
     @property
     def documents(self) -> models.QuerySet[Document]:
-        return Document.objects.filter(
-            upload=self.upload_id, pk__range=(self.first_id, self.last_id)
-        ).order_by("pk")
+        return documents_between(self.project, self.first_id, self.last_id).order_by("pk")
+
+
+def documents_between(project: Project, first_id: int, last_id: int) -> models.QuerySet[Document]:
+    return documents_of(project).filter(pk__range=(first_id, last_id))
+
+
+def live_shards(project: Project) -> list[StoredShard]:
+    """In order, they are the engine's rows. Newcomers only add rows, so a model's stay valid."""
+    return list(project.shards.filter(retired=False).order_by("first_id"))
 
 
 class Run(models.Model):
-    """One training. The engine's rows are its shards' documents in order, and its columns are `label_ids`."""
+    """One training, on the shards that there were. Later ones are scored as they come."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     revision = models.PositiveIntegerField()
     shard_ids = models.JSONField()
-    label_ids = models.JSONField()
-    with_embeddings = models.BooleanField()
-    fitted_on = models.PositiveIntegerField(null=True)  # How many answers; null until it is fitted.
+    label_ids = models.JSONField()  # The engine's columns.
+    source_ids = models.JSONField(default=list)
+    document_count = models.PositiveIntegerField(default=0)
+    example_count = models.PositiveIntegerField(default=0)
+    embedding_model = models.TextField(blank=True)
+    # How many answers. Null until it is fitted, and again if its files or its documents are lost.
+    fitted_on = models.PositiveIntegerField(null=True)
     scored_shard_ids = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
-
-    @property
-    def is_scored(self) -> bool:
-        return len(self.scored_shard_ids) == len(self.shard_ids)
 
 
 class Ranking(models.Model):
@@ -54,6 +62,7 @@ class Ranking(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     serial = models.PositiveIntegerField(default=0)  # Counts refreshes, and names the file of suggestions.
     refresh_seconds = models.FloatField(default=0.0)
+    document_count = models.PositiveIntegerField(default=0)
     last_document_id = models.BigIntegerField(default=0)  # Later documents have no suggestion yet.
     embedding_problem = models.TextField(blank=True)
     # Where the project optimises profit: how many documents stay with the machine, and what the queue says.
@@ -61,14 +70,16 @@ class Ranking(models.Model):
     note = models.TextField(blank=True)
 
 
-@reads
-def stored_ranking(project: Project) -> models.QuerySet[Ranking]:
-    return Ranking.objects.filter(project=project).annotate(run_revision=models.F("run__revision"))
+def ranking_of(project: Project) -> Ranking:
+    """An empty one before the first refresh. Every save asks, so this is plain SQL."""
+    found = Ranking.objects.raw("SELECT * FROM training_ranking WHERE project_id = %s", [project.pk])
+    return next(iter(found), None) or Ranking()
 
 
-def ranking_of(project: Project) -> Any:
-    """An empty one before the first refresh. If it has a run, `run_revision` is that run's revision."""
-    return next(iter(stored_ranking(project)), None) or Ranking()
+def is_current(project: Project) -> bool:
+    """Whether what is published covers every document, and today's labels and method."""
+    whole = Ranking.objects.filter(project=project, document_count=project.document_count)
+    return whole.filter(run__revision=project.revision).exists()
 
 
 class PublishedPlan(models.Model):
@@ -148,4 +159,11 @@ class Baseline(models.Model):
     """Each document's first suggestion. It is history that no model can rebuild, so it is kept here."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="baseline")
-    labels = models.BinaryField()
+    labels = models.BinaryField()  # A `ranking.history.FirstLabels`.
+
+
+class SpotChecks(models.Model):
+    """Which documents were drawn at random, and with what chance. It is history too."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    journal = models.BinaryField()  # A `ranking.history.Journal`.

@@ -2,132 +2,169 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import takewhile
 from typing import Any
 
 from django.conf import settings
 
 from annotator.jobs.attempts import Attempt
-from annotator.jobs.queue import enqueue, ensure, ensure_each, unfinished_jobs
+from annotator.jobs.queue import enqueue, ensure, ensure_each
 from annotator.training import artefacts
-from annotator.training.inputs import EMBEDDED_AT_ONCE
-from annotator.training.models import Ranking, Run, Shard
-from annotator.training.requests import request_training
-from annotator.training.tasks import EMBED, FEATURIZE, FIT, REFRESH, SCORE
+from annotator.training.models import Run, StoredShard, live_shards, ranking_of
+from annotator.training.requests import drop_run, knows_everything, source_ids, start_afresh
+from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from corpus.catalog import Catalog
-from corpus.models import Import, Project
-from corpus.tables import survey_documents
+from corpus.models import Project
 
-SHARD_SIZE = 10_000
+FEW = 250  # Documents that a refresh takes in by itself, sooner than it could hand them to a job.
 # A model that had embeddings waits for this many new ones, instead of being replaced by a weaker one.
 WORTH_WAITING_FOR = 2_000
 
 
-def cut_new_imports(project: Project) -> None:
-    for upload in project.imports.filter(state=Import.State.DONE, document_count__gt=0, shards=None):
-        survey_documents()
-        ids = list(upload.documents.order_by("pk").values_list("pk", flat=True))
-        count = -(-len(ids) // SHARD_SIZE)
-        pieces = [ids[len(ids) * piece // count : len(ids) * (piece + 1) // count] for piece in range(count)]
-        Shard.objects.bulk_create(
-            Shard(project=project, upload=upload, first_id=piece[0], last_id=piece[-1], size=len(piece))
-            for piece in pieces
-        )
+class TrainingState:
+    """A project's shards and runs at one moment. `current` is published, and `coming` is to replace it."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.ranking, self.catalog = project, ranking_of(project), Catalog(project)
+        self.shards = live_shards(project)
+        runs = {run.pk: run for run in project.runs.order_by("pk")}
+        self.current = runs.pop(self.ranking.run_id or 0, None)
+        self.coming = next(iter(runs.values()), None)
+
+    @property
+    def usable_runs(self) -> list[Run]:
+        """Newest first. One that predates a change serves until it is replaced, unless a label has gone."""
+        runs = (self.coming, self.current)
+        return [run for run in runs if run and run.fitted_on is not None and self.has_labels(run)]
+
+    def has_labels(self, run: Run) -> bool:
+        return self.catalog.labels.keys() >= set(run.label_ids)
+
+    @property
+    def wanted_embeddings(self) -> str:
+        """The model's name, or "" for none."""
+        wanted = self.project.uses_embeddings and self.project.learner == "auto"
+        return settings.EMBEDDINGS if wanted and settings.EMBEDDINGS.lower() != "off" else ""
+
+    @property
+    def embedding_model(self) -> str:
+        """The one to train and score with today: none while too many documents lack their vectors."""
+        model, size = self.wanted_embeddings, sum(shard.size for shard in self.shards)
+        missing = size - sum(shard.embedded for shard in self.shards if shard.embedding_model == model)
+        had_them = any(run == self.current and run.embedding_model == model for run in self.usable_runs)
+        patience = WORTH_WAITING_FOR if had_them else min(FEW, size // 2)
+        return model if missing <= (0 if self.ranking.embedding_problem else patience) else ""
+
+    def scored(self, run: Run) -> list[StoredShard]:
+        """The shards up to the first that it has not scored."""
+        return list(takewhile(lambda shard: shard.pk in run.scored_shard_ids, self.shards))
+
+    def to_score(self, run: Run) -> list[StoredShard]:
+        """Those that it has yet to score, up to the first that has not been read."""
+        if run.embedding_model not in ("", self.embedding_model):
+            return []
+        takes_more = knows_everything(run, self.catalog)
+        read = takewhile(lambda s: s.featurized and (takes_more or s.pk in run.shard_ids), self.shards)
+        return [shard for shard in read if shard.pk not in run.scored_shard_ids]
+
+    def can_publish(self, run: Run) -> bool:
+        """No document that had a suggestion may lose it."""
+        count = sum(shard.size for shard in self.scored(run))
+        return count >= max(run.document_count, self.ranking.document_count, 1)
 
 
-def wants_embeddings(project: Project) -> bool:
-    return project.uses_embeddings and project.learner == "auto" and settings.EMBEDDINGS.lower() != "off"
+def is_ready(shard: StoredShard, run: Run) -> bool:
+    return shard.featurized and (not run.embedding_model or shard.embedded == shard.size)
 
 
-def plan(project: Project, ranking: Ranking, *, retrain: bool) -> None:
+def plan(project: Project, *, retrain: bool) -> None:
     """Queue the jobs that can start now. Call this under the project's lock."""
-    shards = list(project.shards.order_by("first_id"))
-    label_ids = list(Catalog(project).labels)
-    drop_outdated_runs(project, ranking)
-    if unread := [shard for shard in shards if not shard.featurized]:
-        ensure_each(FEATURIZE, project, [{"shard_id": shard.pk} for shard in unread])
-        return
-    if not shards or not label_ids or sum(shard.size for shard in shards) != project.document_count:
-        return
+    # Vectors from another model than today's cannot be mixed with its own, and are computed again.
+    if settings.EMBEDDINGS.lower() != "off":
+        foreign = project.shards.exclude(embedding_model=settings.EMBEDDINGS)
+        foreign.update(embedded=0, embedding_model=settings.EMBEDDINGS)
+    state = TrainingState(project)
+    unread = [shard for shard in state.shards if not shard.featurized]
+    ensure_each(FEATURIZE, project, [{"shard_id": shard.pk} for shard in unread])
+    if state.coming and is_hopeless(state, state.coming):
+        drop_run(state.coming)
+        state.coming = None
+    # After a new cut, only reading the shards tells how many of them have inherited their vectors.
+    inherits = unread and project.shards.filter(retired=True, last_id__gte=unread[0].first_id).exists()
+    if not state.coming and not inherits and is_due(state, retrain=retrain):
+        state.coming = start_run(state)
 
-    current = ranking.run
-    run = project.runs.exclude(pk=ranking.run_id or 0).first()
-    missing = count_missing_embeddings(project, shards)
-    can_embed = wants_embeddings(project) and not ranking.embedding_problem
-    with_embeddings = wants_embeddings(project) and not missing
-    waits = bool(current and current.with_embeddings) and can_embed and 0 < missing <= WORTH_WAITING_FOR
-    due = (
-        not current
-        or retrain
-        or current.revision != project.revision
-        or with_embeddings > current.with_embeddings
+    awaited = set()
+    for run in state.usable_runs:
+        shards = state.to_score(run)
+        ensure_each(
+            SCORE, project, [{"run_id": run.pk, "shard_id": s.pk} for s in shards if is_ready(s, run)]
+        )
+        awaited |= {shard for shard in shards if not is_ready(shard, run)}
+    if (coming := state.coming) and coming.fitted_on is None:
+        unready = {s for s in state.shards if s.pk in coming.shard_ids and not is_ready(s, coming)}
+        awaited |= {shard for shard in unready if shard.featurized}
+        if not unready:
+            ensure(FIT, project, run_id=coming.pk)
+    plan_embedding(state, awaited)
+    if not inherits and state.shards and sum(s.size for s in state.shards) >= project.document_count:
+        in_runs = {pk for run in (state.current, state.coming) if run for pk in run.shard_ids}
+        project.shards.filter(retired=True).exclude(pk__in=in_runs).delete()
+
+
+def is_hopeless(state: TrainingState, run: Run) -> bool:
+    """Whether it could never be published."""
+    if not state.has_labels(run) or run.embedding_model not in ("", state.embedding_model):
+        return True
+    is_stuck = run.fitted_on is not None and not knows_everything(run, state.catalog)
+    return is_stuck and not state.to_score(run) and not state.can_publish(run)
+
+
+def is_due(state: TrainingState, *, retrain: bool) -> bool:
+    project, run = state.project, state.current
+    if not state.catalog.labels or not 0 < project.document_count == sum(s.size for s in state.shards):
+        return False
+    return (
+        retrain
+        or run is None
+        or run.fitted_on is None
+        or not knows_everything(run, state.catalog)
+        or (run.revision, run.embedding_model) != (project.revision, state.embedding_model)
     )
-    if not run and due and not waits:
-        run = project.runs.create(
-            revision=project.revision,
-            shard_ids=[shard.pk for shard in shards],
-            label_ids=label_ids,
-            with_embeddings=with_embeddings,
-        )
-    if run and run.fitted_on is None:
-        ensure(FIT, project, run_id=run.pk)
-    elif run:
-        unscored = sorted(set(run.shard_ids) - set(run.scored_shard_ids))
-        ensure_each(SCORE, project, [{"run_id": run.pk, "shard_id": shard_id} for shard_id in unscored])
-    # Only once the queue is open, so that embedding never slows the first ranking.
-    if current and can_embed and all(job.kind != EMBED.name for job in unfinished_jobs(project)):
-        for shard in shards:
-            if shard.embedded < shard.size:
-                enqueue(EMBED, project, shard_id=shard.pk)
 
 
-def count_missing_embeddings(project: Project, shards: list[Shard]) -> int:
-    """Vectors from another model than today's cannot be mixed with its own, and are computed again."""
-    if foreign := [shard for shard in shards if shard.embedding_model != settings.EMBEDDINGS]:
-        project.shards.filter(pk__in=[s.pk for s in foreign]).update(
-            embedded=0, embedding_model=settings.EMBEDDINGS
-        )
-        for shard in foreign:
-            shard.embedded = 0
-    return sum(shard.size - shard.embedded for shard in shards)
+def start_run(state: TrainingState) -> Run:
+    project = state.project
+    return project.runs.create(
+        revision=project.revision,
+        shard_ids=[shard.pk for shard in state.shards],
+        label_ids=list(state.catalog.labels),
+        source_ids=source_ids(project),
+        document_count=project.document_count,
+        example_count=project.example_count,
+        embedding_model=state.embedding_model,
+    )
 
 
-def drop_outdated_runs(project: Project, ranking: Ranking) -> None:
-    """Deleting a running job's row stops it."""
-    outdated = project.runs.exclude(revision=project.revision).exclude(pk=ranking.run_id or 0)
-    for run in outdated:
-        project.jobs.filter(kind__in=[FIT.name, SCORE.name], arguments__run_id=run.pk).delete()
-        run.delete()
-
-
-def discard_unused_artefacts(project: Project) -> None:
-    names = artefacts.stored_names(project.pk)  # Listed first: a file is never older than its row.
-    in_use = {f"shard-{pk}" for pk in project.shards.values_list("pk", flat=True)}
-    in_use |= {f"run-{pk}" for pk in project.runs.values_list("pk", flat=True)}
-    # A reader may have just seen the serial before this one.
-    serial = Ranking.objects.get(project=project).serial
-    in_use |= {f"suggestions-{serial - age}" for age in range(3)}
-    for name in names:
-        if (
-            name.startswith(("shard-", "run-", "suggestions-"))
-            and "-".join(name.split("-")[:2]) not in in_use
-        ):
-            artefacts.discard(project.pk, name)
+def plan_embedding(state: TrainingState, awaited: set[StoredShard]) -> None:
+    """The others only once the queue is open, so that embedding never slows the first ranking."""
+    project = state.project
+    for shard in awaited:
+        project.jobs.filter(kind=EMBED.name, arguments__shard_id=shard.pk).delete()
+        ensure(EMBED_NOW, project, shard_id=shard.pk)
+    if state.current and state.wanted_embeddings and not state.ranking.embedding_problem:
+        lacking = [s for s in state.shards if s.featurized and s.embedded < s.size and s not in awaited]
+        ensure_each(EMBED, project, [{"shard_id": shard.pk} for shard in lacking])
 
 
 def rebuild(project: Project, damaged: str) -> None:
-    """Make again only what is damaged or gone, as embeddings take hours. The queue goes on serving."""
+    """Make again only what is damaged or gone, as embeddings take hours."""
     whole = set(artefacts.stored_names(project.pk)) - {damaged}
     for shard in project.shards.all():
-        if any(
-            f"shard-{shard.pk}-{part}" not in whole for part in ("ids", "lengths", "fingerprints", "features")
-        ):
-            shard.featurized = False
-        pieces = range(0, shard.embedded, EMBEDDED_AT_ONCE)
-        shard.embedded = next(
-            (s for s in pieces if f"shard-{shard.pk}-vectors-{s}" not in whole), shard.embedded
-        )
+        shard.featurized &= {f"shard-{shard.pk}-index", f"shard-{shard.pk}-features"} <= whole
+        shard.embedded *= f"shard-{shard.pk}-vectors" in whole
         shard.save(update_fields=["featurized", "embedded"])
-    request_training(project)
+    start_afresh(project)
 
 
 def step(handler: Callable[..., None]) -> Callable[..., None]:
@@ -137,11 +174,10 @@ def step(handler: Callable[..., None]) -> Callable[..., None]:
     def guarded(attempt: Attempt, **arguments: Any) -> None:
         try:
             handler(attempt, **arguments)
-        except (Shard.DoesNotExist, Run.DoesNotExist):
+        except (StoredShard.DoesNotExist, Run.DoesNotExist, artefacts.ArtefactMissing) as gone:
             with attempt.finishing() as project:
+                if isinstance(gone, artefacts.ArtefactMissing) and artefacts.in_use(project, [str(gone)]):
+                    rebuild(project, str(gone))
                 enqueue(REFRESH, project)
-        except artefacts.ArtefactMissing as missing:
-            with attempt.finishing() as project:
-                rebuild(project, str(missing))
 
     return guarded

@@ -1,21 +1,95 @@
-"""From a standing to what requests read: the head of the order, and every suggestion."""
+"""From an assessment to what requests read: the head of the order, every suggestion, and the figures."""
 
 import json
+import time
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from annotator.training.assessment import Assessment
-from annotator.training.models import QueueEntry
+from annotator.jobs.attempts import Attempt
+from annotator.jobs.queue import enqueue
+from annotator.quality import effort
+from annotator.quality.costs import outlook
+from annotator.training import artefacts
+from annotator.training.assessment import Assessment, assess
+from annotator.training.figures import read_figures
+from annotator.training.models import (
+    Baseline,
+    QueueEntry,
+    Ranking,
+    Run,
+    Snapshot,
+    SpotChecks,
+    StoredShard,
+    measure_name,
+    ranking_of,
+)
+from annotator.training.planning import TrainingState
 from annotator.training.suggestions import Suggested
+from annotator.training.tasks import EXPLAIN
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
+from ranking.learning import retrain_due
+from ranking.measures import Table, averaged, error_reduction
 
 HEAD = 1_000
 LABELS_OFFERED = 10
 NEAR_MISSES = 6  # Offered however many labels are suggested.
 LIKELY = 0.05
+MOST_TRUE_POINTS = 120
+
+
+def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
+    """Returns whether the model is due to be trained again."""
+    project, ranking, started = attempt.project, ranking_of(attempt.project), time.monotonic()
+    try:
+        assessment = assess(run, shards, project.revision)
+        inputs, overview = assessment.inputs, assessment.overview
+        head = inputs.copies[overview.queue(HEAD, paying_only=assessment.routing is not None)]
+        entries = queue_entries(assessment, head)
+        results = [
+            take_snapshot(assessment),
+            SpotChecks(project=project, journal=artefacts.packed(overview.journal).getvalue()),
+        ]
+        if assessment.has_new_baseline:
+            results.append(Baseline(project=project, labels=artefacts.packed(overview.first).getvalue()))
+        if terms := assessment.terms:
+            results.append(
+                outlook.summarise(run, terms, overview.routing, inputs.index.lengths, inputs.texts_of)
+            )
+    except artefacts.ArtefactMissing:
+        raise
+    except Exception:
+        # Labels or costs that the run does not know can break a refresh in any way. Another run is coming.
+        if Project.objects.filter(pk=project.pk, revision=run.revision).exists():
+            raise
+        return False
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", all_suggestions(assessment, head))
+    with attempt.writing() as project:
+        if project.revision != run.revision and run not in TrainingState(project).usable_runs:
+            return False
+        project.queue.all().delete()
+        insert(QueueEntry, ("project", "document", "rank", "suggestion", "chances", "run_id"), entries)
+        for result in results:
+            result.save()
+        Ranking.objects.filter(project=project).update(
+            run=run,
+            serial=ranking.serial + 1,
+            refresh_seconds=time.monotonic() - started,
+            document_count=len(inputs.document_ids),
+            last_document_id=shards[-1].last_id,
+            accepted_count=assessment.routing.accepted if assessment.routing else 0,
+            note=outlook.queue_note(terms, overview.routing) if terms else "",
+        )
+        if ranking.run_id != run.pk:
+            project.runs.filter(pk__lt=run.pk).delete()
+            enqueue(EXPLAIN, project)
+    answers = overview.standing.answers
+    return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
+        run.fitted_on or 0, len(answers.rows)
+    )
 
 
 def hints(assessment: Assessment, rows: np.ndarray) -> list[dict[str, Any]]:
@@ -32,25 +106,17 @@ def hints(assessment: Assessment, rows: np.ndarray) -> list[dict[str, Any]]:
     return found
 
 
-def queue_entries(assessment: Assessment) -> list[tuple[Any, ...]]:
-    """For `replace_queue`, in the database's terms already, as every save waits while it runs."""
-    inputs = assessment.inputs
-    routing = assessment.routing
-    rows = inputs.copies[routing.hardest()[:HEAD] if routing else assessment.standing.head(HEAD)]
-    documents = zip(inputs.document_ids[rows].tolist(), hints(assessment, rows), strict=True)
+def queue_entries(assessment: Assessment, rows: np.ndarray) -> list[tuple[Any, ...]]:
+    """In the database's terms already, as every save waits while they are stored."""
+    run = assessment.inputs.run
+    documents = zip(assessment.inputs.document_ids[rows].tolist(), hints(assessment, rows), strict=True)
     return [
-        (pk, rank, encode_label_ids(hint["suggestion"]), json.dumps(hint["chances"]), hint["run_id"])
+        (run.project_id, pk, rank, encode_label_ids(hint["suggestion"]), json.dumps(hint["chances"]), run.pk)
         for rank, (pk, hint) in enumerate(documents)
     ]
 
 
-def replace_queue(project: Project, entries: list[tuple[Any, ...]]) -> None:
-    project.queue.all().delete()
-    fields = ("project", "document", "rank", "suggestion", "chances", "run_id")
-    insert(QueueEntry, fields, [(project.pk, *entry) for entry in entries])
-
-
-def all_suggestions(assessment: Assessment) -> Suggested:
+def all_suggestions(assessment: Assessment, head: np.ndarray) -> Suggested:
     inputs, standing = assessment.inputs, assessment.standing
     kept = standing.scores.kept
     # One sparse sum carries both: a suggested label's cell holds 2 more than its probability.
@@ -62,7 +128,8 @@ def all_suggestions(assessment: Assessment) -> Suggested:
     if routing := assessment.routing:
         accepted = np.zeros(len(inputs.document_ids), bool)
         accepted[standing.waiting] = ~routing.hard
-        overflow = inputs.document_ids[inputs.copies[routing.hardest()[HEAD:]]]
+        hard = inputs.copies[routing.hardest()]
+        overflow = inputs.document_ids[hard[~np.isin(hard, head)]]
     return Suggested(
         inputs.document_ids,
         cells.indptr,
@@ -72,3 +139,48 @@ def all_suggestions(assessment: Assessment) -> Suggested:
         accepted,
         overflow,
     )
+
+
+def take_snapshot(assessment: Assessment) -> Snapshot:
+    """Not saved. `Figures` says what it holds."""
+    inputs, project = assessment.inputs, assessment.inputs.project
+    name = measure_name(inputs.method.average, inputs.method.beta, len(inputs.label_ids))
+    figures: dict[str, Any] = {
+        "name": name,
+        "revision": inputs.run.revision,
+        "people": effort.people(project),
+        "seconds_each": effort.seconds_each(project),
+        "confusions": effort.confusions(project, inputs.catalog),
+    }
+    if project.is_practice:
+        earlier = read_figures(project)
+        figures["truth"] = true_curve(assessment, earlier.truth if earlier.name == name else [])
+    if not (found := assessment.overview.quality()):
+        return Snapshot(project=project, figures=figures)
+    figures |= asdict(found)
+    figures["labels"].sort(key=lambda label: (not label["f"], -label["error_share"], label["name"]))
+    return Snapshot(project=project, estimate=figures.pop("f"), curve=figures.pop("curve"), figures=figures)
+
+
+def true_curve(assessment: Assessment, earlier: list[dict[str, float]]) -> list[dict[str, float]]:
+    """A practice project's true F: the `earlier` points with today's added, each {"reviewed", "f", "er"}."""
+    inputs, standing = assessment.inputs, assessment.standing
+    rows, truth = inputs.answer_key
+    if not len(rows):
+        return []
+    start, now = (
+        float(
+            averaged(
+                Table.of(truth, labels[rows]), inputs.method.average, inputs.method.beta, skip_empty=True
+            )
+        )
+        for labels in (assessment.overview.first_labels, standing.decided)
+    )
+    reviewed = len(np.unique(inputs.copies[standing.answers.rows[standing.answers.examples :]]))
+    # One point, the latest, in each stretch of reviews whose length is a power of two.
+    stretch = 1 << (reviewed // MOST_TRUE_POINTS).bit_length()
+    thinned = {
+        p["reviewed"] // stretch: (p["reviewed"], p["f"]) for p in earlier if 0 < p["reviewed"] < reviewed
+    }
+    points = [(0, start), *thinned.values(), (reviewed, now)] if reviewed else [(0, now)]
+    return [{"reviewed": n, "f": f, "er": float(error_reduction(f, start)) if n else 0.0} for n, f in points]

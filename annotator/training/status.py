@@ -8,7 +8,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
 from annotator.server.outages import is_disk_full
-from annotator.training.models import Ranking, ranking_of
+from annotator.training.models import Ranking, is_current, ranking_of
 from annotator.training.requests import request_refresh
 from annotator.training.tasks import EMBED, FEATURIZE, REFRESH, SCORE
 from corpus.models import Project
@@ -60,10 +60,10 @@ def project_status(project: Project) -> Status:
     failures = [job for job in jobs if job.state in STOPPED]
     ranking = ranking_of(project)
     serves = ranking.run_id is not None and project.document_count > 0
-    is_current = ranking.run_id is not None and ranking.run_revision == project.revision
+    up_to_date = is_current(project)
     if any(job.key.endswith(":import") for job in active):
         state = "importing"
-    elif serves and (is_current or not active):
+    elif serves and (up_to_date or not active):
         state = "ready"
     elif failures and not active:
         state = "failed"
@@ -74,7 +74,7 @@ def project_status(project: Project) -> Status:
     return Status(
         state=state,
         serves=serves,
-        is_current=is_current,
+        is_current=up_to_date,
         is_idle=not active,
         activities=activities(project, active, serves=serves),
         failures=failures,
@@ -85,14 +85,14 @@ def project_status(project: Project) -> Status:
 
 def activities(project: Project, active: list[Job], *, serves: bool) -> list[Activity]:
     """One line a kind of job. Refreshes of an open queue come and go too fast to be worth one."""
-    found = []
+    found, shards = [], project.shards.filter(retired=False)
     for kind in dict.fromkeys(job.kind for job in active if not (serves and job.kind == REFRESH.name)):
         jobs = [job for job in active if job.kind == kind]
         if kind == EMBED.name:
-            sums = project.shards.aggregate(done=Sum("embedded"), size=Sum("size"))
+            sums = shards.aggregate(done=Sum("embedded"), size=Sum("size"))
             progress = (sums["done"] or 0) / (sums["size"] or 1)
         elif kind in (FEATURIZE.name, SCORE.name):
-            progress = 1 - sum(1 - job.progress for job in jobs) / max(project.shards.count(), len(jobs))
+            progress = 1 - sum(1 - job.progress for job in jobs) / max(shards.count(), len(jobs))
         else:
             progress = jobs[0].progress
         found.append(Activity(jobs[0].title, progress or None))

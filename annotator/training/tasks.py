@@ -1,10 +1,12 @@
 from annotator.jobs.kinds import Kind, Lane, declare
 
-REFRESH = declare(Kind("refresh", "Ranking", "annotator.training.refreshing.refresh", Lane.QUICK))
-FEATURIZE = declare(Kind("featurize", "Reading the documents", "annotator.training.learning.featurize_shard"))
-FIT = declare(Kind("fit", "Training the model", "annotator.training.learning.fit_run"))
-SCORE = declare(Kind("score", "Scoring the documents", "annotator.training.learning.score_shard"))
-EMBED = declare(
-    Kind("embed", "Computing embeddings", "annotator.training.embedding.embed_shard", Lane.BACKGROUND)
-)
+PIPELINE = "annotator.training.pipeline"
+
+REFRESH = declare(Kind("refresh", "Ranking", f"{PIPELINE}.refresh", Lane.QUICK))
+FEATURIZE = declare(Kind("featurize", "Reading the documents", f"{PIPELINE}.featurize_shard"))
+FIT = declare(Kind("fit", "Training the model", f"{PIPELINE}.fit_run"))
+SCORE = declare(Kind("score", "Scoring the documents", f"{PIPELINE}.score_shard"))
+EMBED = declare(Kind("embed", "Computing embeddings", f"{PIPELINE}.embed_shard", Lane.BACKGROUND))
+# For the few that a model waits for, which must not queue behind another project's thousands.
+EMBED_NOW = declare(Kind("embed-now", "Embedding new documents", f"{PIPELINE}.embed_shard"))
 EXPLAIN = declare(Kind("explain", "Finding telling words", "annotator.training.explaining.explain"))

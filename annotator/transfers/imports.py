@@ -9,9 +9,7 @@ from annotator.jobs.attempts import Attempt
 from annotator.jobs.models import Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.quality.audit.models import Audit
-from annotator.training.models import Ranking, Snapshot
-from annotator.training.requests import request_training
-from annotator.training.tasks import EMBED, FEATURIZE, FIT, SCORE
+from annotator.training.requests import documents_arrived, documents_replaced
 from annotator.transfers.tasks import IMPORT, UNDO_IMPORT
 from annotator.transfers.uploads import check_open, discard_upload, layout_of, local_path
 from corpus import formats
@@ -61,7 +59,7 @@ def run_import(attempt: Attempt, upload_id: int) -> None:
         with attempt.finishing() as project:
             importer.finish()
             if upload.document_count:
-                request_training(project)
+                documents_arrived(project)
     except Refusal:
         clear_unfinished(attempt)
         raise
@@ -82,7 +80,7 @@ def clear_unfinished(attempt: Attempt) -> None:
             jobs_of(project, upload.pk).exclude(pk=attempt.job.pk).delete()
             removing.forget_import(upload)
             if upload.document_count:
-                request_training(project)
+                documents_replaced(project)
         upload.file.storage.delete(upload.file.name)
 
 
@@ -117,12 +115,7 @@ def stop_serving(project: Project, upload: Import) -> None:
     """The other imports' documents that are in the queue stay there until the model is trained again."""
     for held in (project.queue, project.leases, project.assignments):
         held.filter(document__upload=upload).delete()
-    project.jobs.filter(kind__in=[FEATURIZE.name, EMBED.name, FIT.name, SCORE.name]).delete()
-    project.runs.all().delete()
-    upload.shards.all().delete()
-    project.shards.update(grouped=False)
-    Ranking.objects.filter(project=project).update(last_document_id=0)
-    Snapshot.objects.filter(project=project).delete()
+    documents_replaced(project)
 
 
 def run_undo(attempt: Attempt, upload_id: int) -> None:

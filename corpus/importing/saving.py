@@ -12,7 +12,7 @@ from corpus.formats.records import Suggestions
 from corpus.importing.clashes import sort_out
 from corpus.importing.labels import ImportedLabels
 from corpus.models import Document, Import, Project
-from corpus.projects import log_change, outdate_model
+from corpus.projects import log_change
 from corpus.sources import Said, store_answers
 from corpus.tables import insert
 
@@ -114,7 +114,6 @@ class Importer:
                 example_count=F("example_count") + upload.example_count,
                 is_practice=True if self.has_answer_key else F("is_practice"),
             )
-            outdate_model(project)
             change = f"Imported {upload.document_count:,} documents from {upload.file_name}"
             log_change(project, upload.uploaded_by, change)
         upload.save()

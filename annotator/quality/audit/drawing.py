@@ -5,6 +5,7 @@ import hashlib
 import io
 import tempfile
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from django.core.files import File
@@ -16,28 +17,16 @@ from annotator.quality.audit.models import Audit, Proposal
 from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
 from annotator.quality.audit.tasks import CERTIFY, DRAW
 from annotator.review.models import Assignment
-from annotator.training.artefacts import ArtefactMissing
-from annotator.training.assessment import Assessment, assess_run, usable_run
-from annotator.training.models import Run
-from annotator.training.requests import request_refresh
+from annotator.training.assessment import Assessment, current_assessment
 from corpus.exporting import metadata_columns
 from corpus.formats import WRITERS, ExportRow
-from corpus.models import Document, Project, Review
+from corpus.models import Document, Review
 from ranking import storage
 from ranking.audit import Risk, draw_design, rehearse
 
 MARGINS = (0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01)
 ROWS_AT_ONCE = 2_000
 REASON = "This is part of an audit: label it from the text alone."
-
-
-def current_assessment(project: Project) -> Assessment | None:
-    """None while the model is being replaced."""
-    try:
-        return assess_run(run) if (run := usable_run(project)) else None
-    except (ArtefactMissing, Run.DoesNotExist):
-        request_refresh(project)
-        return None
 
 
 def propose_sizes(attempt: Attempt) -> None:
@@ -100,7 +89,9 @@ def frozen_rows(assessment: Assessment, attempt: Attempt) -> Iterator[ExportRow]
         rows = slice(start, start + ROWS_AT_ONCE)
         ids = inputs.document_ids[rows].tolist()
         stored = inputs.documents.filter(pk__range=(ids[0], ids[-1]))
-        documents = {pk: rest for pk, *rest in stored.values_list("pk", "key", "text", "metadata")}
+        documents: dict[int, Any] = {
+            pk: rest for pk, *rest in stored.values_list("pk", "key", "text", "metadata")
+        }
         labels = standing.scheme.decode(standing.labels(rows))
         for pk, names, source in zip(ids, labels, sources[rows], strict=True):
             key, text, metadata = documents[pk]

@@ -13,7 +13,7 @@ from django.utils.http import content_disposition_header
 from annotator.jobs.queue import enqueue, ensure
 from annotator.quality.audit.models import OPEN, Audit, Proposal
 from annotator.quality.audit.tasks import DRAW, PROPOSE
-from annotator.training.models import Ranking
+from annotator.training.models import is_current
 from corpus.errors import Refusal
 from corpus.models import Project
 from corpus.projects import locked, log_change
@@ -27,7 +27,7 @@ def why_not_now(project: Project) -> str:
         return f"Audit {under_way} is under way. Finish it, or abandon it, before starting another."
     if not project.pool_count:
         return "There is nothing to audit: import documents that have no labels yet."
-    if not Ranking.objects.filter(project=project, run__revision=project.revision).exists():
+    if not is_current(project):
         return "The model is not ready, so some documents have no labels to freeze yet."
     return ""
 

@@ -42,7 +42,7 @@ def report(request: HttpRequest, project: Project, *, download: bool) -> HttpRes
             estimates.get(label.name, {}) | {"name": label.name, "description": label.description}
             for label in sorted(catalog.labels.values(), key=lambda label: label.name)
         ],
-        "with_embeddings": Ranking.objects.filter(project=project, run__with_embeddings=True).exists(),
+        "with_embeddings": Ranking.objects.filter(project=project, run__embedding_model__gt="").exists(),
         "time_spent": duration(figures.seconds / 3600) if figures.seconds else "",
         "audits": list(project.audits.select_related("started_by").defer("design")),
         "charts": [curves.f_chart(figures, goal, ahead=False), curves.reduction_chart(figures)],

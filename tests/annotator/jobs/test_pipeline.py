@@ -12,7 +12,7 @@ from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.server import environment
 from annotator.server.storage import stored_files
-from annotator.training import artefacts, planning
+from annotator.training import artefacts, planning, shards
 from annotator.training.assessment import load_run
 from annotator.training.requests import request_refresh, request_training
 from corpus.models import Document, Project
@@ -27,14 +27,15 @@ def order_of(project):
 
 @pytest.fixture
 def sharded(project, people, monkeypatch):
-    monkeypatch.setattr(planning, "SHARD_SIZE", 40)
+    monkeypatch.setattr(shards, "SHARD_SIZE", 40)
+    monkeypatch.setattr(planning, "FEW", 10)
     import_rows(project, people.admin, ROWS)
     assert project.shards.count() == 3
     return project
 
 
 def test_shards_give_the_order_of_the_whole(sharded, people, monkeypatch):
-    monkeypatch.setattr(planning, "SHARD_SIZE", 1_000)
+    monkeypatch.setattr(shards, "SHARD_SIZE", 1_000)
     whole = create_project(people.admin, "Whole")
     import_rows(whole, people.admin, ROWS)
     assert order_of(sharded) == order_of(whole) != []
@@ -50,7 +51,7 @@ def test_every_step_can_run_a_second_time(sharded):
     assert (order_of(sharded), sharded.document_count, Document.objects.count()) == (before, 120, 120)
 
 
-@pytest.mark.parametrize(("part", "read_again"), [("-scores-", 0), ("-ids", 1), ("", 3)])
+@pytest.mark.parametrize(("part", "read_again"), [("-scores-", 0), ("-index", 1), ("", 3)])
 def test_missing_files_are_rebuilt_and_no_more(sharded, people, part, read_again):
     before = order_of(sharded)
     names = [name for name in artefacts.stored_names(sharded.pk) if part in name]

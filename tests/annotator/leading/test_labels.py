@@ -70,14 +70,14 @@ def test_a_bad_list_adds_nothing(small, lead, names, cause):
     assert set(ids(lead)) == {"grain", "oil", "wheat"}
 
 
-def test_earlier_answers_are_no_no_for_a_later_label_even_after_a_merge(small, lead, annotator):
+def test_earlier_answers_are_no_no_for_a_later_label_until_an_older_one_is_merged_in(small, lead, annotator):
     annotator.post("/reviews", id="d0", labels=["wheat"])
     annotator.post("/reviews", id="d1", labels=[])
     add(lead, "cereals")
     annotator.post("/reviews", id="d2", labels=[])
     assert taught(small, "cereals") == {"e0": None, "e1": None, "d0": None, "d1": None, "d2": False}
     merge(lead, "wheat", "cereals")
-    assert taught(small, "cereals") == {"e0": True, "e1": None, "d0": True, "d1": None, "d2": False}
+    assert taught(small, "cereals") == {"e0": True, "e1": False, "d0": True, "d1": False, "d2": False}
 
 
 def test_a_label_keeps_its_own_noes_when_a_later_one_is_merged_into_it(small, lead, annotator):

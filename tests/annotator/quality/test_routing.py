@@ -6,7 +6,7 @@ from annotator.projects.sample import sample_rows
 from annotator.training import publishing
 from annotator.training.models import Ranking
 from corpus.models import Document
-from tests.support import Api, answer_key, import_rows, run_jobs
+from tests.support import Api, answer_key, import_rows, run_jobs, spot_checks
 
 
 def set_costs(lead, **figures):
@@ -72,7 +72,7 @@ def test_new_documents_are_routed_alike(trained, people):
     assert len(hard | easy) == 60
     queued = set(trained.queue.values_list("document__key", flat=True))
     assert hard <= queued
-    assert not easy & queued
+    assert easy & queued <= set(spot_checks(trained))
 
 
 def test_costs_decide_the_suggestions_only_when_profit_is_the_goal(trained, people):

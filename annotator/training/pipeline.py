@@ -1,0 +1,151 @@
+"""The jobs of training: read each shard, embed it, fit once, score each shard, and refresh."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+
+from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import KINDS
+from annotator.jobs.models import ACTIVE
+from annotator.jobs.queue import STOPPED, enqueue
+from annotator.training import artefacts, planning, shards
+from annotator.training.inputs import LazyShards, RunInputs
+from annotator.training.models import Ranking, Run, StoredShard, live_shards
+from annotator.training.planning import TrainingState, is_ready, step
+from annotator.training.publishing import publish
+from annotator.training.tasks import EMBED_NOW, REFRESH
+from ranking import learning
+from ranking.embeddings import EmbeddingsUnavailable
+from ranking.shards import Shard
+
+# Embedding goes in slices, so that it resumes where it stopped and projects take turns.
+SLICE_SECONDS = 10.0
+SECONDS_IN_A_REFRESH = 1.0
+
+
+@step
+def refresh(attempt: Attempt) -> None:
+    """Take in newcomers, publish from stored probabilities, and plan what comes next."""
+    Ranking.objects.get_or_create(project=attempt.project)
+    shards.cut_newcomers(attempt)
+    state, retrain = TrainingState(attempt.project), False
+    for shard in state.shards:
+        if not shard.featurized and shard.size <= planning.FEW:
+            shards.read_texts(attempt, shard)
+    for run in state.usable_runs:
+        score_a_few(attempt, state, run)
+        if state.can_publish(run):
+            retrain = publish(attempt, run, state.scored(run))
+            break
+    state = TrainingState(attempt.project)
+    if parts := shards.worth_merging(state.shards, state.usable_runs, state.coming):
+        shards.merge(attempt, parts, state.usable_runs)
+    with attempt.writing() as project:
+        planning.plan(project, retrain=retrain)
+        project.jobs.filter(kind=REFRESH.name, state__in=STOPPED).delete()
+    artefacts.discard_unused(project)
+
+
+def score_a_few(attempt: Attempt, state: TrainingState, run: Run) -> None:
+    deadline = time.monotonic() + SECONDS_IN_A_REFRESH
+    for shard in state.to_score(run):
+        if shard.size > planning.FEW or time.monotonic() > deadline:
+            return
+        if not is_ready(shard, run) and not is_being_embedded(shard):
+            shards.embed(attempt, shard, SECONDS_IN_A_REFRESH)
+        if not is_ready(shard, run):
+            return
+        score_with_stored_model(attempt, run, state.shards[: state.shards.index(shard) + 1])
+
+
+def is_being_embedded(shard: StoredShard) -> bool:
+    return shard.project.jobs.filter(
+        kind=EMBED_NOW.name, state__in=ACTIVE, arguments__shard_id=shard.pk
+    ).exists()
+
+
+@step
+def featurize_shard(attempt: Attempt, shard_id: int) -> None:
+    shards.read_texts(attempt, StoredShard.objects.get(pk=shard_id, retired=False))
+    with attempt.finishing() as project:
+        enqueue(REFRESH, project)
+
+
+@step
+def embed_shard(attempt: Attempt, shard_id: int) -> None:
+    shard, state = StoredShard.objects.get(pk=shard_id, retired=False), TrainingState(attempt.project)
+    goes_on = (
+        state.wanted_embeddings == shard.embedding_model
+        and not state.ranking.embedding_problem
+        and shards.embed(attempt, shard, SLICE_SECONDS)
+        and shard.embedded < shard.size
+    )
+    with attempt.finishing() as project:
+        if goes_on:
+            enqueue(KINDS[attempt.job.kind], project, shard_id=shard_id)
+        else:
+            enqueue(REFRESH, project)
+
+
+@step
+def fit_run(attempt: Attempt, run_id: int) -> None:
+    inputs = RunInputs.as_fitted(Run.objects.get(pk=run_id))
+    run, contents, answers, names = inputs.run, LazyShards(inputs), inputs.answers(), None
+    if run.embedding_model:
+        with suppress(EmbeddingsUnavailable):  # The documents' vectors still serve.
+            names = shards.load_embedder(run.embedding_model).embed_labels(inputs.scheme)
+    model = learning.fit(
+        contents,
+        answers,
+        inputs.scheme,
+        inputs.method,
+        label_embeddings=names,
+        copies=shards.group_duplicates(attempt, inputs.shard_rows, inputs.index),
+        progress=attempt.report,
+    )
+    artefacts.store(run.project_id, f"run-{run_id}-model", model)
+    # A small corpus is scored sooner here than it could be handed to other workers.
+    scored = inputs.shard_rows if run.document_count <= 2 * shards.SHARD_SIZE else []
+    for shard, content in zip(scored, contents, strict=False):
+        store_scores(inputs, model, shard, content)
+    with attempt.finishing() as project:
+        shards.mark_scored(run, scored)
+        Run.objects.filter(pk=run_id).update(fitted_on=len(answers.rows))
+        enqueue(REFRESH, project)
+
+
+@step
+def score_shard(attempt: Attempt, run_id: int, shard_id: int) -> None:
+    run = Run.objects.get(pk=run_id, fitted_on__isnull=False)
+    shard, live = StoredShard.objects.get(pk=shard_id), live_shards(attempt.project)
+    if shard not in live:
+        raise StoredShard.DoesNotExist
+    score_with_stored_model(attempt, run, live[: live.index(shard) + 1])
+    with attempt.finishing() as project:
+        # A first ranking needs every shard, and a refresh of many is too slow to repeat for each.
+        state, run = TrainingState(project), Run.objects.get(pk=run_id)
+        if run == state.current or not state.to_score(run) or state.can_publish(run):
+            enqueue(REFRESH, project)
+
+
+def score_with_stored_model(attempt: Attempt, run: Run, leading: list[StoredShard]) -> None:
+    """Score the last of the `leading` shards."""
+    inputs, shard = RunInputs(run, leading), leading[-1]
+    if not shard.grouped:
+        shards.group_duplicates(attempt, leading, inputs.index)
+    store_scores(inputs, load_model(run.project_id, run.pk, run.created_at), shard, inputs.load_shard(shard))
+    with attempt.writing():
+        shards.mark_scored(run, [shard])
+
+
+def store_scores(inputs: RunInputs, model: learning.Model, shard: StoredShard, content: Shard) -> None:
+    first_row = sum(each.size for each in inputs.shard_rows if each.first_id < shard.first_id)
+    scored = shards.ScoredRows(learning.score(model, content, first_row), content.sources)
+    shards.store_scores(inputs.run, shard, scored)
+
+
+@lru_cache(maxsize=2)
+def load_model(project_id: int, run_id: int, created_at: datetime) -> learning.Model:
+    """The time is part of the key because a restored database may use an id again."""
+    return artefacts.fetch(project_id, f"run-{run_id}-model", learning.Model)
