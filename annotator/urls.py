@@ -14,7 +14,6 @@ urlpatterns = [
     path("", include("annotator.transfers.urls")),
     path("", include("annotator.documents.urls")),
     path("", include("annotator.documents.labels.urls")),
-    path("", include("annotator.teams.pages.urls")),
     path("", include("annotator.quality.urls")),
     path("", include("annotator.jobs.urls")),
 ]

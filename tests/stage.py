@@ -63,7 +63,6 @@ def set_stage(settle, rows=None):
     invitation = done(by_admin.post("/invitations", note=AWKWARD))
     settle()
     upload = receive_upload(project, admin, ContentFile(json_lines([{"text": AWKWARD}]), "more.jsonl"))
-    *_, uidb64, token = password_path(add_user(f"newcomer{project.pk}", None)).split("/")
     label, other_label = project.labels.get(name=AWKWARD), project.labels.get(name="billing")
     return {
         "project_id": project.pk,
@@ -79,8 +78,7 @@ def set_stage(settle, rows=None):
         "action": "retry",
         "invitation_id": invitation["id"],
         "secret": invitation["link"].split("/")[-1],
-        "uidb64": uidb64,
-        "token": token,
+        "password_secret": password_path(add_user(f"newcomer{project.pk}", None)).split("/")[-1],
         "user": second.username,
         "user_id": second.pk,
     }

@@ -11,13 +11,11 @@ from annotator.api.base import Cursor, Name, Text
 from annotator.review.agreement import Agreement, measure_agreement
 from annotator.review.performance import Performance, measure_performance
 from annotator.server.addresses import absolute
-from annotator.teams import invitations
+from annotator.teams import history, invitations
 from annotator.teams.access import Request, open_project
 from annotator.teams.accounts import find_user
-from annotator.teams.members import set_role
+from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
-from annotator.teams.pages import history
-from annotator.teams.pages.leaving import remove_member
 
 router = Router(tags=["team"])
 

@@ -30,4 +30,5 @@ def run(args: argparse.Namespace) -> None:
     from annotator.teams.accounts import add_user, find_user, password_path
 
     user = add_user(args.name, password, admin=args.admin) if args.action == "add" else find_user(args.name)
-    print(f"Added {user.username}." if password else f"{origin()}{password_path(user)}")
+    is_reset = args.action == "link"
+    print(f"Added {user.username}." if password else origin() + password_path(user, is_reset=is_reset))

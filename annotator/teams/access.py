@@ -7,17 +7,23 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from annotator.teams.models import Member, Role
+from annotator.teams.models import Role
 from corpus.models import Project
-from corpus.statements import reads
 
 View = Callable[..., HttpResponseBase]
+
+# Every request asks this, and the ORM takes longer to write it than the database does to answer.
+PROJECT_WITH_ROLE = """
+    SELECT corpus_project.*, role FROM corpus_project
+    LEFT JOIN teams_member ON project_id = corpus_project.id AND user_id = %s
+    WHERE corpus_project.id = %s AND NOT is_deleted
+"""
 
 
 class Request(HttpRequest):
@@ -32,7 +38,7 @@ class Request(HttpRequest):
 def open_project(request: HttpRequest, project_id: int, needs: Role) -> Project:
     """The project, if the caller has that role or a higher one in it. Outsiders learn nothing of it."""
     request = cast(Request, request)
-    found = project_with_role(project_id, request.user)
+    found: list[Any] = list(Project.objects.raw(PROJECT_WITH_ROLE, [request.user.pk, min(project_id, 2**62)]))
     if not found or not (found[0].role or request.user.is_superuser):
         raise Http404("There is no such project, or you are not one of its members.")
     project, role = found[0], Role.ADMIN if request.user.is_superuser else Role(found[0].role)
@@ -42,20 +48,13 @@ def open_project(request: HttpRequest, project_id: int, needs: Role) -> Project:
     return project
 
 
-@reads
-def project_with_role(project_id: int, user: User) -> QuerySet[Any]:
-    """Its `role` is None if the user is not a member."""
-    role = Member.objects.filter(project=OuterRef("pk"), user=user).values("role")
-    return Project.objects.filter(pk=project_id, is_deleted=False).annotate(role=Subquery(role))
-
-
 def visible_projects(user: User) -> QuerySet[Project]:
     projects = Project.objects.filter(is_deleted=False).order_by("-pk")
     return projects if user.is_superuser else projects.filter(members__user=user)
 
 
 def require_site_admin(user: User) -> None:
-    if not user.is_superuser:
+    if not (user.is_superuser and user.is_active):
         raise PermissionDenied("Only an admin of the whole server may do this.")
 
 

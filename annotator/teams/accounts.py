@@ -1,20 +1,26 @@
-"""Accounts and their API tokens."""
+"""Accounts, and the secrets that open them: passwords, links to set one, and API tokens."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Lower
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
+from django.urls import get_script_prefix
+from django.utils import timezone
 
-from annotator.teams.models import Token
+from annotator.teams.models import PasswordLink, Token
 from corpus.errors import Refusal
-from corpus.statements import reads
+
+PASSWORD_LINK_LASTS = timedelta(days=3)
+TOKEN_OWNER = """
+    SELECT auth_user.* FROM auth_user JOIN teams_token ON user_id = auth_user.id
+    WHERE digest = %s AND is_active
+"""
 
 
 def digest(secret: str) -> str:
@@ -46,21 +52,34 @@ def people() -> QuerySet[User]:
     return User.objects.exclude(username__contains=" ").order_by("-is_active", Lower("username"))
 
 
-@transaction.atomic
-def set_standing(user: User, actor: User, **flags: bool) -> None:
-    """`is_active` or `is_superuser`. Nobody changes their own, so the server always keeps an admin."""
-    if user == actor:
-        raise Refusal("Ask another admin to change your own account.")
-    User.objects.filter(pk=user.pk).update(**flags)
-    Token.objects.filter(user=user, user__is_active=False).delete()
+def password_path(user: User, made_by: User | None = None, *, is_reset: bool = True) -> str:
+    """A link in place of any earlier one. It works until the user signs in, or for three days."""
+    secret = secrets.token_urlsafe(24)
+    link = {"digest": digest(secret), "made_by": made_by, "is_reset": is_reset, "made_at": timezone.now()}
+    PasswordLink.objects.update_or_create(user=user, defaults=link)
+    return f"{get_script_prefix()}password/{secret}"  # `reverse` would have a command load every page.
 
 
-def password_path(user: User) -> str:
-    """Where the user sets a password. It works until they do, or for three days."""
-    identifier = urlsafe_base64_encode(str(user.pk).encode())
-    token = default_token_generator.make_token(user)
-    # Through this app's URLs alone, so that a command need not load every page and the API.
-    return reverse("set-password", urlconf="annotator.teams.urls", args=[identifier, token])
+def find_password_link(secret: str) -> PasswordLink | None:
+    """Locks it, so call this in a transaction."""
+    fresh = PasswordLink.objects.filter(
+        digest=digest(secret), made_at__gt=timezone.now() - PASSWORD_LINK_LASTS
+    )
+    return fresh.exclude(user__last_login__gt=F("made_at")).select_for_update(of=["self"]).first()
+
+
+def revoke_secrets(user: User) -> None:
+    """Whoever knew the old password could have made a token with it."""
+    Token.objects.filter(user=user).delete()
+    PasswordLink.objects.filter(user=user).delete()
+
+
+def shut_out(user: User) -> None:
+    """Ends all that lets the user in but their password."""
+    revoke_secrets(user)
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()
 
 
 def create_token(user: User) -> str:
@@ -70,9 +89,4 @@ def create_token(user: User) -> str:
 
 
 def token_owner(secret: str) -> User | None:
-    return next(iter(holders(digest(secret))), None)
-
-
-@reads
-def holders(token_digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=token_digest, is_active=True)
+    return next(iter(User.objects.raw(TOKEN_OWNER, [digest(secret)])), None)

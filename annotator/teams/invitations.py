@@ -5,13 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from annotator.teams.accounts import digest
-from annotator.teams.members import set_role
+from annotator.teams.members import role_of, set_role
 from annotator.teams.models import Invitation, Role
 from corpus.errors import Refusal
 from corpus.models import Project
@@ -32,20 +31,19 @@ def invite_to_project(
     project: Project, actor: User, role: Role, days: int = USUAL_DAYS, note: str = ""
 ) -> tuple[Invitation, str]:
     with locked(project.pk):
-        project.invitations.filter(expires_at__lte=timezone.now()).delete()
+        Invitation.forget_void(project=project)
         invitation, path = invite(days, project=project, role=role, made_by=actor, note=note)
         log_change(project, actor, f"Made {describe(invitation)}")
         return invitation, path
 
 
 def open_invitations(project: Project) -> QuerySet[Invitation]:
-    return project.invitations.filter(expires_at__gt=timezone.now()).order_by("pk")
+    return Invitation.valid().filter(project=project).order_by("pk")
 
 
 def revoke(project: Project, actor: User, invitation_id: int) -> None:
-    # Without the project's lock: someone who is joining holds the invitation first, and then wants that.
-    with transaction.atomic():
-        invitation = project.invitations.select_for_update().filter(pk=invitation_id).first()
+    with locked(project.pk):
+        invitation = project.invitations.filter(pk=invitation_id).first()
         if invitation is None:
             raise Refusal("That link has already been used or revoked.")
         log_change(project, actor, f"Revoked {describe(invitation)}")
@@ -68,20 +66,23 @@ def has_site_admin() -> bool:
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    """Locks it, so call this in a transaction."""
-    valid = Invitation.objects.select_for_update().filter(
-        digest=digest(secret), expires_at__gt=timezone.now()
-    )
-    invitation = valid.first()
-    return None if invitation and not invitation.project and has_site_admin() else invitation
+    """Takes its project's lock, or else its own, so call this in a transaction."""
+    found = Invitation.valid().filter(digest=digest(secret))
+    if project_id := found.values_list("project", flat=True).first():
+        with locked(project_id):
+            return found.first()
+    return None if has_site_admin() else found.select_for_update(of=["self"]).first()
+
+
+def gains_from(invitation: Invitation, user: User) -> bool:
+    """False for its maker, and for a member who has the role: they must not use it up."""
+    role = role_of(invitation.project, user) if invitation.project else ""
+    return user != invitation.made_by and not (role and Role(role).includes(Role(invitation.role)))
 
 
 def accept(invitation: Invitation, user: User) -> None:
-    if invitation.project is None:
-        user.is_superuser = True
-        user.save(update_fields=["is_superuser"])
-    else:
-        member = invitation.project.members.filter(user=user).first()
-        if not member or not Role(member.role).includes(Role(invitation.role)):
-            set_role(invitation.project, user, Role(invitation.role), actor=user)
     invitation.delete()
+    if invitation.project:
+        set_role(invitation.project, user, Role(invitation.role), actor=user)
+    else:
+        User.objects.filter(pk=user.pk).update(is_superuser=True)

@@ -1,1 +1,1 @@
-"""The Team pages: members, invitations, pace, agreement and the log."""
+"""Signing in, accounts, and a project's Team pages."""

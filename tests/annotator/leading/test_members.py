@@ -6,6 +6,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from annotator.teams.members import change_account
 from tests.support import PASSWORD, answer_key, signed_in
 
 
@@ -19,7 +20,9 @@ def roles(api):
 
 def test_a_link_is_shown_once_and_works_once(project, people, admin):
     browser = signed_in(people.admin)
-    page = browser.post(reverse("invite", args=[project.pk]), {"role": "lead", "days": 2, "note": "Legal"})
+    page = browser.post(
+        reverse("invite", args=[project.pk]), {"role": "lead", "days": 2, "note": "Legal"}, follow=True
+    )
     [link] = re.findall(r'value="(http://[^"]+/join/[^"]+)"', page.text)
     secret = link.split("/")[-1]
     for later in (
@@ -36,7 +39,7 @@ def test_a_link_is_shown_once_and_works_once(project, people, admin):
 def test_a_link_that_no_other_machine_can_open_says_so(project, people):
     browser, address = signed_in(people.admin), reverse("invite", args=[project.pk])
     pages = [
-        browser.post(address, {"role": "lead", "days": 2}, HTTP_HOST=host).text
+        browser.post(address, {"role": "lead", "days": 2}, HTTP_HOST=host, follow=True).text
         for host in ("127.0.0.1:8000", "office.local:8000")
     ]
     assert all("It lets one lead in" in page for page in pages)
@@ -84,8 +87,17 @@ def test_the_team_page_adds_and_removes_accounts(project, people, admin):
     unknown = browser.post(reverse("set-member", args=[project.pk]), {"user": "nobody", "role": "lead"})
     assert "no account named" in unknown.text
     browser.post(reverse("set-member", args=[project.pk]), {"user": "outsider", "role": "lead"})
-    browser.post(reverse("remove-member", args=[project.pk]), {"user": "second"})
+    browser.post(
+        reverse("remove-member", args=[project.pk]),
+        {"user": "second", "seen": "annotator", "confirmed": "on"},
+    )
     assert roles(admin) == {"admin": "admin", "lead": "lead", "annotator": "annotator", "outsider": "lead"}
+
+
+def test_a_deactivated_admin_does_not_let_the_last_one_go(project, people, admin):
+    admin.post("/members", user="lead", role="admin")
+    change_account(people.lead, people.admin, is_active=False)
+    assert "only admin" in admin.delete("/members/admin").json()["detail"]
 
 
 def test_leads_see_who_accepts_suggestions_that_others_correct(project, load, lead, annotator, second):

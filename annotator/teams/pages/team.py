@@ -1,12 +1,13 @@
 """Leads read these pages. Only admins change who is in a project."""
 
-from typing import Any
 from urllib.parse import urlsplit
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.forms import cleaned
@@ -15,26 +16,47 @@ from annotator.review.agreement import RECENT_PAIRS, measure_agreement
 from annotator.review.performance import RECENT_REVIEWS, measure_performance
 from annotator.review.rulings import disputes
 from annotator.server.addresses import absolute
-from annotator.teams import invitations
+from annotator.teams import history, invitations
 from annotator.teams.access import Request, project_page
 from annotator.teams.accounts import find_user
-from annotator.teams.members import set_role
+from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
-from annotator.teams.pages import history
-from annotator.teams.pages.forms import AccountForm, InvitationForm, LogForm, MemberForm, ShareForm
-from annotator.teams.pages.leaving import remove_member
+from annotator.teams.pages.steps import ask_first, render_with_secret, show_once
 from corpus.models import Project
 from corpus.reviews import SECOND_REVIEW
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
+class AccountForm(forms.Form):
+    user = forms.CharField(
+        label="Account name", max_length=150, widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
+class MemberForm(AccountForm):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role)
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="For whom (optional)", required=False, max_length=200)
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role)
+    days = forms.IntegerField(
+        label="Days valid", initial=invitations.USUAL_DAYS, min_value=1, max_value=invitations.LONGEST_DAYS
+    )
+
+
+class ShareForm(forms.Form):
+    percent = forms.FloatField(label="Percent of documents read twice", min_value=0, max_value=100)
+
+
+class LogForm(forms.Form):
+    before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+    reviewer = forms.CharField(required=False, max_length=150)
+
+
 @project_page(Role.LEAD)
 def team(request: Request, project: Project) -> HttpResponse:
-    return team_page(request, project)
-
-
-def team_page(request: Request, project: Project, **extra: Any) -> HttpResponse:
     context = {
         "project": project,
         "members": project.members.select_related("user").order_by("user__username"),
@@ -43,25 +65,37 @@ def team_page(request: Request, project: Project, **extra: Any) -> HttpResponse:
         "recent_reviews": RECENT_REVIEWS,
         "invitations": invitations.open_invitations(project),
         "member_form": MemberForm(auto_id="member-%s"),
+        "is_local": urlsplit(absolute(request, "/")).hostname in THIS_MACHINE,
         "invitation_form": InvitationForm(auto_id="invitation-%s"),
     }
-    return render(request, "teams/pages/team.html", context | extra)
+    return render_with_secret(request, "teams/pages/team.html", context)
 
 
 @project_page(Role.ADMIN)
 @require_POST
 def set_member(request: Request, project: Project) -> HttpResponse:
-    fields = cleaned(MemberForm(request.POST))
-    set_role(project, find_user(fields["user"]), fields["role"], actor=request.user)
+    """Without `seen`, this adds an account that is taken to be no member."""
+    fields, seen = cleaned(MemberForm(request.POST)), request.POST.get("seen", "")
+    set_role(project, find_user(fields["user"]), fields["role"], actor=request.user, seen=seen)
     messages.success(request, f"{fields['user']} has the role {fields['role']}.")
     return redirect("project" if fields["user"] == request.user.username else "team", project.pk)
 
 
 @project_page(Role.ADMIN)
-@require_POST
 def remove(request: Request, project: Project) -> HttpResponse:
+    if request.method != "POST":  # A refusal leads back to the address of the question.
+        return redirect("team", project.pk)
     user = get_object_or_404(User, username=cleaned(AccountForm(request.POST))["user"])
-    remove_member(project, user, actor=request.user)
+    if "confirmed" not in request.POST:
+        return ask_first(
+            request,
+            f"Remove {user.username} from {project.name}?",
+            "Their reviews, notes and flags stay. The documents that they hold go back to the queue, "
+            "and the invitation links that they made stop working.",
+            "Remove",
+            reverse("team", args=[project.pk]),
+        )
+    remove_member(project, user, actor=request.user, seen=request.POST.get("seen", ""))
     messages.success(request, f"{user.username} has left the project. Their reviews are kept.")
     return redirect("home") if user == request.user else redirect("team", project.pk)
 
@@ -69,10 +103,8 @@ def remove(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.ADMIN)
 @require_POST
 def invite(request: Request, project: Project) -> HttpResponse:
-    """Answers with the page itself, since the link is stored nowhere."""
     made, path = invitations.invite_to_project(project, request.user, **cleaned(InvitationForm(request.POST)))
-    link = absolute(request, path)
-    return team_page(request, project, link=link, made=made, is_local=urlsplit(link).hostname in THIS_MACHINE)
+    return show_once(request, redirect("team", project.pk), link=absolute(request, path), role=made.role)
 
 
 @project_page(Role.ADMIN)
@@ -97,7 +129,7 @@ def agreement(request: Request, project: Project) -> HttpResponse:
         "recent_pairs": RECENT_PAIRS,
         "awaiting": project.assignments.filter(batch=SECOND_REVIEW).count(),
         "disputed": disputes(project).count(),
-        "is_alone": project.members.count() < 2,
+        "is_alone": project.members.filter(user__is_active=True).count() < 2,
     }
     return render(request, "teams/pages/agreement.html", context)
 
