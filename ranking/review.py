@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ranking import duplicates, estimates, inputs
-from ranking.audit import Audit, Risk, draw_design, rehearse
+from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
 from ranking.features import featurize
 from ranking.history import FirstLabels, Journal
@@ -173,13 +173,18 @@ class Review:
         """What more reviews will buy: `.needed(target)` and `.after(reviews)`. None as for `estimate`."""
         return estimates.forecast(self.standing)
 
-    def audit(self, size: int, seed: int = 0) -> Audit:
-        """Freezes `labels()` and samples at most `size` texts to label blind. The review is unchanged."""
-        return Audit(draw_design(Risk.of(self.standing), size, seed), self.scheme, self._examples)
+    def audit(self, size: int, seed: int = 0, *, machine_only: bool = True) -> BlindSample:
+        """Freezes `labels()` and samples at most `size` texts to label blind. The review is unchanged.
 
-    def audit_size(self, width: float) -> int:
+        Recorded answers are taken as they stand. If someone else will label the sample, pass
+        `machine_only=False` to have them checked too.
+        """
+        design = draw_design(Risk.of(self.standing, machine_only=machine_only), size, seed)
+        return BlindSample(design, self.scheme, self._examples)
+
+    def audit_size(self, width: float, *, machine_only: bool = True) -> int:
         """The size of an audit whose interval for F is expected to be `width` from end to end."""
-        return rehearse(self.standing).size_for(width)
+        return rehearse(self.standing, machine_only=machine_only).size_for(width)
 
     def probabilities(self) -> np.ndarray:
         """The model's view of each text, (len(texts), labels), with columns as in `scheme.names`."""

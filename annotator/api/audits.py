@@ -26,6 +26,9 @@ class ProposedSize(Schema):
 class NewAudit(Schema):
     size: int
     seed: int | None = Field(None, ge=0, lt=2**53, description="Random unless given.")
+    machine_only: bool | None = Field(
+        None, description="Take people's answers as they stand. The default in a project of one member."
+    )
 
 
 class LabelResult(Measures):
@@ -33,7 +36,7 @@ class LabelResult(Measures):
     documents: int
 
 
-class Result(Measures):
+class AuditResult(Measures):
     """95% confidence intervals, first under the project's average."""
 
     micro: Measures
@@ -41,7 +44,7 @@ class Result(Measures):
     labels: list[LabelResult]
     wrong_documents: int
     labelled_by: list[str]
-    seen_before: int = Field(description="Documents labelled by someone who had reviewed them before.")
+    seen_before: int = Field(description="Documents labelled by someone who had reviewed them, or a copy.")
 
 
 class AuditRecord(Schema):
@@ -57,13 +60,17 @@ class AuditRecord(Schema):
     ended_at: datetime | None
     checksum: str = Field(description="SHA-256 of the frozen export.")
     why_abandoned: str
-    result: Result | None
+    machine_only: bool
+    result: AuditResult | None
+    proviso: str = Field(description="Why the result is no check of people's answers, if it is none.")
+    outdated: str = Field(description="Why the result does not speak for today's labels, if it does not.")
+    earlier_results: list[AuditResult] = Field(description="Those that corrected answers have replaced.")
 
 
 @router.get("/projects/{int:project_id}/audits/sizes", response={200: list[ProposedSize], 202: None})
-def proposed_sizes(request: Request, project_id: int) -> Any:
+def proposed_sizes(request: Request, project_id: int, machine_only: bool | None = None) -> Any:
     """202 while they are being worked out: ask again in a moment."""
-    sizes = services.proposed_sizes(open_project(request, project_id, Role.LEAD))
+    sizes = services.proposed_sizes(open_project(request, project_id, Role.LEAD), machine_only)
     return Status(202, None) if sizes is None else sizes
 
 
@@ -75,9 +82,8 @@ def list_audits(request: Request, project_id: int) -> Any:
 @router.post("/projects/{int:project_id}/audits", response=AuditRecord)
 def start_audit(request: Request, project_id: int, body: NewAudit) -> Audit:
     """Freezes the labels and draws the sample in the background; `state` then becomes "labelling"."""
-    return services.start_audit(
-        open_project(request, project_id, Role.LEAD), request.user, body.size, body.seed
-    )
+    project = open_project(request, project_id, Role.LEAD)
+    return services.start_audit(project, request.user, body.size, body.seed, machine_only=body.machine_only)
 
 
 @router.get(ONE, response=AuditRecord)

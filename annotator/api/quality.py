@@ -19,7 +19,7 @@ from corpus.errors import Refusal
 router = Router(tags=["quality"])
 
 
-class CurvePoint(Schema):
+class CurveRow(Schema):
     reviewed: int
     f: float
     er: float
@@ -34,7 +34,7 @@ class Measures(Schema):
     recall: Estimate | None
 
 
-class LabelQuality(Measures):
+class LabelEstimates(Measures):
     name: str
     documents: int
     errors: Estimate
@@ -46,17 +46,17 @@ class Aim(Schema):
     amount: float = Field(allow_inf_nan=False, description="A target up to 1, or a budget counted from now.")
 
 
-class Quality(Measures):
+class ProjectQuality(Measures):
     name: str
     errors: Estimate | None
-    labels: list[LabelQuality]
+    labels: list[LabelEstimates]
     seconds_each: float | None
     goal: Aim | None
     sentence: str
     step: Step
 
 
-class Plan(Schema):
+class PlanAnswer(Schema):
     reviews: Estimate
     hours: Estimate | None
     f: Estimate
@@ -64,13 +64,13 @@ class Plan(Schema):
     stops_after: int | None = Field(description="The reviews left in a profit queue that closes sooner.")
 
 
-@router.get("/projects/{int:project_id}/curve", response=list[CurvePoint])
+@router.get("/projects/{int:project_id}/curve", response=list[CurveRow])
 def curve(request: Request, project_id: int) -> Any:
     """Oldest first, and all judged by today's evidence. Empty while there is too little of it."""
     return read_figures(open_project(request, project_id, Role.LEAD)).curve
 
 
-@router.get("/projects/{int:project_id}/quality", response=Quality)
+@router.get("/projects/{int:project_id}/quality", response=ProjectQuality)
 def quality(request: Request, project_id: int) -> dict[str, Any]:
     """The dashboard's estimates, null while there is too little evidence, and what to do next."""
     project = open_project(request, project_id, Role.LEAD)
@@ -78,12 +78,12 @@ def quality(request: Request, project_id: int) -> dict[str, Any]:
     return {**vars(figures), "goal": goal, **asdict(advise(project, figures, goal))}
 
 
-@router.get("/projects/{int:project_id}/plan", response=Plan)
-def plan(request: Request, project_id: int, question: Query[Aim]) -> goals.Plan:
+@router.get("/projects/{int:project_id}/plan", response=PlanAnswer)
+def plan(request: Request, project_id: int, question: Query[Aim]) -> goals.GoalPlan:
     """The reviews and hours that a target takes, or the quality that a budget buys. Nothing is stored."""
     project = open_project(request, project_id, Role.LEAD)
     figures = read_figures(project)
-    goal = goals.new_goal(project, figures, question.kind, question.amount)
+    goal = goals.new_goal(project, question.kind, question.amount)
     if found := goals.plan_for(project, figures, goal):
         return found
     raise Refusal(wording.answer(goal, None, figures))

@@ -36,6 +36,24 @@ def people(project: Project) -> list[dict[str, Any]]:
     ]
 
 
+def readings_since(project: Project, review_id: int) -> int:
+    """Each time that someone answered a document, be it first, second or blind. Changing it is no more."""
+    reviews = project.reviews.filter(withdrawn_at=None, pk__gt=review_id).exclude(kind=Review.Kind.RULING)
+    return reviews.values("document", "reviewer", "kind").distinct().count()
+
+
+def hours_since(project: Project, review_id: int) -> float:
+    timed = project.reviews.filter(TIMED, withdrawn_at=None, pk__gt=review_id)
+    return timed.aggregate(spent=Sum(SECONDS, default=0.0))["spent"] / 3600
+
+
+def read_twice(project: Project) -> int:
+    """The reviewed documents that two people have answered, audits and rulings apart."""
+    reviews = project.reviews.filter(withdrawn_at=None, kind=Review.Kind.REVIEW, document__source="review")
+    readers = reviews.values("document").annotate(count=Count("reviewer", distinct=True))
+    return readers.filter(count__gt=1, document__example_labels=None).count()
+
+
 def recent_times(project: Project) -> list[tuple[int, float]]:
     """The text's length and the seconds of the reviews that set the team's pace, for planner and costs."""
     timed = project.reviews.filter(TIMED, withdrawn_at=None).order_by("-pk")

@@ -2,9 +2,7 @@
 
 import operator
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from ranking import inputs
 from ranking.audit.certificate import Certificate
@@ -13,11 +11,11 @@ from ranking.audit.risk import Risk
 from ranking.audit.sizes import rehearse
 from ranking.problem import Scheme
 
-__all__ = ["Audit", "Certificate", "Design", "Risk", "draw_design", "rehearse"]
+__all__ = ["BlindSample", "Certificate", "Design", "Risk", "draw_design", "rehearse"]
 
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class BlindSample:
     """An audit of a Review. Position 0 is row `first_row` of the design."""
 
     design: Design
@@ -42,10 +40,5 @@ class Audit:
             )
         label_sets = [inputs.label_set(given[position], "An answer") for position in self.positions]
         new = sorted(set().union(*label_sets).difference(self.scheme.names))
-        padding = ((0, 0), (0, len(new)))
-        design = replace(
-            self.design,
-            frozen=np.pad(self.design.frozen, padding),
-            claims=np.pad(self.design.claims, padding),
-        )
+        design = self.design.with_unused_labels(len(new))
         return Certificate(design, Scheme((*self.scheme.names, *new)).encode(label_sets))

@@ -16,17 +16,14 @@ DRAWS = 4000
 class Certificate:
     """`low`, `value` and `high` are the interval for the design's own F; the methods give the others.
 
-    `truth` holds the blind answers, bool like `design.frozen`. With `skip_empty`, macro averages leave
-    out the labels that have no documents, instead of scoring them 1.
+    `truth` holds the blind answers: bool, of the shape of `design.frozen`.
     """
 
-    def __init__(
-        self, design: Design, truth: np.ndarray, *, skip_empty: bool = False, draws: int = DRAWS
-    ) -> None:
+    def __init__(self, design: Design, truth: np.ndarray, *, draws: int = DRAWS) -> None:
         if truth.shape != design.frozen.shape:
             raise ValueError(f"The audit needs answers of shape {design.frozen.shape}, not {truth.shape}.")
-        self.design, self._skip_empty = design, skip_empty
-        self.wrong_documents = int((truth != design.frozen).any(1).sum())
+        self.design = design
+        self.wrong_documents = int((truth * design.sizes[:, None] != design.frozen).any(1).sum())
         self._unseen = Unseen(design, truth, draws)
 
     def __repr__(self) -> str:
@@ -56,7 +53,7 @@ class Certificate:
             raise ValueError(f"The average must be micro or macro, not {average!r}.")
         if (average or self.design.average) == "micro" or label_count == 1:
             return self._pooled(np.ones((label_count, 1)), measure)[0]
-        low, value, high = (macro_draws(self._unseen, weights, side, self._skip_empty) for side in (-1, 0, 1))
+        low, value, high = (macro_draws(self._unseen, weights, side) for side in (-1, 0, 1))
         return Estimate.around(lower(low), np.median(value), upper(high))
 
     def by_label(self, measure: str = "f") -> list[Estimate | None]:

@@ -3,7 +3,8 @@
 The model only steers the sample. A wrong model costs width, never coverage.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -21,24 +22,35 @@ LABELLED_SHARE = 0.15
 class Design:
     """All that an audit's result needs besides the answers. `ranking.storage` can save it.
 
-    rows: the sampled documents, in a random order that gives nothing away.
-    frozen: their labels when the audit was drawn, bool (len(rows), labels).
-    strata: the stratum of each. population: the pool's documents in each stratum.
+    rows: the document to read for each sampled unit, in a random order that gives nothing away.
+    sizes, frozen, strata: each one's documents, how many of them carried each label, and its stratum.
+    population, documents, largest: each stratum's units, their documents, and the most in one unit.
     claims: how many documents of each stratum carry each label, (strata, labels).
+    taken, expected: as in `Risk`.
     """
 
     rows: np.ndarray
+    sizes: np.ndarray
     frozen: np.ndarray
     strata: np.ndarray
     population: np.ndarray
+    documents: np.ndarray
+    largest: np.ndarray
     claims: np.ndarray
+    taken: np.ndarray
+    expected: np.ndarray
     average: str
     beta: float
     seed: int
 
+    def with_unused_labels(self, count: int) -> Self:
+        by_label = {name: getattr(self, name) for name in ("frozen", "claims", "taken", "expected")}
+        padded = {name: np.pad(a, [(0, 0)] * (a.ndim - 1) + [(0, count)]) for name, a in by_label.items()}
+        return replace(self, **padded)
+
 
 def draw_design(risk: Risk, size: int, seed: int) -> Design:
-    """Sample `size` documents of the pool without replacement, or all of it if it is no larger."""
+    """Sample `size` units without replacement, or all if there are no more."""
     if isinstance(size, bool) or not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"An audit's size must be a whole number from 1, not {size!r}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
@@ -53,9 +65,14 @@ def sample(risk: Risk, strata: list[tuple[np.ndarray, int]], seed: int) -> Desig
     chosen = np.concatenate(samples)[order]
     return Design(
         rows=risk.rows[chosen],
+        sizes=risk.sizes[chosen],
         frozen=risk.frozen[chosen].toarray(),
         strata=np.repeat(np.arange(len(strata)), [count for _, count in strata])[order],
         population=np.array([len(members) for members, _ in strata]),
+        documents=np.array([risk.sizes[members].sum() for members, _ in strata]),
+        largest=np.array([risk.sizes[members].max() for members, _ in strata]),
+        taken=risk.taken,
+        expected=risk.expected,
         claims=np.array([risk.frozen[members].sum(axis=0) for members, _ in strata]),
         average=risk.average,
         beta=risk.beta,
@@ -69,7 +86,7 @@ def stratify(risk: Risk, size: int) -> list[tuple[np.ndarray, int]]:
     if size < PER_STRATUM or size == pool:
         return [(np.arange(pool), size)]
     labelled = np.diff(risk.frozen.indptr) > 0
-    floors = np.full(pool, size / pool)
+    floors = size * risk.sizes / risk.sizes.sum()
     chances = min(
         (
             _chances(risk.spread, _with_labelled_share(floor * floors, labelled, size), size)
@@ -78,12 +95,17 @@ def stratify(risk: Risk, size: int) -> list[tuple[np.ndarray, int]]:
         key=lambda chance: _expected_width(risk, chance),
     )
     order = np.lexsort((risk.mean, chances))
+    # A unit of many documents would swamp any stratum, so it is read for certain.
+    is_certain = (chances >= 1) & (risk.sizes > 1)
+    certain = [(np.flatnonzero(is_certain), int(is_certain.sum()))] if is_certain.any() else []
+    order, size = order[~is_certain[order]], size - int(is_certain.sum())
     # Documents without labels can only hide misses, so they are kept apart if they fill a stratum.
-    apart = min(chances[labelled].sum(), chances[~labelled].sum()) >= PER_STRATUM / 3
-    families = [order[labelled[order]], order[~labelled[order]]] if apart else [order]
+    families = [order[labelled[order]], order[~labelled[order]]]
+    if min(chances[members].sum() for members in families) < PER_STRATUM / 3:
+        families = [order]
     first = round(chances[families[0]].sum())
     per_stratum = max(PER_STRATUM, size / MOST_STRATA)
-    return [
+    return certain + [
         stratum
         for members, count in zip(families, (first, size - first), strict=False)
         for stratum in _cut(members, chances[members], count, per_stratum)
@@ -122,5 +144,5 @@ def _chances(spread: np.ndarray, floors: np.ndarray, size: int) -> np.ndarray:
 def _expected_width(risk: Risk, chances: np.ndarray) -> float:
     """Sampling noise, plus the room left for wrong documents where the sample is thinnest."""
     unseen = 1 / chances - 1
-    blind_spot = unseen.max() * risk.worst
+    blind_spot = (unseen * risk.sizes).max() * risk.worst
     return float(3.92 * np.sqrt(unseen @ risk.spread**2 + blind_spot**2 / 2) + blind_spot)

@@ -2,7 +2,7 @@
 
 Labels of like size are pooled to measure their errors. The lower bound then places those errors on
 the labels where they cost most, and the upper bound where they cost little, so that neither assumes
-that labels of like size are alike.
+that labels of like size are alike. The best guess lies between the two.
 """
 
 import numpy as np
@@ -14,22 +14,28 @@ from ranking.measures import Table
 ENOUGH_CLAIMS = 10
 
 
-def macro_draws(unseen: Unseen, weights: tuple[float, float], side: int, skip_empty: bool) -> np.ndarray:
+def macro_draws(unseen: Unseen, weights: tuple[float, float], side: int) -> np.ndarray:
     """Draws of the macro average of TP / (TP + a FP + b FN), for `weights` (a, b) and a side as in Unseen."""
     seen, open_claims = unseen.seen, unseen.claims.sum(0)
-    alone = seen.tp + seen.fp >= ENOUGH_CLAIMS
+    alone = unseen.sampled_claims >= ENOUGH_CLAIMS
     claims = seen.tp + seen.fp + open_claims
     groups = _tiers(claims, alone, base=8)
     false_share = unseen.false_share(groups, side) @ groups.T
+
+    # A label that nobody claims scores 0 if even one document has it, and a sample seldom finds that one.
+    # The best guess asks the model, or it would run high. The bounds never do.
+    presumed = (claims == 0) * -np.expm1(-unseen.expected) * (side == 0 and weights[1] > 0)
+
+    def mean(scores: np.ndarray) -> np.ndarray:
+        present = np.maximum(scores[1], presumed).sum(-1)
+        return np.where(present > 0, scores[0].sum(-1) / np.maximum(present, 1e-12), 1)
 
     def table(false: np.ndarray | float, misses: np.ndarray) -> Table:
         return Table(seen.tp + (1 - false) * open_claims, seen.fp + false * open_claims, seen.fn + misses)
 
     def kindest() -> np.ndarray:
         # A measure is convex in the misses, so the lumps in which they are drawn flatter it.
-        return _mean(
-            _scores(table(false_share, unseen.misses(np.eye(len(claims)), side)), weights), skip_empty
-        )
+        return mean(_scores(table(false_share, unseen.misses(np.eye(len(claims)), side)), weights))
 
     def harshest() -> np.ndarray:
         tiers, usual = _tiers(claims, alone, base=2), false_share.mean(0)
@@ -43,7 +49,7 @@ def macro_draws(unseen: Unseen, weights: tuple[float, float], side: int, skip_em
             misses += _place(count, table(usual, misses.mean(0)), weights, everywhere[:, 0] > 0)
         # It is concave in the false claims, so at worst a pooled label's claims are all false or all true.
         even, false, true = (_scores(table(x, misses), weights) for x in (false_share, 1.0, 0.0))
-        return _mean(np.where(alone, even, false_share * false + (1 - false_share) * true), skip_empty)
+        return mean(np.where(alone, even, false_share * false + (1 - false_share) * true))
 
     if side == 0:
         return (kindest() + harshest()) / 2
@@ -79,11 +85,3 @@ def _scores(table: Table, weights: tuple[float, float]) -> np.ndarray:
     presence = np.minimum(1, table.tp + (on_fp > 0) * table.fp + (on_fn > 0) * table.fn)
     total = table.tp + on_fp * table.fp + on_fn * table.fn
     return np.array([presence * table.tp / np.maximum(total, 1e-12), presence])
-
-
-def _mean(scores: np.ndarray, skip_empty: bool) -> np.ndarray:
-    score, presence = scores
-    if not skip_empty:
-        return (score + 1 - presence).mean(-1)
-    present = presence.sum(-1)
-    return np.where(present > 0, score.sum(-1) / np.maximum(present, 1e-12), 1)

@@ -14,7 +14,7 @@ from ranking.measures import Table
 
 
 class Unseen:
-    """Draws of the unsampled documents' errors. `truth` is bool like `design.frozen`.
+    """Draws of the unsampled documents' errors. `truth` is bool, of the shape of `design.frozen`.
 
     Methods take `groups`, a 0/1 matrix (labels, groups) of the labels to pool, and a `side`: -1 for
     the lower bound of quality, +1 for the upper, 0 for the best guess. They return (draws, groups).
@@ -24,23 +24,27 @@ class Unseen:
         rng = np.random.default_rng([design.seed, 1])
         self._design = design
         self._strata = [design.strata == stratum for stratum in range(len(design.population))]
-        self._false, self._missed = design.frozen & ~truth, truth & ~design.frozen
+        sizes, frozen = design.sizes[:, None], design.frozen
+        self._false, self._missed = frozen * ~truth, (sizes - frozen) * truth
         sampled = np.bincount(design.strata)
-        documents = design.population - sampled
-        self.seen = Table.of(truth, design.frozen)
-        self.claims = design.claims - np.array([design.frozen[rows].sum(0) for rows in self._strata])
-        self._room = documents[:, None] - self.claims
-        self._weight = documents / sampled
-        self._labels_each = max(1.0, np.average(truth.sum(1), weights=1 + self._weight[design.strata]))
+        units = design.population - sampled
+        self.seen = Table((frozen * truth).sum(0) + design.taken, self._false.sum(0), self._missed.sum(0))
+        self.claims = design.claims - np.array([frozen[rows].sum(0) for rows in self._strata])
+        self.sampled_claims = (frozen > 0).sum(0)
+        self._room = (design.documents - np.bincount(design.strata, design.sizes))[:, None] - self.claims
+        self.expected = design.expected * units.sum() / design.population.sum()
+        self._weight, self._largest = units / sampled, design.largest[:, None]
+        stands_for = design.sizes * (1 + self._weight[design.strata])
+        self._labels_each = max(1.0, np.average(truth.sum(1), weights=stands_for))
 
-        cells = np.hstack([design.frozen, self._false, self._missed])
+        cells = np.hstack([frozen, self._false, self._missed])
         totals = np.zeros((draws, cells.shape[1]), np.float32)
-        for rows, count in zip(self._strata, documents, strict=True):
+        for rows, count in zip(self._strata, units, strict=True):
             totals += _urn(cells[rows], count, draws, rng)
         self._drawn_claims, self._drawn_false, self._drawn_missed = np.hsplit(totals, 3)
         imagined = rng.exponential(size=(draws, 1))
         share = imagined / (imagined + rng.gamma(sampled, size=(draws, len(sampled))))
-        self._imagined = rng.binomial(documents, share)
+        self._imagined = rng.binomial(units, share)
 
     def false_share(self, groups: np.ndarray, side: int) -> np.ndarray:
         """The share of each group's unseen claims that is false."""
@@ -52,7 +56,7 @@ class Unseen:
             self._usual(self._design.frozen @ groups),
             self._usual(self._false @ groups),
         )
-        its_claims = np.maximum(1, usual_claims)
+        its_claims = np.maximum(self._largest, usual_claims)
         if side < 0:
             its_claims = np.maximum(its_claims, self._most(self._false @ groups))
         more_false, more_claims = its_claims * (side < 0) - usual_false, its_claims - usual_claims
@@ -78,7 +82,7 @@ class Unseen:
     def imagined_misses(self, groups: np.ndarray) -> np.ndarray:
         """What the imagined wrong document adds to the misses: it lacks as many labels as documents have."""
         missed = self._missed @ groups
-        worst = np.maximum(np.minimum(self._labels_each, groups.sum(0)), self._most(missed))
+        worst = np.maximum(self._largest * np.minimum(self._labels_each, groups.sum(0)), self._most(missed))
         more = (worst - self._usual(missed)) * (self._room @ groups > 0)
         return self._imagine(more, self._heaviest(more))
 
@@ -100,8 +104,7 @@ class Unseen:
 
 def _urn(cells: np.ndarray, count: int, draws: int, rng: np.random.Generator) -> np.ndarray:
     """`draws` sums of `count` rows drawn from `cells` by Pólya's urn."""
-    packed = np.packbits(cells, axis=1)
-    _, first, copies = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
+    _, first, copies = np.unique(cells.view(f"V{cells.strides[0]}"), return_index=True, return_counts=True)
     # The urn alone understates a small sample's variance by (n - 1) / (n + 1).
     concentration = copies * max(len(cells) - 2, 1) / len(cells)
     drawn = rng.multinomial(count, rng.dirichlet(concentration, draws))

@@ -1,4 +1,4 @@
-"""How much error each document of the pool is expected to hold, which steers an audit's sample."""
+"""What an audit samples from, and how much error each part is expected to hold, which steers the sample."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,14 +15,21 @@ SLIP = 0.003
 
 @dataclass(frozen=True, eq=False)
 class Risk:
-    """The pool as frozen. `frozen` is bool (len(rows), labels).
+    """The frozen pool as units: a document with its duplicates, which one reading answers for.
 
-    `mean` and `spread` are the expectation and standard deviation of each document's harm to F, and
-    `worst` is the harm of a wholly wrong document, all in one arbitrary unit.
+    rows: the document to read for each unit. sizes: how many documents it is.
+    frozen: how many of them carry each label, (units, labels).
+    taken: how often each label is given in the answers that are taken as they stand, and are no unit.
+    expected: how many waiting documents the model expects to have each label.
+    mean, spread: the expectation and standard deviation of each unit's harm to F.
+    worst: the harm of one wholly wrong document, in the same arbitrary measure.
     """
 
     rows: np.ndarray
+    sizes: np.ndarray
     frozen: sparse.csr_array
+    taken: np.ndarray
+    expected: np.ndarray
     mean: np.ndarray
     spread: np.ndarray
     worst: float
@@ -30,27 +37,35 @@ class Risk:
     beta: float
 
     @classmethod
-    def of(cls, standing: Standing) -> Self:
+    def of(cls, standing: Standing, *, machine_only: bool) -> Self:
+        """With `machine_only`, people's answers are taken as they stand, unless nothing else is left."""
         pool, waiting, method = standing.pool, standing.waiting, standing.method
         if not len(pool) or not standing.scheme.names:
             raise ValueError("An audit needs documents that are not examples, and at least one label.")
-        frozen = standing.decided[pool]
-        claims = frozen.sum(axis=0)
-        scores, suggested = standing.scores[waiting], standing.decided[waiting]
-        expected = Table.of(scores.kept, suggested)
-        f = averaged(replace(expected, tp=claims - expected.fp), "micro", method.beta)
+        claims = standing.decided[pool].sum(axis=0)
+        audited = waiting if machine_only and len(waiting) else pool
+        frozen = standing.decided[audited].astype(np.float32)
+        is_open = np.isin(audited, waiting)[:, None]
+        chance = sparse.csr_array(standing.scores.kept[audited] * is_open + frozen * ~is_open)
+        table = Table.of(chance, frozen)
+        f = averaged(replace(table, tp=claims - table.fp), "micro", method.beta)
         # The slopes of F. Under macro-averaging an error weighs more the rarer its label.
         weight = 1 / (claims + 1) if method.average == "macro" else np.ones(len(claims))
         on_miss = max(float(f), 0.1) * error_weights("f", method.beta)[1] * weight
         on_false = weight - on_miss
 
-        chance, claimed = scores.kept, scores.kept * suggested
+        claimed = chance * frozen
         doubt, claimed_doubt = (part - part * part for part in (chance, claimed))
-        mean, variance = np.zeros((2, len(pool)))
-        at = np.searchsorted(pool, waiting)
-        mean[at] = (chance - claimed) @ on_miss + (suggested - claimed) @ on_false
-        variance[at] = (doubt - claimed_doubt) @ on_miss**2 + claimed_doubt @ on_false**2
+        mean = (chance - claimed) @ on_miss + (frozen - claimed) @ on_false
+        variance = (doubt - claimed_doubt) @ on_miss**2 + claimed_doubt @ on_false**2
         labels_each = claims.sum() / len(pool)
         worst = float(max(1, labels_each) * on_miss.mean() + labels_each * on_false.mean())
         spread = np.sqrt(variance + SLIP * (worst**2 + (frozen @ on_false) ** 2))
-        return cls(pool, frozen, mean, spread, worst, method.average, method.beta)
+
+        originals = audited if standing.copies is None else standing.copies[audited]
+        rows, unit, sizes = np.unique(originals, return_inverse=True, return_counts=True)
+        joined = sparse.csr_array((np.ones(len(unit), np.int32), (unit, np.arange(len(unit)))))
+        counts = (joined @ frozen).astype(np.int32)
+        taken, expected = claims - counts.sum(axis=0), standing.scores[waiting].totals()
+        harms = joined @ mean, joined @ spread
+        return cls(rows, sizes, counts, taken, expected, *harms, worst, method.average, method.beta)

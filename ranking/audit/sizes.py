@@ -33,16 +33,16 @@ class Rehearsals:
         return float(np.interp(size**-0.5, self.sizes[::-1] ** -0.5, self.below[::-1]))
 
 
-def rehearse(standing: Standing, *, skip_empty: bool = False) -> Rehearsals:
-    risk, rng = Risk.of(standing), np.random.default_rng(0)
+def rehearse(standing: Standing, *, machine_only: bool) -> Rehearsals:
+    risk, rng = Risk.of(standing, machine_only=machine_only), np.random.default_rng(0)
     sizes, expected = [size for size in SIZES if size < len(risk.rows)], []
     for size in sizes:
         strata, intervals = stratify(risk, size), []
         for seed in range(REHEARSALS):
             design = sample(risk, strata, seed)
             guessed = rng.random(design.frozen.shape) < standing.scores.dense(design.rows)
-            truth = np.where(np.isin(design.rows, standing.waiting)[:, None], guessed, design.frozen)
-            intervals.append(Certificate(design, truth, skip_empty=skip_empty, draws=DRAWS).f)
+            truth = np.where(np.isin(design.rows, standing.waiting)[:, None], guessed, design.frozen > 0)
+            intervals.append(Certificate(design, truth, draws=DRAWS).f)
         expected.append(np.mean([(each.width, each.value - each.low) for each in intervals], axis=0))
     widths, below = np.minimum.accumulate([*expected, (0.0, 0.0)]).T
     return Rehearsals(np.array([*sizes, len(risk.rows)]), widths, below)

@@ -1,15 +1,14 @@
-"""The job that turns a fully labelled audit into its result, once and for all."""
+"""The job that turns a fully labelled audit into its result, and again if an answer is corrected."""
 
 import io
 import math
 from typing import Any
 
 import numpy as np
-from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
 from annotator.quality.audit.models import Audit
-from annotator.quality.audit.services import end_without_result
+from annotator.quality.audit.services import end, end_without_result
 from corpus.catalog import Catalog
 from corpus.models import Review
 from ranking import storage
@@ -24,15 +23,15 @@ def certify(attempt: Attempt, batch: str) -> None:
     answers = {
         review.document_id: review for review in audit.answers.select_related("reviewer").order_by("pk")
     }
-    if audit.state != Audit.State.LABELLING:
+    if audit.state == Audit.State.ABANDONED or answers.keys() != set(audit.sample):
         return
     result = result_of(audit, answers)
     with attempt.finishing():
+        audit.refresh_from_db()
         if {pk for pk, _ in audit.labels} - Catalog(project).labels.keys():
-            end_without_result(audit, "A label was merged or retired while it ran, which voids its answers.")
-        else:
-            audit.state, audit.ended_at, audit.result = Audit.State.DONE, timezone.now(), result
-            audit.save(update_fields=["state", "ended_at", "result"])
+            end_without_result(audit, "A label was merged or retired before its answers were final.")
+        elif result != audit.result:
+            end(audit, result)
 
 
 def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
@@ -40,7 +39,7 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
     design = storage.load(Design, io.BytesIO(audit.design))
     label_ids = [pk for pk, _ in audit.labels]
     truth = np.array([np.isin(label_ids, answers[pk].labels) for pk in audit.sample])
-    certificate = Certificate(design, truth, skip_empty=True)
+    certificate = Certificate(design, truth)
     by_label = {measure: certificate.by_label(measure) for measure in MEASURES}
     documents = design.claims.sum(0).tolist()
     labels = [

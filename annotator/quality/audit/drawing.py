@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
-from annotator.quality.audit.models import Audit, Proposal
+from annotator.quality.audit.models import Audit, Proposal, basis_of
 from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
 from annotator.quality.audit.tasks import CERTIFY, DRAW
 from annotator.review.models import Assignment
@@ -33,23 +33,26 @@ def propose_sizes(attempt: Attempt) -> None:
     project = attempt.project
     if not (assessment := current_assessment(project)) or not len(assessment.standing.pool):
         return
-    rehearsals = rehearse(assessment.standing, skip_empty=True)
-    margins = {rehearsals.size_for(2 * margin): margin for margin in MARGINS}
-    sizes = [
-        {"margin": margin, "size": size, "below": rehearsals.reach_below(size)}
-        for size, margin in margins.items()
-        if size <= LARGEST_SIZE
-    ]
+    sizes = []
+    for machine_only in (True, False):
+        rehearsals = rehearse(assessment.standing, machine_only=machine_only)
+        margins = {rehearsals.size_for(2 * margin): margin for margin in MARGINS}
+        sizes += [
+            {"machine_only": machine_only, "margin": margin, "size": size}
+            | {"below": rehearsals.reach_below(size), "exact": size == int(rehearsals.sizes[-1])}
+            for size, margin in margins.items()
+            if size <= LARGEST_SIZE
+        ]
+    counts = {name: getattr(project, name) for name in ("revision", "pool_count", "reviewed_count")}
     with attempt.finishing():
-        Proposal(
-            project=project, revision=project.revision, reviewed_count=project.reviewed_count, sizes=sizes
-        ).save()
+        Proposal(project=project, sizes=sizes, **counts).save()
 
 
 def draw_audit(attempt: Attempt, number: int) -> None:
     audit = attempt.project.audits.get(number=number)
     if audit.state != Audit.State.DRAWING:
         return
+    audit.basis = basis_of(attempt.project)
     if not (assessment := current_assessment(attempt.project)):
         with attempt.finishing() as project:
             enqueue(DRAW, project, delay=5, number=number)
@@ -59,7 +62,9 @@ def draw_audit(attempt: Attempt, number: int) -> None:
         with attempt.finishing():
             end_without_result(audit, "No documents were left to audit.")
         return
-    design, file = draw_design(Risk.of(standing), audit.size, audit.seed), io.BytesIO()
+    audit.machine_only &= len(standing.waiting) > 0
+    risk = Risk.of(standing, machine_only=audit.machine_only)
+    design, file = draw_design(risk, audit.size, audit.seed), io.BytesIO()
     storage.save(design, file)
     audit.frozen_at, audit.design, audit.size = timezone.now(), file.getvalue(), len(design.rows)
     audit.average, audit.beta = design.average, design.beta

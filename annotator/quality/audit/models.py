@@ -1,9 +1,13 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotator.jobs.queue import unfinished_jobs
 from annotator.training.models import measure_name
-from corpus.models import Project, Review
+from corpus.catalog import Catalog
+from corpus.models import Pricing, Project, Review
 
 
 class Audit(models.Model):
@@ -20,11 +24,13 @@ class Audit(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAWING)
     size = models.PositiveIntegerField()
     seed = models.PositiveBigIntegerField()
+    machine_only = models.BooleanField(default=False)  # People's answers are taken as they stand.
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     started_at = models.DateTimeField(default=timezone.now)
 
     # What was frozen. `labels` has [id, name] for each column of the design, `sample` the id for each row.
     frozen_at = models.DateTimeField(null=True)
+    basis = models.CharField(max_length=40, blank=True)  # As `basis_of` gave it.
     average = models.CharField(max_length=5)
     beta = models.FloatField()
     labels = models.JSONField(default=list)
@@ -38,6 +44,8 @@ class Audit(models.Model):
 
     ended_at = models.DateTimeField(null=True)
     result = models.JSONField(null=True)
+    # The results that corrected answers have replaced, oldest first, each with its "ended_at".
+    earlier_results = models.JSONField(default=list)
     why_abandoned = models.TextField(blank=True)
 
     class Meta:
@@ -57,6 +65,32 @@ class Audit(models.Model):
         return measure_name(self.average, self.beta, len(self.labels))
 
     @property
+    def proviso(self) -> str:
+        """Why the result is no check of people's answers, if it covers some and is none."""
+        if self.machine_only and self.answered_count:
+            return "It takes people’s answers as they stand, and is no check of them."
+        if self.result and self.result["seen_before"]:
+            return "People re-read their own answers and may repeat their slips, so it is no check of them."
+        return ""
+
+    @cached_property
+    def outdated(self) -> str:
+        """Why the result does not speak for the project as it is now, if it does not."""
+        project = self.project
+        if not self.result:
+            return ""
+        if any(job.arguments.get("batch") == self.batch for job in unfinished_jobs(project)):
+            return "A blind answer has been corrected, and the result is being worked out again."
+        if {pk for pk, _ in self.labels} != Catalog(project).labels.keys():
+            return "Labels have been added, merged or retired since. It holds for the frozen labels only."
+        then, now = (
+            (each.document_count, each.pool_count, each.average, each.beta) for each in (self, project)
+        )
+        if then != now or self.basis != basis_of(project):
+            return "Documents, labels, costs or method changed since. It holds for the frozen labels only."
+        return ""
+
+    @property
     def answers(self) -> models.QuerySet[Review]:
         return Review.objects.filter(document__in=self.sample, batch=self.batch, withdrawn_at=None)
 
@@ -68,10 +102,17 @@ class Audit(models.Model):
 OPEN = (Audit.State.DRAWING, Audit.State.LABELLING)
 
 
+def basis_of(project: Project) -> str:
+    """Changes with anything but reviews that changes the suggestions."""
+    pricing = Pricing.objects.filter(project=project, optimises_profit=True)
+    return f"{project.revision}/{pricing.values_list('version', flat=True).first()}"
+
+
 class Proposal(models.Model):
     """Sizes for the precisions on offer, as the project stood when they were worked out."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     revision = models.PositiveIntegerField()
+    pool_count = models.PositiveIntegerField(default=0)
     reviewed_count = models.PositiveIntegerField()
-    sizes = models.JSONField()  # [{"margin", "size", "below"}], smallest size first
+    sizes = models.JSONField()  # [{"machine_only", "margin", "size", "below", "exact"}], smallest size first

@@ -11,10 +11,10 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from annotator.jobs.queue import enqueue, ensure
-from annotator.quality.audit.models import OPEN, Audit, Proposal
+from annotator.quality.audit.models import OPEN, Audit, Proposal, basis_of
 from annotator.quality.audit.tasks import DRAW, PROPOSE
 from annotator.training.models import is_current
-from corpus.errors import Refusal
+from corpus.errors import Refusal, Stale, require_current, version_of
 from corpus.models import Project
 from corpus.projects import locked, log_change
 
@@ -32,32 +32,58 @@ def why_not_now(project: Project) -> str:
     return ""
 
 
-def proposed_sizes(project: Project) -> list[dict[str, Any]] | None:
+def is_machine_only(project: Project, wanted: bool | None) -> bool:
+    """By default, where nobody else could re-read people's answers. Never when they are all that is left."""
+    if wanted and not project.waiting_count:
+        raise Refusal(
+            "Every document has a person’s answer, so none of the machine’s labels is left to audit."
+        )
+    if wanted is None:
+        return project.waiting_count > 0 and project.members.filter(user__is_active=True).count() < 2
+    return wanted
+
+
+def starting_state(project: Project) -> str:
+    """What the form for a new audit shows."""
+    return version_of(project.audits.count(), project.document_count, basis_of(project))
+
+
+def proposed_sizes(project: Project, machine_only: bool | None = None) -> list[dict[str, Any]] | None:
     """The size for each margin, which is half an interval's width. None while they are worked out."""
     if obstacle := why_not_now(project):
         raise Refusal(obstacle)
-    proposal = Proposal.objects.filter(project=project, revision=project.revision).first()
-    if (
-        proposal
-        and abs(project.reviewed_count - proposal.reviewed_count) <= 25 + proposal.reviewed_count / 10
-    ):
-        return proposal.sizes
+    machine_only = is_machine_only(project, machine_only)
+    alike = Proposal.objects.filter(project=project, revision=project.revision, pool_count=project.pool_count)
+    for proposal in alike:
+        if abs(project.reviewed_count - proposal.reviewed_count) <= 25 + proposal.reviewed_count / 10:
+            return [row for row in proposal.sizes if row["machine_only"] == machine_only]
     with locked(project.pk):
         ensure(PROPOSE, project)
     return None
 
 
-def start_audit(project: Project, actor: User, size: int, seed: int | None = None) -> Audit:
+def start_audit(
+    project: Project,
+    actor: User,
+    size: int,
+    seed: int | None = None,
+    *,
+    machine_only: bool | None = None,
+    seen: str | None = None,
+) -> Audit:
     """A size above that of the pool audits all of it."""
     if not 1 <= size <= LARGEST_SIZE:
         raise Refusal(f"An audit takes from 1 to {LARGEST_SIZE:,} documents, not {size:,}.")
     with locked(project.pk) as project:
         if obstacle := why_not_now(project):
             raise Refusal(obstacle)
+        require_current(seen, starting_state(project), "The project or its audits have changed since.")
+        machine_only = is_machine_only(project, machine_only)
         audit = project.audits.create(
             number=project.audits.count() + 1,
-            size=min(size, project.pool_count),
+            size=min(size, project.waiting_count if machine_only else project.pool_count),
             seed=secrets.randbelow(10**9) if seed is None else seed,
+            machine_only=machine_only,
             started_by=actor,
             average=project.average,
             beta=project.beta,
@@ -73,11 +99,15 @@ def find_audit(project: Project, number: int) -> Audit:
     raise Http404(f"The project has no audit {number}.")
 
 
+def open_audit(project: Project, number: int) -> Audit:
+    if not (audit := find_audit(project, number)).is_open:
+        raise Stale(f"Audit {number} has already ended.")
+    return audit
+
+
 def abandon_audit(project: Project, actor: User, number: int) -> Audit:
     with locked(project.pk):
-        audit = find_audit(project, number)
-        if not audit.is_open:
-            raise Refusal(f"Audit {number} has already ended.")
+        audit = open_audit(project, number)
         if audit.labelled == audit.size:
             raise Refusal(f"Audit {number} is fully labelled, and its result is on the way.")
         end_without_result(audit, f"Abandoned by {actor.username}.")
@@ -89,14 +119,23 @@ def abandon_audit(project: Project, actor: User, number: int) -> Audit:
 def end_without_result(audit: Audit, cause: str) -> None:
     """The answers so far stay as reviews, but certify nothing: those left may be the hard ones."""
     audit.project.assignments.filter(batch=audit.batch).delete()
-    audit.state, audit.ended_at, audit.why_abandoned = Audit.State.ABANDONED, timezone.now(), cause
-    audit.save(update_fields=["state", "ended_at", "why_abandoned"])
+    audit.why_abandoned = cause
+    end(audit, None)
+
+
+def end(audit: Audit, result: dict[str, Any] | None) -> None:
+    """A result that this replaces stays on record."""
+    if audit.result and audit.ended_at:
+        audit.earlier_results.append(audit.result | {"labels": [], "ended_at": audit.ended_at.isoformat()})
+    audit.state = Audit.State.DONE if result else Audit.State.ABANDONED
+    audit.result, audit.ended_at = result, timezone.now()
+    audit.save(update_fields=["state", "ended_at", "result", "earlier_results", "why_abandoned"])
 
 
 def open_to_everyone(project: Project, actor: User, number: int) -> Audit:
     """Let people answer the documents that they themselves reviewed. The result counts how many did."""
     with locked(project.pk):
-        audit = find_audit(project, number)
+        audit = open_audit(project, number)
         if project.assignments.filter(batch=audit.batch, not_for__isnull=False).update(not_for=None):
             log_change(project, actor, f"Let anyone answer the rest of audit {number}")
         return audit

@@ -23,15 +23,27 @@ class AuditForm(forms.Form):
     )
 
 
+def machine_only(request: Request, project: Project) -> bool:
+    """As the address says, unless there is nothing to choose."""
+    wanted = {"machine": True, "all": False}.get(request.GET.get("of", ""))
+    return services.is_machine_only(project, wanted if project.waiting_count else None)
+
+
 @project_page(Role.LEAD)
 def audits(request: Request, project: Project) -> HttpResponse:
-    form = AuditForm(request.POST or None)
+    form, scope = AuditForm(request.POST or None), machine_only(request, project)
     if form.is_valid():
-        return redirect(
-            "audit", project.pk, services.start_audit(project, request.user, **form.cleaned_data).number
-        )
-    record = project.audits.defer("design").reverse()
-    context = {"project": project, "form": form, "audits": record, "obstacle": services.why_not_now(project)}
+        size, seen = form.cleaned_data["size"], request.POST.get("seen")
+        started = services.start_audit(project, request.user, size, machine_only=scope, seen=seen)
+        return redirect("audit", project.pk, started.number)
+    context = {
+        "project": project,
+        "form": form,
+        "audits": project.audits.defer("design").reverse(),
+        "obstacle": services.why_not_now(project),
+        "scope": "machine" if scope else "all",
+        "seen": services.starting_state(project),
+    }
     return render(request, "quality/audit/list.html", context)
 
 
@@ -39,7 +51,10 @@ def audits(request: Request, project: Project) -> HttpResponse:
 def sizes(request: Request, project: Project) -> HttpResponse:
     if services.why_not_now(project):
         return HttpResponseClientRefresh()
-    proposed, figures = services.proposed_sizes(project), read_figures(project)
+    proposed, figures = (
+        services.proposed_sizes(project, machine_only(request, project)),
+        read_figures(project),
+    )
     rows = [
         {
             **row,
@@ -48,9 +63,8 @@ def sizes(request: Request, project: Project) -> HttpResponse:
         }
         for row in proposed or ()
     ]
-    return render(
-        request, "quality/audit/sizes.html", {"project": project, "sizes": rows, "figures": figures}
-    )
+    context = {"project": project, "sizes": rows, "figures": figures}
+    return render(request, "quality/audit/sizes.html", context)
 
 
 @project_page(Role.LEAD)

@@ -11,7 +11,7 @@ from annotator.quality.costs.terms import MEASURABLE, CostTerms, left_out, terms
 from annotator.training.inputs import scheme_of
 from annotator.training.requests import request_refresh
 from corpus.catalog import Catalog
-from corpus.errors import Refusal
+from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Pricing, Project
 from corpus.projects import locked, log_change
 from ranking.joint import costs_json
@@ -96,6 +96,22 @@ def remove_combination(project: Project, actor: User, name: str) -> None:
         return replace(costs, combinations=kept)
 
     _change_matrices(project, actor, f"Removed the figures for {name}", change)
+
+
+def state_of(project: Project) -> str:
+    """What every form of the costs shows. A grid's cells go by place, so the labels are part of it."""
+    version = Pricing.objects.filter(project=project).values_list("version", flat=True).first()
+    return version_of(version, list(Catalog(project).labels))
+
+
+@contextmanager
+def as_seen(project: Project, seen: str | None) -> Iterator[None]:
+    """Around a change that a page makes."""
+    with locked(project.pk):
+        require_current(
+            seen, state_of(project), "The costs or the labels have changed since this page was opened."
+        )
+        yield
 
 
 def required(terms: CostTerms | None) -> CostTerms:

@@ -1,6 +1,9 @@
 """The costs in plain terms beside the plan that follows from them, and the paper's matrices."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -31,12 +34,23 @@ SAVED = "The costs are saved."
 LARGEST_GRID = 20
 
 
-def saves(request: Request, form: forms.Form, save: Callable[[], None]) -> bool:
+def as_seen(request: Request, project: Project) -> AbstractContextManager[None]:
+    return editing.as_seen(project, request.POST.get("seen"))
+
+
+def page(request: Request, project: Project, name: str, **context: object) -> HttpResponse:
+    """A form that comes back with an error still rests on what its author first saw."""
+    seen = request.POST.get("seen") or editing.state_of(project)
+    return render(request, f"quality/costs/{name}.html", {"project": project, "seen": seen, **context})
+
+
+def saves(request: Request, project: Project, form: forms.Form, save: Callable[[], None]) -> bool:
     """A refusal is shown on the form, so that what was typed is not lost."""
     if not form.is_valid():
         return False
     try:
-        save()
+        with as_seen(request, project):
+            save()
     except Refusal as refusal:
         form.add_error(None, str(refusal))
         return False
@@ -48,28 +62,24 @@ def saves(request: Request, form: forms.Form, save: Callable[[], None]) -> bool:
 def costs(request: Request, project: Project) -> HttpResponse:
     current = terms_of(project, Catalog(project))
     form = PlainTermsForm(request.POST or None, initial=PlainTermsForm.initial_for(current))
-    if saves(request, form, lambda: editing.set_plain_terms(project, request.user, **form.cleaned_data)):
+    if saves(
+        request, project, form, lambda: editing.set_plain_terms(project, request.user, **form.cleaned_data)
+    ):
         return redirect("costs", project.pk)
-    return render(
-        request, "quality/costs/costs.html", {**plan_context(project), "form": form, "terms": current}
-    )
+    return page(request, project, "costs", form=form, terms=current, **plan_context(project))
 
 
 @project_page(Role.LEAD)
 def plan(request: Request, project: Project) -> HttpResponse:
     """The page asks with the refresh that it shows, and is left alone until there is a newer one."""
-    if request.GET.get("shown") == str(refreshes(project)):
+    if request.GET.get("shown") == str(ranking_of(project).serial):
         return HttpResponse(status=204)
-    return render(request, "quality/costs/plan.html", plan_context(project))
-
-
-def refreshes(project: Project) -> int:
-    return ranking_of(project).serial
+    return render(request, "quality/costs/plan.html", {"project": project, **plan_context(project)})
 
 
 def plan_context(project: Project) -> dict[str, object]:
     # The count is read first, so that a refresh in between is fetched again and never missed.
-    return {"project": project, "shown": refreshes(project), "outlook": outlook(project)}
+    return {"shown": ranking_of(project).serial, "outlook": outlook(project)}
 
 
 @project_page(Role.LEAD)
@@ -79,7 +89,9 @@ def matrices(request: Request, project: Project) -> HttpResponse:
         return redirect("costs", project.pk)
     costs = current.costs
     form = CombinationForm(request.POST or None, sorted(catalog.by_name))
-    if saves(request, form, lambda: editing.add_combination(project, request.user, form.combination())):
+    if saves(
+        request, project, form, lambda: editing.add_combination(project, request.user, form.combination())
+    ):
         return redirect("matrices", project.pk)
     priced = {catalog.labels[catalog.by_name[group.labels[0]]].group_id for group in costs.groups}
     groups = [
@@ -93,8 +105,7 @@ def matrices(request: Request, project: Project) -> HttpResponse:
             catalog.labels.values(), key=lambda label: (label.name not in costs.labels, label.name)
         )
     ]
-    context = {"project": project, "terms": current, "labels": labels, "groups": groups, "form": form}
-    return render(request, "quality/costs/matrices.html", context)
+    return page(request, project, "matrices", terms=current, labels=labels, groups=groups, form=form)
 
 
 @project_page(Role.LEAD)
@@ -104,14 +115,8 @@ def label_matrices(request: Request, project: Project, label_id: int) -> HttpRes
         raise Http404("The project has no such label.")
     name, costs = catalog.labels[label_id].name, editing.required(terms_of(project, catalog)).costs
     form = LabelMatricesForm(request.POST or None, costs.matrices(name))
-    if "remove" in request.POST:
-        editing.set_label_matrices(project, request.user, name, None)
-    elif not saves(
-        request, form, lambda: editing.set_label_matrices(project, request.user, name, form.matrices())
-    ):
-        context = {"project": project, "name": name, "form": form, "has_own": name in costs.labels}
-        return render(request, "quality/costs/matrix.html", context)
-    return redirect("matrices", project.pk)
+    store = partial(editing.set_label_matrices, project, request.user, name)
+    return edit_matrices(request, project, form, store, name=name, has_own=name in costs.labels)
 
 
 @project_page(Role.LEAD)
@@ -120,28 +125,36 @@ def group_matrices(request: Request, project: Project, group_id: int) -> HttpRes
     names = [catalog.labels[pk].name for pk in catalog.members(group_id)]
     if len(names) < 2 or not catalog.groups[group_id].single_choice:
         raise Http404("The project has no such single-choice group.")
-    if "remove" in request.POST:
-        editing.set_group_matrices(project, request.user, names, None)
-        return redirect("matrices", project.pk)
-    if len(names) > LARGEST_GRID:
+    if len(names) > LARGEST_GRID and "remove" not in request.POST:
         raise Refusal(f"A group of over {LARGEST_GRID} labels takes its matrices from a costs file.")
     costs = editing.required(terms_of(project, catalog)).costs
-    form = GroupMatricesForm(
-        request.POST or None, Tariff(costs, scheme_of(catalog, list(catalog.labels))).group(names[0])
-    )
-    if saves(
-        request, form, lambda: editing.set_group_matrices(project, request.user, names, form.matrices())
-    ):
-        return redirect("matrices", project.pk)
-    has_own = any(group.labels[0] in names for group in costs.groups)
-    context = {"project": project, "name": catalog.groups[group_id].name or "All labels", "form": form}
-    return render(request, "quality/costs/matrix.html", context | {"has_own": has_own})
+    tariff = Tariff(costs, scheme_of(catalog, list(catalog.labels)))
+    form = GroupMatricesForm(request.POST or None, tariff.group(names[0]))
+    store = partial(editing.set_group_matrices, project, request.user, names)
+    name, has_own = catalog.groups[group_id].name, any(group.labels[0] in names for group in costs.groups)
+    return edit_matrices(request, project, form, store, name=name or "All labels", has_own=has_own)
+
+
+def edit_matrices(
+    request: Request,
+    project: Project,
+    form: LabelMatricesForm | GroupMatricesForm,
+    store: Callable[[Any], None],
+    **context: object,
+) -> HttpResponse:
+    if "remove" in request.POST:
+        with as_seen(request, project):
+            store(None)
+    elif not saves(request, project, form, lambda: store(form.matrices())):
+        return page(request, project, "matrix", form=form, **context)
+    return redirect("matrices", project.pk)
 
 
 @project_page(Role.LEAD)
 @require_POST
 def remove_combination(request: Request, project: Project) -> HttpResponse:
-    editing.remove_combination(project, request.user, request.POST.get("combination", ""))
+    with as_seen(request, project):
+        editing.remove_combination(project, request.user, request.POST.get("combination", ""))
     return redirect("matrices", project.pk)
 
 
@@ -153,6 +166,7 @@ def costs_file(request: Request, project: Project) -> HttpResponse:
         return JsonResponse(figures, json_dumps_params={"indent": 2, "ensure_ascii": False}, headers=headers)
     if not (file := request.FILES.get("file")):
         raise Refusal("Choose a costs file to import.")
-    editing.import_terms(project, request.user, file.read(editing.LARGEST_FILE + 1))
+    with as_seen(request, project):
+        editing.import_terms(project, request.user, file.read(editing.LARGEST_FILE + 1))
     messages.success(request, SAVED)
     return redirect("matrices", project.pk)

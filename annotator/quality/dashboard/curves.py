@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from annotator.charts import Axis, Bar, BarChart, LineChart, Rule, Series
-from annotator.quality.planner.goals import Plan
+from annotator.quality.planner.goals import GoalPlan
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures, Rows
 
@@ -19,7 +19,7 @@ def column(points: Rows, name: str) -> list[Any]:
 
 
 def f_chart(
-    figures: Figures, goal: Goal | None = None, plan: Plan | None = None, *, ahead: bool = True
+    figures: Figures, goal: Goal | None = None, plan: GoalPlan | None = None, *, ahead: bool = True
 ) -> LineChart:
     name, curve, series, marks = figures.name, figures.curve, [], []
     if curve:
@@ -27,7 +27,11 @@ def f_chart(
         series.append(Series("Estimate", x, y, low, high, colour=ESTIMATE))
     if ahead and (forecast := figures.forecast) and forecast.reviews[-1]:
         # Far enough to show the goal, or else most of the error going.
-        reach = plan.reviews.high if plan else forecast.needed(1 - (1 - curve[-1]["f"]) / 5).value
+        reach = (
+            plan.reviews.high / plan.readings_each
+            if plan
+            else forecast.needed(1 - (1 - curve[-1]["f"]) / 5).value
+        )
         reach = min(forecast.reviews[-1], max(1.15 * reach, curve[-1]["reviewed"] / 4, FORECAST_STEPS))
         steps = np.unique(np.linspace(0, reach, FORECAST_STEPS + 1).round())
         lines = [np.interp(steps, forecast.reviews, line) for line in forecast.f]
@@ -40,10 +44,10 @@ def f_chart(
     if goal and goal.kind == Goal.Kind.F:
         marks.append(Rule(f"Target {goal.amount:g}", y=goal.amount))
     if plan and plan.stops_after is not None:
-        marks.append(Rule("The queue stops", x=curve[-1]["reviewed"] + plan.stops_after))
+        marks.append(Rule("The queue stops", x=curve[-1]["reviewed"] + plan.stops_after / plan.readings_each))
     elif goal and goal.kind != Goal.Kind.F and plan and plan.reviews.value:
         what = f"Recall {goal.amount:g}" if goal.is_target else "End of budget"
-        marks.append(Rule(what, x=curve[-1]["reviewed"] + plan.reviews.value))
+        marks.append(Rule(what, x=curve[-1]["reviewed"] + plan.reviews.value / plan.readings_each))
     title = name[0].upper() + name[1:]
     return LineChart(f"{title} as reviews add up", REVIEWS, Axis(title, high=1, decimals=3), series, marks)
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from annotator.charts import stylesheet
+from annotator.quality import effort
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.goals import goal_of
 from annotator.quality.planner.wording import describe_goal
@@ -43,6 +44,7 @@ def report(request: HttpRequest, project: Project, *, download: bool) -> HttpRes
             for label in sorted(catalog.labels.values(), key=lambda label: label.name)
         ],
         "with_embeddings": Ranking.objects.filter(project=project, run__embedding_model__gt="").exists(),
+        "read_twice": effort.read_twice(project),
         "time_spent": duration(figures.seconds / 3600) if figures.seconds else "",
         "audits": list(project.audits.select_related("started_by").defer("design")),
         "charts": [curves.f_chart(figures, goal, ahead=False), curves.reduction_chart(figures)],

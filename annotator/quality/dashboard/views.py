@@ -1,7 +1,6 @@
 """The dashboard. It reads one stored snapshot, and the project's own counts."""
 
 import math
-import zlib
 from typing import Any
 
 from django.http import HttpResponse
@@ -10,12 +9,13 @@ from django_htmx.http import trigger_client_event
 
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.advice import advise
-from annotator.quality.planner.goals import goal_of, plan_for
+from annotator.quality.planner.goals import goal_of, plan_for, state_of
 from annotator.quality.planner.wording import describe_goal
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.figures import Figures, read_figures
 from annotator.training.models import ranking_of
+from corpus.errors import version_of
 from corpus.models import Project
 
 LABELS_SHOWN = 15
@@ -54,9 +54,10 @@ def overview(project: Project) -> dict[str, Any]:
         "figures": found,
         "goal": goal,
         "goal_words": goal and describe_goal(goal, found),
+        "goal_seen": state_of(goal),
         "advice": advice,
         "flagged": flagged,
-        "version": str(zlib.crc32(repr((found.taken_at, advice, flagged, counts)).encode())),
+        "version": version_of(found.taken_at, advice, flagged, counts),
     }
 
 

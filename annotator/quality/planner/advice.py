@@ -26,14 +26,26 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
         return Advice(f"Audit {audit.number} is under way, with {done}: review to finish it.", "review")
     if not project.pool_count:
         return Advice("There is nothing to review yet: import documents that need labels.", "import")
+    budget = goal if goal and not goal.is_target else None
+    plan = budget and plan_for(project, figures, budget)
+    spent = ""
+    if budget and (
+        not budget_left(budget)
+        or (plan and not plan.reviews.value and plan.stops_after is None and project.waiting_count)
+    ):
+        spent = f"budget of {wording.describe_goal(budget, figures)} is spent"
+    if audit and (certified := after_audit(project, figures, goal, audit, spent)):
+        return certified
+    if spent:
+        now = f"{figures.name} estimated at {wording.score(figures.f)}" if figures.f else "no estimate yet"
+        return Advice(f"The {spent}, with {now}: stop, and audit to certify it.", "audit")
     if not figures.taken_at:
         return Advice("The first figures will appear once the project has labels and is ranked.", "wait")
-    if audit and (certified := after_audit(project, figures, goal, audit)):
-        return certified
     if not figures.f:
         return Advice("There is too little evidence for an estimate yet: review more documents.", "review")
     if not project.waiting_count:
-        return Advice("Every document is reviewed: an audit can measure what people got wrong.", "audit")
+        check = "an audit labelled by someone else can measure what people got wrong"
+        return Advice(f"Every document is reviewed: {check}.", "audit")
     now = f"Estimated {figures.name} is {wording.score(figures.f)}"
     worth = worth_reviewing(project)
     if worth == 0:
@@ -42,21 +54,36 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
         return Advice(f"{now}: review on for as long as it is worth the cost.", "review")
     if not goal:
         return Advice(f"{now}: set a target or a budget to see when to stop.", "plan")
-    return (towards_target if goal.is_target else within_budget)(project, figures, goal)
+    if goal.is_target:
+        return towards_target(project, figures, goal)
+    words = f"budget of {wording.describe_goal(goal, figures)}"
+    if not plan:
+        return Advice(f"What the {words} buys depends on the pace: review to measure it.", "review")
+    gain = f"{figures.name} from {figures.f.value:.3f} to {wording.score(plan.f)}"
+    outlook = f"The {words} leaves {wording.work(plan)}, which should take {gain}."
+    return Advice(outlook + wording.where_it_stops(plan), "review")
 
 
-def after_audit(project: Project, figures: Figures, goal: Goal | None, audit: Audit) -> Advice | None:
+def after_audit(
+    project: Project, figures: Figures, goal: Goal | None, audit: Audit, spent: str
+) -> Advice | None:
     """None if the audit no longer speaks for the project, or the team has moved on without its blessing."""
-    if audit.pool_count != project.pool_count or audit.name != figures.name:
+    if audit.outdated:
         return None
     target = goal if goal and goal.is_target else None
-    name = wording.measure_of(target, figures) if target else figures.name
-    interval = audit.result[target.kind if target else "f"]
+    name, measure = (wording.measure_of(target, figures), target.kind) if target else (audit.name, "f")
+    interval = audit.result[measure]
     found = f"Audit {audit.number} puts {name} between {interval['low']:.3f} and {interval['high']:.3f}"
-    if target and interval["low"] >= target.amount:
+    found += ", if people’s answers are right" * bool(audit.proviso)
+    # An answer corrected after the result was no longer blind, so it cannot be what proves the target.
+    proved = min(result[measure]["low"] for result in (audit.result, *audit.earlier_results))
+    if target and proved >= target.amount:
         return Advice(f"{found}, which meets the target: print the report and export its labels.", "report")
-    if project.pool_count - project.waiting_count > audit.answered_count + audit.size:
+    latest = project.reviews.order_by("-pk").only("created_at").first()
+    if latest and audit.ended_at and latest.created_at > audit.ended_at:
         return None
+    if spent:
+        return Advice(f"{found}, and the {spent}: print the report.", "report")
     if not target:
         return Advice(f"{found}: print the report, or review on.", "report")
     aim = f"the target of {target.amount:g}"
@@ -75,16 +102,3 @@ def towards_target(project: Project, figures: Figures, goal: Goal) -> Advice:
     if not plan.reviews.value:
         return Advice(f"{now}, so {aim} may be reached: {wording.to_be_sure(plan)}.", "review")
     return Advice(f"{now}, and {aim} takes {wording.work(plan)}.{wording.where_it_stops(plan)}", "review")
-
-
-def within_budget(project: Project, figures: Figures, goal: Goal) -> Advice:
-    assert figures.f, "Without an estimate, the advice is to get one."
-    budget, plan = f"budget of {wording.describe_goal(goal, figures)}", plan_for(project, figures, goal)
-    if not budget_left(project, figures, goal) or (plan and not plan.reviews.value):
-        now = f"{figures.name} estimated at {wording.score(figures.f)}"
-        return Advice(f"The {budget} is spent, with {now}: stop, and audit to certify it.", "audit")
-    if not plan:
-        return Advice(f"What the {budget} buys depends on the pace: review to measure it.", "review")
-    gain = f"{figures.name} from {figures.f.value:.3f} to {wording.score(plan.f)}"
-    outlook = f"The {budget} leaves {wording.work(plan)}, which should take {gain}."
-    return Advice(outlook + wording.where_it_stops(plan), "review")

@@ -1,23 +1,26 @@
 """Setting a goal, and working out what it takes or what it buys."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Max
 
+from annotator.quality import effort
 from annotator.quality.planner.models import Goal
-from annotator.training.figures import Figures, read_figures
-from annotator.training.models import ranking_of
-from corpus.errors import Refusal
+from annotator.training.figures import Figures
+from annotator.training.models import PublishedPlan, ranking_of
+from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Project
 from corpus.projects import locked, log_change
 from ranking.ranges import Estimate
 
 LARGEST_BUDGET = 10**8
+CHANGED = "The goal has been changed since this page was opened."
 
 
 @dataclass(frozen=True)
-class Plan:
+class GoalPlan:
     """A goal's further reviews, their hours (None until the pace is known), and the quality after them."""
 
     reviews: Estimate
@@ -25,9 +28,10 @@ class Plan:
     f: Estimate
     recall: Estimate
     stops_after: int | None  # The reviews left in a profit queue that closes before the goal.
+    readings_each: float  # Under double review a document takes more than one review.
 
 
-def new_goal(project: Project, figures: Figures, kind: str, amount: float) -> Goal:
+def new_goal(project: Project, kind: str, amount: float) -> Goal:
     """Checked, and not saved."""
     goal = Goal(project=project, kind=kind, amount=amount)
     if goal.is_target and not 0 < amount <= 1:
@@ -36,21 +40,24 @@ def new_goal(project: Project, figures: Figures, kind: str, amount: float) -> Go
         raise Refusal(f"A budget is above 0 and at most {LARGEST_BUDGET:,}, and not {amount:g}.")
     if kind == Goal.Kind.REVIEWS and amount % 1:
         raise Refusal(f"A number of reviews is whole, and {amount:g} is not.")
-    goal.spent_before = 0 if goal.is_target else spent(project, figures, kind)
+    goal.after_review = project.reviews.aggregate(last=Max("pk", default=0))["last"]
     return goal
 
 
-def set_goal(project: Project, actor: User, kind: str, amount: float) -> Goal:
-    goal = new_goal(project, read_figures(project), kind, amount)
+def set_goal(project: Project, actor: User, kind: str, amount: float, seen: str | None = None) -> Goal:
+    goal = new_goal(project, kind, amount)
     with locked(project.pk):
+        require_current(seen, state_of(goal_of(project)), CHANGED)
         goal.save()
         log_change(project, actor, f"Set the {'target' if goal.is_target else 'budget'}: {kind} {amount:g}")
     return goal
 
 
-def clear_goal(project: Project, actor: User) -> None:
+def clear_goal(project: Project, actor: User, seen: str | None = None) -> None:
     with locked(project.pk):
-        if Goal.objects.filter(project=project).delete()[0]:
+        if goal := goal_of(project):
+            require_current(seen, state_of(goal), CHANGED)
+            goal.delete()
             log_change(project, actor, "Removed the goal")
 
 
@@ -58,39 +65,38 @@ def goal_of(project: Project) -> Goal | None:
     return Goal.objects.filter(project=project).first()
 
 
-def spent(project: Project, figures: Figures, kind: str) -> float:
-    return project.reviewed_count if kind == Goal.Kind.REVIEWS else figures.seconds / 3600
+def state_of(goal: Goal | None) -> str:
+    return version_of(goal and (goal.kind, goal.amount, goal.after_review))
 
 
-def budget_left(project: Project, figures: Figures, goal: Goal) -> float:
-    return max(0.0, goal.amount - (spent(project, figures, goal.kind) - goal.spent_before))
+def budget_left(goal: Goal) -> float:
+    spent = effort.readings_since if goal.kind == Goal.Kind.REVIEWS else effort.hours_since
+    return max(0.0, round(goal.amount - spent(goal.project, goal.after_review), 9))
 
 
 def worth_reviewing(project: Project) -> int | None:
-    """The documents that a profit queue will still serve. None if the queue serves them all."""
+    """The documents that a profit queue will still serve, duplicates as one. None if it serves them all."""
     accepted = ranking_of(project).accepted_count
-    return max(0, project.waiting_count - accepted) if accepted else None
+    hard = PublishedPlan.objects.filter(project=project).values_list("plan__hard__documents", flat=True)
+    # The counts run ahead of the last refresh's plan, but count every duplicate.
+    return max(0, min(project.waiting_count - accepted, hard.first() or 0)) if accepted else None
 
 
-def plan_for(project: Project, figures: Figures, goal: Goal) -> Plan | None:
+def plan_for(project: Project, figures: Figures, goal: Goal) -> GoalPlan | None:
     """None while there is too little evidence, or for a budget in hours while the pace is unknown."""
-    forecast, pace = figures.forecast, figures.seconds_each
-    if not forecast:
+    forecast, pace, worth = figures.forecast, figures.seconds_each, worth_reviewing(project)
+    if not forecast or (goal.kind == Goal.Kind.HOURS and not pace):
         return None
+    each = 1 + project.double_review_share * (project.members.filter(user__is_active=True).count() > 1)
     if goal.is_target:
-        reviews = forecast.needed(goal.amount, goal.kind)
+        documents = forecast.needed(goal.amount, goal.kind)
+        reviews = Estimate(*(math.ceil(count * each) for count in astuple(documents)))
     else:
-        left = budget_left(project, figures, goal)
-        if goal.kind == Goal.Kind.HOURS:
-            if not pace:
-                return None
-            left = left * 3600 / pace
-        count = min(math.floor(left), forecast.reviews[-1])
-        reviews = Estimate(count, count, count)
-    worth = worth_reviewing(project)
-    stop = worth if worth is not None and worth < reviews.value else None
+        left = budget_left(goal) * (3600 / pace if pace and goal.kind == Goal.Kind.HOURS else 1)
+        reviews = Estimate(*[math.floor(min(left, forecast.reviews[-1] * each))] * 3)
+    stop = math.ceil(worth * each) if worth is not None and worth * each < reviews.value else None
     if stop is not None and not goal.is_target:
         reviews = Estimate(stop, stop, stop)
-    hours = Estimate(*(n * pace / 3600 for n in (reviews.low, reviews.value, reviews.high))) if pace else None
-    count = int(reviews.value)
-    return Plan(reviews, hours, forecast.after(count), forecast.after(count, "recall"), stop)
+    hours = Estimate(*(count * pace / 3600 for count in astuple(reviews))) if pace else None
+    f, recall = (forecast.after(int(reviews.value / each), measure) for measure in ("f", "recall"))
+    return GoalPlan(reviews, hours, f, recall, stop, each)

@@ -15,7 +15,7 @@ class Goal(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="goal")
     kind = models.CharField(max_length=10, choices=Kind)
     amount = models.FloatField()
-    spent_before = models.FloatField(default=0.0)  # A budget counts from the moment that it was set.
+    after_review = models.BigIntegerField(default=0)  # A budget counts the reviews with a higher id.
 
     @property
     def is_target(self) -> bool:

@@ -2,7 +2,8 @@
 
 from django import forms
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
+from django.utils.html import escape
 from django.views.decorators.http import require_POST
 
 from annotator.quality.planner import goals, wording
@@ -14,13 +15,13 @@ from corpus.errors import Refusal
 from corpus.models import Project
 
 
-class Question(forms.Form):
+class GoalForm(forms.Form):
     kind = forms.ChoiceField(choices=Goal.Kind.choices)
     amount = forms.FloatField()
 
 
 def read_question(data: QueryDict) -> tuple[str, float]:
-    form = Question(data)
+    form = GoalForm(data)
     if not form.is_valid():
         raise Refusal("Enter a number, such as 0.95 for a target or 500 for a budget.")
     return form.cleaned_data["kind"], form.cleaned_data["amount"]
@@ -30,22 +31,22 @@ def read_question(data: QueryDict) -> tuple[str, float]:
 def ask(request: Request, project: Project) -> HttpResponse:
     figures = read_figures(project)
     try:
-        goal = goals.new_goal(project, figures, *read_question(request.GET))
+        goal = goals.new_goal(project, *read_question(request.GET))
         reply = wording.answer(goal, goals.plan_for(project, figures, goal), figures)
     except Refusal as refusal:
         reply = str(refusal)
-    return render(request, "quality/planner/reply.html", {"reply": reply})
+    return HttpResponse(escape(reply))
 
 
 @project_page(Role.LEAD)
 @require_POST
 def set_goal(request: Request, project: Project) -> HttpResponse:
-    goals.set_goal(project, request.user, *read_question(request.POST))
+    goals.set_goal(project, request.user, *read_question(request.POST), request.POST.get("seen"))
     return redirect("dashboard", project.pk)
 
 
 @project_page(Role.LEAD)
 @require_POST
 def clear_goal(request: Request, project: Project) -> HttpResponse:
-    goals.clear_goal(project, request.user)
+    goals.clear_goal(project, request.user, request.POST.get("seen"))
     return redirect("dashboard", project.pk)

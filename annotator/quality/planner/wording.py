@@ -1,6 +1,6 @@
 """Figures in words."""
 
-from annotator.quality.planner.goals import Plan
+from annotator.quality.planner.goals import GoalPlan
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures
 from annotator.wording import counted, duration
@@ -21,7 +21,7 @@ def describe_goal(goal: Goal, figures: Figures) -> str:
     return counted(goal.amount, "review") if goal.kind == Goal.Kind.REVIEWS else duration(goal.amount)
 
 
-def work(plan: Plan) -> str:
+def work(plan: GoalPlan) -> str:
     """Such as "about 420 more reviews (310 to 600), 2.1 hours at this team's pace"."""
     reviews = plan.reviews
     words = counted(reviews.value, "more review")
@@ -30,7 +30,7 @@ def work(plan: Plan) -> str:
     return f"{words}, {duration(plan.hours.value)} at this team’s pace" if plan.hours else words
 
 
-def answer(goal: Goal, plan: Plan | None, figures: Figures) -> str:
+def answer(goal: Goal, plan: GoalPlan | None, figures: Figures) -> str:
     """The planner's reply to a question."""
     if not plan:
         lacking = (
@@ -50,11 +50,11 @@ def answer(goal: Goal, plan: Plan | None, figures: Figures) -> str:
     return f"Reaching {describe_goal(goal, figures)} takes {work(plan)}.{where_it_stops(plan)}"
 
 
-def to_be_sure(plan: Plan) -> str:
+def to_be_sure(plan: GoalPlan) -> str:
     return f"up to {counted(plan.reviews.high, 'more review')} would make it very likely"
 
 
-def where_it_stops(plan: Plan) -> str:
+def where_it_stops(plan: GoalPlan) -> str:
     """A sentence to append, if the queue closes before the goal."""
     if plan.stops_after is None:
         return ""
