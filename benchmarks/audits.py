@@ -1,7 +1,7 @@
-"""How often repeated audits cover the truth, and their width beside that of uniform samples.
+"""How often repeated audits cover the truth, and their width beside that of a larger uniform sample.
 
-Each case is audited once 75% of its first error is gone, when a sample holds few errors. "hidden" gives
-wrong labels to the 2% of the pool that the model is surest of.
+Each case is audited once a share of its pool is reviewed. "Hidden" gives wrong labels to the 2% of the pool
+that the model is surest of. "With people" samples the answers too, one in twenty of which is then wrong.
 """
 
 from dataclasses import replace
@@ -9,70 +9,70 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.cases import Case, case_parser
-from ranking.audit import Certificate, Design, Risk
+from ranking.audit import Certificate, Risk
 from ranking.audit.design import sample, stratify
 from ranking.measures import Table, averaged
 from ranking.standing import Standing
 
 CASES = (
-    "screening_ace:all:micro",
-    "duee_zh:1000:macro",
     "banking77:770:micro",
+    "chemical_exposure:1000:macro",
+    "duee_zh:1000:macro",
+    "goemotions:2000:macro",
     "ohsumed:1000:macro",
-    "chemical_exposure:all:macro",
     "reuters21578:1000:macro",
+    "screening_ace:all:micro",
 )
-SIZE, WIDTH_REPEATS = 200, 200
+SIZE, UNIFORM_SIZE = 200, 300
+COLUMNS = "Corpus|Average|True F1|Covered|Hidden|Guess − truth|Width|Uniform 300|With people: covered|Width"
 
 
-def with_hidden_errors(standing: Standing, truth: np.ndarray) -> np.ndarray:
+def mislabelled(standing: Standing, truth: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A truth in which `rows`, and their duplicates, have one label at random in place of the frozen ones."""
+    changed, labels = truth.copy(), truth.shape[1]
+    changed[rows] = standing.labels(rows) if labels == 1 else False
+    changed[rows, np.random.default_rng(0).integers(labels, size=len(rows))] ^= True
+    return changed if standing.copies is None else changed[standing.copies]
+
+
+def figures(standing: Standing, truth: np.ndarray, repeats: int, draws: int) -> list[str]:
+    def audits(key: np.ndarray, machine_only: bool, uniform: bool = False) -> tuple[float, ...]:
+        risk = Risk.of(standing, machine_only=machine_only)
+        strata = [(np.arange(len(risk.rows)), UNIFORM_SIZE)] if uniform else stratify(risk, SIZE)
+        designs = (sample(risk, strata, seed) for seed in range(repeats // 4 if uniform else repeats))
+        found = (Certificate(design, key[design.rows], draws=draws).f for design in designs)
+        low, value, high = np.array([(f.low, f.value, f.high) for f in found]).T
+        table = Table.of(key[standing.pool], standing.labels(standing.pool))
+        true = averaged(table, standing.method.average, skip_empty=True)
+        return true, np.mean((low - 1e-9 <= true) & (true <= high + 1e-9)), value.mean(), np.mean(high - low)
+
     chances = standing.scores.dense(standing.waiting)
-    doubt = np.minimum(chances, 1 - chances).sum(1)
-    rows = standing.waiting[np.argsort(doubt)[: len(standing.pool) // 50]]
-    hidden, labels = truth.copy(), truth.shape[1]
-    hidden[rows] = standing.labels(rows) if labels == 1 else False
-    hidden[rows, np.random.default_rng(0).integers(labels, size=len(rows))] ^= True
-    return hidden
-
-
-def coverage(standing: Standing, designs: list[Design], truth: np.ndarray, measure: str, draws: int) -> str:
-    table = Table.of(truth[standing.pool], standing.labels(standing.pool))
-    true = averaged(table, standing.method.average, measure=measure)
-    intervals = [Certificate(design, truth[design.rows], draws=draws).interval(measure) for design in designs]
-    covered = np.mean([interval.low - 1e-9 <= true <= interval.high + 1e-9 for interval in intervals])
-    return f"{true:.3f} covered {covered:.3f} width {np.mean([interval.width for interval in intervals]):.3f}"
-
-
-def report(name: str, standing: Standing, pool_truth: np.ndarray, repeats: int, draws: int) -> None:
-    truth = np.vstack([standing.answers.labels[: standing.answers.examples], pool_truth])
-    binary = truth.shape[1] == 1
-    for average in ("micro",) if binary else ("micro", "macro"):
-        standing = replace(standing, method=replace(standing.method, average=average))
-        risk = Risk.of(standing)
-        strata = stratify(risk, SIZE)
-        designs = [sample(risk, strata, seed) for seed in range(repeats)]
-        for measure in ("f", "recall") if binary else ("f",):
-            for kind, key in (("real", truth), ("hidden", with_hidden_errors(standing, truth))):
-                print(
-                    name, average, measure, kind, coverage(standing, designs, key, measure, draws), flush=True
-                )
-        for size in (SIZE, SIZE * 3 // 2) if average == "micro" else ():
-            everything = [(np.arange(len(risk.rows)), size)]
-            designs = [sample(risk, everything, seed) for seed in range(min(repeats, WIDTH_REPEATS))]
-            print(name, average, f"f uniform-{size}", coverage(standing, designs, truth, "f", draws))
+    surest = standing.waiting[np.argsort(np.minimum(chances, 1 - chances).sum(1))]
+    true, covered, guess, width = audits(truth, True)
+    _, hidden, _, _ = audits(mislabelled(standing, truth, surest[: len(standing.pool) // 50]), True)
+    slips = np.setdiff1d(standing.pool, standing.waiting)[::20]
+    _, with_people, _, its_width = audits(mislabelled(standing, truth, slips), False)
+    uniform = audits(truth, False, uniform=True)[-1]
+    shown = f"{true:.3f}|{covered:.1%}|{hidden:.1%}|{guess - true:+.3f}|{width:.3f}|{uniform:.3f}"
+    return [*shown.split("|"), f"{with_people:.1%}", f"{its_width:.3f}"]
 
 
 def main() -> None:
     parser = case_parser(__doc__, CASES)
-    parser.add_argument("--repeats", type=int, default=1000)
-    parser.add_argument("--draws", type=int, default=200, help="for each interval; the product takes 4,000")
-    parser.add_argument("--removed", type=float, default=0.75, help="the share of the first error to remove")
+    parser.add_argument("--repeats", type=int, default=400)
+    parser.add_argument("--draws", type=int, default=400, help="for each interval; the product takes 4,000")
+    parser.add_argument("--reviewed", type=float, default=0.25, help="the share of the pool to review first")
     args = parser.parse_args()
+    print("|", COLUMNS.replace("|", " | "), "|")
     for name in args.cases:
         case = Case.load(name, args.corpora, embeddings=args.embeddings)
-        first = case.true_f()
-        next(done for done in case.replay() if case.true_f() >= first + args.removed * (1 - first))
-        report(name, case.review.standing, case.truth, args.repeats, args.draws)
+        next(done for done in case.replay() if done >= args.reviewed * len(case.truth))
+        standing = case.review.standing
+        truth = np.vstack([standing.answers.labels[: standing.answers.examples], case.truth])
+        for average in ("micro", "macro")[: truth.shape[1]]:
+            standing = replace(standing, method=replace(standing.method, average=average))
+            row = [name.partition(":")[0], average, *figures(standing, truth, args.repeats, args.draws)]
+            print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -38,10 +38,10 @@ def as_seen(request: Request, project: Project) -> AbstractContextManager[None]:
     return editing.as_seen(project, request.POST.get("seen"))
 
 
-def page(request: Request, project: Project, name: str, **context: object) -> HttpResponse:
+def page(request: Request, project: Project, template: str, **context: object) -> HttpResponse:
     """A form that comes back with an error still rests on what its author first saw."""
     seen = request.POST.get("seen") or editing.state_of(project)
-    return render(request, f"quality/costs/{name}.html", {"project": project, "seen": seen, **context})
+    return render(request, f"quality/costs/{template}.html", {"project": project, "seen": seen, **context})
 
 
 def saves(request: Request, project: Project, form: forms.Form, save: Callable[[], None]) -> bool:

@@ -6,22 +6,7 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from annotator.projects.sample import sample_rows
-from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
-
-
-@pytest.fixture
-def lead(trained, people):
-    return Api(people.lead, trained)
-
-
-@pytest.fixture
-def annotator(trained, people):
-    return Api(people.annotator, trained)
-
-
-@pytest.fixture
-def key(trained):
-    return answer_key(trained)
+from tests.support import Api, import_rows, run_jobs, signed_in
 
 
 def start(lead, size):
@@ -70,6 +55,7 @@ def test_an_audit_of_everything_scores_the_frozen_file_with_peoples_mistakes(lea
     true = true_f1(frozen_file(lead), key, "macro")
     assert [result["f"]["low"], result["f"]["high"]] == pytest.approx([true, true], abs=0.001)
     assert result["seen_before"] == 15
+    assert "no check of them" in lead.get("/audits/1").json()["proviso"]
 
 
 def test_the_frozen_export_outlives_reviews_and_imports(trained, people, lead, annotator, key):
@@ -175,3 +161,40 @@ def test_annotators_see_neither_audits_nor_what_they_froze(trained, people, lead
         assert annotator.get(path).status_code == 403
         assert page.get(f"/projects/{trained.pk}{path}").status_code == 403
     assert annotator.post("/audits/1/abandon").status_code == 403
+
+
+def test_one_member_audits_the_machine_alone_and_is_never_told_that_people_were_checked(trained, lead, key):
+    trained.members.exclude(user__username="lead").delete()
+    own = {each["id"] for each in lead.review(key, 30)}
+    run_jobs()
+    lead.send("PUT", "/goal", {"kind": "f", "amount": 0.2})
+    audit = start(lead, 120)
+    assert (audit["machine_only"], audit["size"]) == (True, 90)
+    assert {each["id"] for each in lead.review(key, 90)} == key.keys() - own
+    run_jobs()
+    audit, true = lead.get("/audits/1").json(), true_f1(frozen_file(lead), key, "macro")
+    assert [audit["result"]["f"][end] for end in ("low", "high")] == pytest.approx([true, true], abs=0.001)
+    assert "no check of them" in audit["proviso"]
+    assert "no check of them" in lead.get("/report").text
+    assert "if people’s answers are right" in lead.get("/quality").json()["sentence"]
+    assert "left to audit" in lead.post("/audits", size=5, machine_only=True).json()["detail"]
+    assert not start(lead, 5)["machine_only"]
+
+
+def test_a_team_may_audit_the_machine_alone_with_fewer_documents(trained, lead, annotator, key):
+    annotator.review(key, 40)
+    lead.get("/audits/sizes")
+    run_jobs()
+    assert lead.get("/audits/sizes").json()[-1]["size"] == 120
+    assert lead.get("/audits/sizes", machine_only=True).json()[-1]["size"] == 80
+    assert lead.post("/audits", size=10, machine_only=True).json()["machine_only"]
+
+
+def test_a_stale_page_neither_starts_nor_opens_an_audit(trained, people, lead):
+    page, address = signed_in(people.admin), f"/projects/{trained.pk}/audits"
+    seen = page.get(address).context["seen"]
+    start(lead, 5)
+    lead.post("/audits/1/abandon")
+    assert "have changed since" in page.post(address, {"size": 5, "seen": seen}, follow=True).text
+    assert len(lead.get("/audits").json()) == 1
+    assert "already ended" in lead.post("/audits/1/open").json()["detail"]

@@ -143,3 +143,22 @@ def test_costs_are_for_leads(lead, people, project, labels, name, status):
     ]
     responses = [*map(client.get, pages), *map(client.post, pages), api.get("/costs"), api.get("/costs/plan")]
     assert {response.status_code for response in [*responses, api.send("PUT", "/costs", {})]} == {status}
+
+
+@pytest.mark.parametrize("form", ["plain", "label", "removal", "group", "combination", "file"])
+def test_a_stale_form_changes_no_costs(lead, people, project, labels, form):
+    flu, file = labels["flu"], SimpleUploadedFile("costs.json", b'{"missed": 7}')
+    name, arguments, data = {
+        "plain": ("costs", [], PLAIN),
+        "label": ("label-matrices", [flu.pk], grid([[3, -1], [-2, 0]])),
+        "removal": ("label-matrices", [flu.pk], {"remove": "yes"}),
+        "group": ("group-matrices", [flu.group_id], grid([[3, -1], [-2, 4]])),
+        "combination": ("matrices", [], {"actual": ["Sign/fever"], "value": -9}),
+        "file": ("costs-file", [], {"file": file}),
+    }[form]
+    seen = lead.get(reverse("costs", args=[project.pk])).context["seen"]
+    Api(people.admin, project).send("PUT", "/costs", {"missed": 9, "labels": {"Illness/flu": {"value": {}}}})
+    before = stored(lead, project)
+    answer = lead.post(reverse(name, args=[project.pk, *arguments]), data | {"seen": seen}, follow=True)
+    assert "have changed since" in answer.text
+    assert stored(lead, project) == before
