@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.quality.costs.printout import table
+from annotator.quality.costs.study import table
 from benchmarks.cases import Case
 from ranking import Costs, Review
 from ranking.joint.economics import Ledger
@@ -43,7 +43,7 @@ def priced(case, dearness, missed=1):
 
 def sweep(folder):
     started = time.process_time()
-    monte_carlo.study()
+    monte_carlo.simulate()
     print(f"Monte Carlo study: {time.process_time() - started:.1f} CPU-seconds")
     case = trial(folder, "chemical_exposure", "all")
     labels, groups = np.vstack([case.example_labels, case.truth]), case.standing.scheme.groups

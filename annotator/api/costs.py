@@ -6,7 +6,7 @@ from typing import Any
 from django.http import Http404
 from ninja import Field, Router, Schema
 
-from annotator.quality.costs.editing import replace_terms
+from annotator.quality.costs.editing import all_figures, change_costs
 from annotator.quality.costs.outlook import outlook
 from annotator.quality.costs.terms import terms_of
 from annotator.teams.access import Request, open_project
@@ -57,7 +57,7 @@ def set_costs(request: Request, project_id: int, body: ProjectCosts) -> dict[str
     """Replaces all figures and reroutes the waiting documents. No review is lost."""
     project = open_project(request, project_id, Role.LEAD)
     figures = {name: value for name, value in body if value is not None and name != "optimises_profit"}
-    replace_terms(project, request.user, figures, optimises_profit=body.optimises_profit)
+    change_costs(project, request.user, lambda terms: all_figures(terms, figures, body.optimises_profit))
     return describe(project)
 
 

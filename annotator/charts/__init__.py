@@ -5,20 +5,9 @@ Every chart has `.svg()` for a page, `.svg(standalone=True)` for a file, and `.t
 
 from annotator.charts.axes import Axis
 from annotator.charts.bar import Bar, BarChart
-from annotator.charts.drawing import Chart, stylesheet
+from annotator.charts.drawing import Chart
 from annotator.charts.heatmap import Heatmap
 from annotator.charts.line import LineChart, Series
-from annotator.charts.marks import Point, Rule
+from annotator.charts.plot import Point, Rule
 
-__all__ = [
-    "Axis",
-    "Bar",
-    "BarChart",
-    "Chart",
-    "Heatmap",
-    "LineChart",
-    "Point",
-    "Rule",
-    "Series",
-    "stylesheet",
-]
+__all__ = ["Axis", "Bar", "BarChart", "Chart", "Heatmap", "LineChart", "Point", "Rule", "Series"]

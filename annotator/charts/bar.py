@@ -68,10 +68,10 @@ class BarChart(Chart):
         label = text(shorten(self.value.label, width), width / 2, bottom + 33, "chart-label", "middle")
         return [*parts, label], bottom + 45
 
-    def table(self, raw: bool = False) -> Table:
+    def table(self) -> Table:
         ranged = any(bar.low is not None for bar in self.bars)
-        rows: list[list[str | float | None]] = []
+        rows = []
         for bar in self.bars:
             values = [bar.value, bar.low, bar.high] if ranged else [bar.value]
-            rows.append([bar.name, *(v if raw else "" if v is None else self.value.write(v) for v in values)])
+            rows.append([bar.name, *("" if value is None else self.value.write(value) for value in values)])
         return [self.category, self.value.label, *(["Low", "High"] if ranged else [])], rows

@@ -11,7 +11,7 @@ WIDE, NARROW = 680, 340
 LINE_HEIGHT = 18
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
-Table = tuple[list[str], list[list[str | float | None]]]
+Table = tuple[list[str], list[list[str]]]
 
 
 class Markup(str):
@@ -72,8 +72,8 @@ class Chart(ABC):
         """The elements of the chart at this width, and the height that they take."""
 
     @abstractmethod
-    def table(self, raw: bool = False) -> Table:
-        """The header and rows behind the chart: written as on a page, or with `raw` as numbers."""
+    def table(self) -> Table:
+        """The header and rows behind the chart, written as on a page."""
 
     def svg(self, standalone: bool = False) -> Markup:
         """For a page, which shows the title itself; `standalone` gives a whole .svg file with the title.

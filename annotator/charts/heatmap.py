@@ -50,11 +50,9 @@ class Heatmap(Chart):
         )
         return [*parts, *self._key(scale, left, bottom + 58, width)], bottom + 104
 
-    def table(self, raw: bool = False) -> Table:
-        rows: list[list[str | float | None]] = []
-        for y, values in zip(self.ys, np.asarray(self.values, float).tolist(), strict=True):
-            cells = [(None if math.isnan(v) else v) if raw else self.value.write(v) for v in values]
-            rows.append([y if raw else self.y.write(y), *cells])
+    def table(self) -> Table:
+        lines = zip(self.ys, np.asarray(self.values, float).tolist(), strict=True)
+        rows = [[self.y.write(y), *map(self.value.write, values)] for y, values in lines]
         return [f"{self.y.label} \\ {self.x.label}", *map(self.x.write, self.xs)], rows
 
     def _cell(self, x: float, y: float, value: float, scale: Scale, box: tuple[float, ...]) -> Markup:

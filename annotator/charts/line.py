@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from annotator.charts.axes import Axis, Scale
 from annotator.charts.drawing import LINE_HEIGHT, Chart, Markup, Table, shorten, tag, text, text_width
-from annotator.charts.marks import Point, Rule, draw_marks
-from annotator.charts.plot import Plot
+from annotator.charts.plot import Plot, Point, Rule, draw_marks
 
 FEW_POINTS, MOST_POINTS = 12, 400
 MOST_TABLE_ROWS = 101
@@ -73,7 +72,6 @@ class LineChart(Chart):
         points = np.vstack([np.empty((0, 4)), *(series.thinned for series in self.series)])
         xs = [*points[:, 0], *(mark.x for mark in self.marks)]
         ys = [*points[:, 1:].ravel(), *(mark.y for mark in self.marks)]
-        ys += [end for mark in self.marks if isinstance(mark, Point) for end in (mark.low, mark.high)]
         x = Scale.fit(self.x, np.array(xs, float), max(5, width // 68), round_out=False)
         plot = Plot.lay_out(x, Scale.fit(self.y, np.array(ys, float), 6), width, top)
         parts = [*legend, *plot.axes()]
@@ -83,13 +81,12 @@ class LineChart(Chart):
             parts.append(text("No data yet", width / 2, (plot.top + plot.bottom) / 2, "chart-note", "middle"))
         return [*parts, *self._hover(plot), *draw_marks(self.marks, plot)], plot.bottom + 48
 
-    def table(self, raw: bool = False) -> Table:
-        """A row for each x. Written for a page it is thinned evenly; `raw` keeps every row."""
+    def table(self) -> Table:
+        """A row for each x, thinned evenly if they are many."""
         xs = np.unique(np.concatenate([[], *(series.points[:, 0] for series in self.series)]))
-        if not raw and len(xs) > MOST_TABLE_ROWS:
+        if len(xs) > MOST_TABLE_ROWS:
             xs = xs[np.linspace(0, len(xs) - 1, MOST_TABLE_ROWS).round().astype(int)]
-        header = [self.x.label]
-        rows: list[list[str | float | None]] = [[x if raw else self.x.write(x)] for x in xs.tolist()]
+        header, rows = [self.x.label], [[self.x.write(x)] for x in xs.tolist()]
         for series in self.series:
             names = [series.name]
             if series.low is not None:
@@ -97,8 +94,7 @@ class LineChart(Chart):
             header += names
             at = {point[0]: point[1 : 1 + len(names)] for point in series.points.tolist()}
             for x, row in zip(xs.tolist(), rows, strict=True):
-                values = at.get(x, [math.nan] * len(names))
-                row += [(None if math.isnan(v) else v) if raw else self.y.write(v) for v in values]
+                row += map(self.y.write, at.get(x, [math.nan] * len(names)))
         return header, rows
 
     def _colour(self, series: Series) -> int:

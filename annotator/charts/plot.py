@@ -1,9 +1,10 @@
-"""The plotting area of a line chart: its scales, grid and axis labels."""
+"""The plotting area of a line chart: its scales, grid and axis labels, and the marks on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotator.charts.axes import Scale
-from annotator.charts.drawing import Markup, shorten, tag, text, text_width
+from annotator.charts.drawing import LINE_HEIGHT, Markup, shorten, tag, text, text_width
 
 
 @dataclass(frozen=True)
@@ -40,3 +41,65 @@ class Plot:
             parts.append(text(label, x, self.bottom + 15, "chart-tick", "middle"))
         label = shorten(self.x.axis.label, self.right - self.left + 30)
         return [*parts, text(label, (self.left + self.right) / 2, self.bottom + 36, "chart-label", "middle")]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A labelled line across the plot: level at `y`, or upright at `x`."""
+
+    label: str
+    x: float | None = None
+    y: float | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """A ringed, labelled point."""
+
+    label: str
+    x: float
+    y: float
+
+
+def draw_marks(marks: Sequence[Rule | Point], plot: Plot) -> list[Markup]:
+    shapes, labels = [], []
+    taken: list[tuple[float, float, float]] = []
+    for mark in marks:
+        label = shorten(mark.label, plot.right - plot.left - 8)
+        width = text_width(label)
+        if isinstance(mark, Point):
+            shapes.append(_point(mark, plot))
+            x, y = plot.across(mark.x), plot.up(mark.y) - 17
+            if min(x - plot.left, plot.right - x) < 1:
+                # A line leaves a point on the edge steeply, so its label goes beside it.
+                x, y = x + (width / 2 + 12) * (1 if x < plot.right - 1 else -1), min(y + 19, plot.bottom - 9)
+        elif mark.y is not None:
+            level = plot.up(mark.y)
+            shapes.append(tag("line", "chart-rule", x1=plot.left, x2=plot.right, y1=level, y2=level))
+            x, y = plot.left, level - 10
+        else:
+            at = plot.across(mark.x or 0)
+            shapes.append(tag("line", "chart-rule", x1=at, x2=at, y1=plot.top, y2=plot.bottom))
+            x, y = at + (width / 2 + 4) * (1 if at + width < plot.right else -1), plot.bottom - 12
+        x = min(max(x, plot.left + 4 + width / 2), plot.right - width / 2)
+        y = _free_height(x, y, width, taken, plot)
+        taken.append((x, y, width))
+        labels.append(text(label, x, y, "chart-note", "middle"))
+    return shapes + labels
+
+
+def _point(point: Point, plot: Plot) -> Markup:
+    about = f"{point.label}: {plot.y.axis.write(point.y)} at {plot.x.axis.write(point.x)}"
+    ring = tag("circle", "", cx=plot.across(point.x), cy=plot.up(point.y), r=5)
+    return tag("g", "chart-point", tag("title", "", about), ring)
+
+
+def _free_height(
+    x: float, y: float, width: float, taken: list[tuple[float, float, float]], plot: Plot
+) -> float:
+    """The height nearest to `y` at which a label stays in the plot and covers no earlier label."""
+    for shift in (0, 34, -LINE_HEIGHT, 52, -2 * LINE_HEIGHT, 70):
+        inside = plot.top - 4 <= y + shift <= plot.bottom - 8
+        if inside and all(abs(y + shift - v) >= 15 or abs(x - u) > (width + w) / 2 for u, v, w in taken):
+            return y + shift
+    return y

@@ -61,20 +61,20 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.quality.costs import charts, printout
-    from ranking.joint.study.monte_carlo import study
+    from annotator.quality.costs import study
+    from ranking.joint.study.monte_carlo import simulate
 
-    result = study(seed=args.seed)
-    heatmaps = charts.study_charts(result)
+    result = simulate(seed=args.seed)
+    heatmaps = study.study_charts(result)
     if args.json:
-        print(json.dumps(printout.to_json(result) | {"difference": printout.to_json(result.difference)}))
+        print(json.dumps(study.to_json(result) | {"difference": study.to_json(result.difference)}))
     else:
-        print("\n\n".join(printout.table(chart.title, *chart.table()) for chart in heatmaps.values()))
+        print("\n\n".join(study.table(chart.title, *chart.table()) for chart in heatmaps.values()))
     return heatmaps
 
 
 def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.quality.costs import charts, printout
+    from annotator.quality.costs import showing, study
     from ranking.joint.study.analysis import StudyText, analyse
 
     costs = _costs(args)
@@ -103,13 +103,11 @@ def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
         except ValueError as error:
             raise Refusal(str(error)) from error
     ids = [r.key for r in key + unlabelled]
-    print(
-        json.dumps(printout.analysis_json(analysis, ids)) if args.json else printout.analysis_text(analysis)
-    )
+    print(json.dumps(study.analysis_json(analysis, ids)) if args.json else study.analysis_text(analysis))
     return {
-        "profit": charts.profit_chart(analysis.plan, analysis.true_profits),
-        "hard-labels": charts.hard_labels_chart(analysis.labels),
-        **charts.sweep_charts(analysis.sweeps, args.beta),
+        "profit": showing.profit_chart(analysis.plan, analysis.true_profits),
+        "hard-labels": showing.hard_labels_chart(analysis.labels),
+        **study.sweep_charts(analysis.sweeps, args.beta),
     }
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -15,7 +16,7 @@ from django.urls import resolve
 
 from annotator.jobs.presence import show_alive
 from annotator.quality.audit.services import start_audit
-from annotator.quality.costs.editing import replace_terms
+from annotator.quality.costs.editing import all_figures, change_costs
 from annotator.review.rulings import rule
 from benchmarks.speed.queries import counted_queries
 from benchmarks.speed.timing import Tables, Timing, timed
@@ -67,7 +68,9 @@ def prepare(name: str, admin: User, ids: dict) -> dict:
             return {"number": start_audit(project, admin, 20).number}
         case "remove-combination":
             combination = Combination([], ["billing"], -9)
-            replace_terms(project, admin, {"combinations": [asdict(combination)]}, optimises_profit=True)
+            change_costs(
+                project, admin, partial(all_figures, figures={"combinations": [asdict(combination)]})
+            )
             return {"body": {"combination": str(combination)}}
         case "DELETE ~":
             return {"query": {"name": project.name}}

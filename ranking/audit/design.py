@@ -4,7 +4,7 @@ The model only steers the sample. A wrong model costs width, never coverage.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -45,7 +45,9 @@ class Design:
 
     def with_unused_labels(self, count: int) -> Self:
         by_label = {name: getattr(self, name) for name in ("frozen", "claims", "taken", "expected")}
-        padded = {name: np.pad(a, [(0, 0)] * (a.ndim - 1) + [(0, count)]) for name, a in by_label.items()}
+        padded: dict[str, Any] = {
+            name: np.pad(a, [(0, 0)] * (a.ndim - 1) + [(0, count)]) for name, a in by_label.items()
+        }
         return replace(self, **padded)
 
 

@@ -89,10 +89,9 @@ def test_hover_and_table_give_the_values():
         Series("Now", [0, 10], [0.5, 0.75], [0.4, 0.7], [0.6, 0.8]), Series("Later", [20], [0.9])
     )
     assert "Reviews: 10\nNow: 0.750 (0.700 to 0.800)" in chart.svg()
-    header, rows = chart.table(raw=True)
+    header, rows = chart.table()
     assert header == ["Reviews", "Now", "Now, low", "Now, high", "Later"]
-    assert rows[1:] == [[10, 0.75, 0.7, 0.8, None], [20, None, None, None, 0.9]]
-    assert chart.table()[1][2] == ["20", "", "", "", "0.900"]
+    assert rows[1:] == [["10", "0.750", "0.700", "0.800", ""], ["20", "", "", "", "0.900"]]
 
 
 def test_bars_are_as_long_as_their_values():

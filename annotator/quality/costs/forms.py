@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from django import forms
 
 from annotator.quality.costs.terms import CostTerms
 from ranking.joint.costs import PLAIN_TERMS, Cells, Combination, GroupMatrices, LabelMatrices
-
-Matrix = Sequence[Sequence[float]]
 
 
 def figure(label: str, help_text: str = "", placeholder: str = "", **options: Any) -> forms.FloatField:
@@ -89,9 +88,11 @@ class MatricesForm(forms.Form):
 
     TITLES = {"value": "What each outcome is worth", "cost": "What checking it costs, besides time"}
 
-    def __init__(self, data: Any, choices: Sequence[str], value: Matrix, cost: Matrix) -> None:
+    def __init__(self, data: Any, shown: LabelMatrices | GroupMatrices) -> None:
         super().__init__(data)
-        self.choices = choices
+        self.labels = shown.labels if isinstance(shown, GroupMatrices) else ()
+        self.choices = choices = [label.rpartition("/")[2] for label in self.labels] or ["yes", "no"]
+        value, cost = (np.reshape(cells or [], (len(choices), -1)) for cells in (shown.value, shown.cost))
         for kind, matrix in (("value", value), ("cost", cost)):
             for row, suggested in enumerate(choices):
                 for column, actual in enumerate(choices):
@@ -106,32 +107,15 @@ class MatricesForm(forms.Form):
             for kind, title in self.TITLES.items()
         ]
 
-    def entered(self, kind: str) -> list[list[float]]:
-        return self._cells(kind, self.cleaned_data)
+    def matrices(self) -> LabelMatrices | GroupMatrices:
+        value, cost = (self._cells(kind, self.cleaned_data) for kind in self.TITLES)
+        if self.labels:
+            return GroupMatrices(self.labels, value, cost)
+        return LabelMatrices(*(Cells(*yes, *no) for yes, no in (value, cost)))
 
     def _cells(self, kind: str, source: Any) -> list[list[Any]]:
         places = range(len(self.choices))
         return [[source[f"{kind}-{row}-{column}"] for column in places] for row in places]
-
-
-class LabelMatricesForm(MatricesForm):
-    def __init__(self, data: Any, matrices: LabelMatrices) -> None:
-        value, cost = ([cells[:2], cells[2:]] for cells in (matrices.value, matrices.cost))
-        super().__init__(data, ["yes", "no"], value, cost)
-
-    def matrices(self) -> LabelMatrices:
-        return LabelMatrices(*(Cells(*yes, *no) for yes, no in map(self.entered, ("value", "cost"))))
-
-
-class GroupMatricesForm(MatricesForm):
-    def __init__(self, data: Any, matrices: GroupMatrices) -> None:
-        self.labels = matrices.labels
-        super().__init__(
-            data, [label.rpartition("/")[2] for label in self.labels], matrices.value, matrices.cost or []
-        )
-
-    def matrices(self) -> GroupMatrices:
-        return GroupMatrices(self.labels, self.entered("value"), self.entered("cost"))
 
 
 class CombinationForm(forms.Form):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from annotator.charts import Chart
-from annotator.quality.costs import charts, wording
+from annotator.quality.costs import showing
 from annotator.quality.costs.terms import MEASURABLE, CostTerms
 from annotator.training.models import PublishedPlan, Run
 from annotator.wording import counted
@@ -76,18 +76,18 @@ class Outlook:
     @property
     def advice(self) -> str:
         if self.plan:
-            return wording.advice(self.plan)
+            return showing.advice(self.plan)
         if self.is_ranked:
             return "The machine needs more answers before its errors can be priced. Review goes on as usual."
         return "The plan appears once the documents have been ranked with these costs."
 
     @property
     def profit_chart(self) -> Chart | None:
-        return charts.profit_chart(self.plan) if self.plan and self.plan.all.documents else None
+        return showing.profit_chart(self.plan) if self.plan and self.plan.all.documents else None
 
     @property
     def labels_chart(self) -> Chart | None:
-        return charts.hard_labels_chart(self.labels) if self.labels else None
+        return showing.hard_labels_chart(self.labels) if self.labels else None
 
 
 def outlook(project: Project) -> Outlook | None:

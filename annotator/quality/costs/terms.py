@@ -32,6 +32,9 @@ class CostTerms:
     set_aside: tuple[str, ...] = ()
     measured: tuple[str, ...] = ()
 
+    def with_costs(self, **figures: Any) -> "CostTerms":
+        return replace(self, costs=replace(self.costs, **figures))
+
     def figures(self) -> dict[str, object]:
         """As JSON, without those left to measurement."""
         return {key: v for key, v in costs_json.to_json(self.costs).items() if key not in self.to_measure}
@@ -65,4 +68,4 @@ def costs_of(project: Project, catalog: Catalog) -> CostTerms | None:
         pairs = independent_pairs(project.reviews.all(), RECENT_PAIRS)
         found["error_rate"] = measure_error_rate(sum(disagree(pair, catalog) for pair in pairs), len(pairs))
     measured = {name: found[name] for name in terms.to_measure if found.get(name) is not None}
-    return replace(terms, costs=replace(terms.costs, **measured), measured=tuple(measured))
+    return replace(terms.with_costs(**measured), measured=tuple(measured))

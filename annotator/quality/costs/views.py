@@ -1,9 +1,7 @@
 """The costs in plain terms beside the plan that follows from them, and the paper's matrices."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -12,14 +10,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.quality.costs import editing
-from annotator.quality.costs.forms import (
-    CombinationForm,
-    GroupMatricesForm,
-    LabelMatricesForm,
-    PlainTermsForm,
-)
+from annotator.quality.costs.forms import CombinationForm, MatricesForm, PlainTermsForm
 from annotator.quality.costs.outlook import outlook
-from annotator.quality.costs.terms import terms_of
+from annotator.quality.costs.terms import CostTerms, terms_of
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.inputs import scheme_of
@@ -29,13 +22,19 @@ from corpus.errors import Refusal
 from corpus.models import Project
 from ranking.joint.tariff import Tariff
 
-SAVED = "The costs are saved."
 # Two grids of this size come close to the 1,000 fields that Django takes in one form.
 LARGEST_GRID = 20
 
 
-def as_seen(request: Request, project: Project) -> AbstractContextManager[None]:
-    return editing.as_seen(project, request.POST.get("seen"))
+def change(request: Request, project: Project, edit: editing.Edit) -> None:
+    editing.change_costs(project, request.user, edit, request.POST.get("seen"))
+    messages.success(request, "The costs are saved.")
+
+
+def required_terms(project: Project, catalog: Catalog) -> CostTerms:
+    if terms := terms_of(project, catalog):
+        return terms
+    raise Refusal("This project has no costs yet. Give them in plain terms first.")
 
 
 def page(request: Request, project: Project, template: str, **context: object) -> HttpResponse:
@@ -44,17 +43,15 @@ def page(request: Request, project: Project, template: str, **context: object) -
     return render(request, f"quality/costs/{template}.html", {"project": project, "seen": seen, **context})
 
 
-def saves(request: Request, project: Project, form: forms.Form, save: Callable[[], None]) -> bool:
+def saves(request: Request, project: Project, form: forms.Form, edit: editing.Edit) -> bool:
     """A refusal is shown on the form, so that what was typed is not lost."""
     if not form.is_valid():
         return False
     try:
-        with as_seen(request, project):
-            save()
+        change(request, project, edit)
     except Refusal as refusal:
         form.add_error(None, str(refusal))
         return False
-    messages.success(request, SAVED)
     return True
 
 
@@ -62,9 +59,7 @@ def saves(request: Request, project: Project, form: forms.Form, save: Callable[[
 def costs(request: Request, project: Project) -> HttpResponse:
     current = terms_of(project, Catalog(project))
     form = PlainTermsForm(request.POST or None, initial=PlainTermsForm.initial_for(current))
-    if saves(
-        request, project, form, lambda: editing.set_plain_terms(project, request.user, **form.cleaned_data)
-    ):
+    if saves(request, project, form, lambda terms: editing.plain_terms(terms, **form.cleaned_data)):
         return redirect("costs", project.pk)
     return page(request, project, "costs", form=form, terms=current, **plan_context(project))
 
@@ -89,9 +84,7 @@ def matrices(request: Request, project: Project) -> HttpResponse:
         return redirect("costs", project.pk)
     costs = current.costs
     form = CombinationForm(request.POST or None, sorted(catalog.by_name))
-    if saves(
-        request, project, form, lambda: editing.add_combination(project, request.user, form.combination())
-    ):
+    if saves(request, project, form, lambda terms: editing.add_combination(terms, form.combination())):
         return redirect("matrices", project.pk)
     priced = {catalog.labels[catalog.by_name[group.labels[0]]].group_id for group in costs.groups}
     groups = [
@@ -113,10 +106,10 @@ def label_matrices(request: Request, project: Project, label_id: int) -> HttpRes
     catalog = Catalog(project)
     if label_id not in catalog.labels:
         raise Http404("The project has no such label.")
-    name, costs = catalog.labels[label_id].name, editing.required(terms_of(project, catalog)).costs
-    form = LabelMatricesForm(request.POST or None, costs.matrices(name))
-    store = partial(editing.set_label_matrices, project, request.user, name)
-    return edit_matrices(request, project, form, store, name=name, has_own=name in costs.labels)
+    name, costs = catalog.labels[label_id].name, required_terms(project, catalog).costs
+    form = MatricesForm(request.POST or None, costs.matrices(name))
+    edit = partial(editing.label_matrices, label=name)
+    return edit_matrices(request, project, form, edit, name=name, has_own=name in costs.labels)
 
 
 @project_page(Role.LEAD)
@@ -127,25 +120,24 @@ def group_matrices(request: Request, project: Project, group_id: int) -> HttpRes
         raise Http404("The project has no such single-choice group.")
     if len(names) > LARGEST_GRID and "remove" not in request.POST:
         raise Refusal(f"A group of over {LARGEST_GRID} labels takes its matrices from a costs file.")
-    costs = editing.required(terms_of(project, catalog)).costs
+    costs = required_terms(project, catalog).costs
     tariff = Tariff(costs, scheme_of(catalog, list(catalog.labels)))
-    form = GroupMatricesForm(request.POST or None, tariff.group(names[0]))
-    store = partial(editing.set_group_matrices, project, request.user, names)
+    form = MatricesForm(request.POST or None, tariff.group(names[0]))
+    edit = partial(editing.group_matrices, labels=names)
     name, has_own = catalog.groups[group_id].name, any(group.labels[0] in names for group in costs.groups)
-    return edit_matrices(request, project, form, store, name=name or "All labels", has_own=has_own)
+    return edit_matrices(request, project, form, edit, name=name or "All labels", has_own=has_own)
 
 
 def edit_matrices(
     request: Request,
     project: Project,
-    form: LabelMatricesForm | GroupMatricesForm,
-    store: Callable[[Any], None],
+    form: MatricesForm,
+    edit: Callable[..., editing.Edited],
     **context: object,
 ) -> HttpResponse:
     if "remove" in request.POST:
-        with as_seen(request, project):
-            store(None)
-    elif not saves(request, project, form, lambda: store(form.matrices())):
+        change(request, project, partial(edit, matrices=None))
+    elif not saves(request, project, form, lambda terms: edit(terms, matrices=form.matrices())):
         return page(request, project, "matrix", form=form, **context)
     return redirect("matrices", project.pk)
 
@@ -153,20 +145,17 @@ def edit_matrices(
 @project_page(Role.LEAD)
 @require_POST
 def remove_combination(request: Request, project: Project) -> HttpResponse:
-    with as_seen(request, project):
-        editing.remove_combination(project, request.user, request.POST.get("combination", ""))
+    change(request, project, partial(editing.remove_combination, name=request.POST.get("combination", "")))
     return redirect("matrices", project.pk)
 
 
 @project_page(Role.LEAD)
 def costs_file(request: Request, project: Project) -> HttpResponse:
     if request.method != "POST":
-        figures = editing.required(terms_of(project, Catalog(project))).figures()
+        figures = required_terms(project, Catalog(project)).figures()
         headers = {"Content-Disposition": 'attachment; filename="costs.json"'}
         return JsonResponse(figures, json_dumps_params={"indent": 2, "ensure_ascii": False}, headers=headers)
     if not (file := request.FILES.get("file")):
         raise Refusal("Choose a costs file to import.")
-    with as_seen(request, project):
-        editing.import_terms(project, request.user, file.read(editing.LARGEST_FILE + 1))
-    messages.success(request, SAVED)
+    change(request, project, partial(editing.costs_file, content=file.read(editing.LARGEST_FILE + 1)))
     return redirect("matrices", project.pk)

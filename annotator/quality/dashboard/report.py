@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from annotator.charts import stylesheet
+from annotator.charts.drawing import stylesheet
 from annotator.quality import effort
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.goals import goal_of

@@ -14,7 +14,7 @@ SUCCESS_RATES = tuple(step / 20 for step in range(1, 20, 2))
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class MonteCarlo:
     """The mean over tasks of R_1, as [router's success rate][learner's success rate]."""
 
     rates: tuple[float, ...]
@@ -26,7 +26,7 @@ class Study:
         return self.easy - self.hard
 
 
-def study(tasks: int = TASKS, seed: int = 0) -> Study:
+def simulate(tasks: int = TASKS, seed: int = 0) -> MonteCarlo:
     """Each true label is found at the learner's success rate, and else gives way to one that the item lacks.
 
     The router sends an item to the set where it belongs at its own success rate, and else to the other.
@@ -41,7 +41,7 @@ def study(tasks: int = TASKS, seed: int = 0) -> Study:
         routed_easy = truly_easy == (rng.random(ITEMS) < rates[:, None, None])
         for side, members in enumerate((routed_easy, ~routed_easy)):
             scores[side, task] = r_score(Table(*(members * cell for cell in cells)))
-    return Study(SUCCESS_RATES, *scores.mean(axis=1))
+    return MonteCarlo(SUCCESS_RATES, *scores.mean(axis=1))
 
 
 def _label_items(rates: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -123,7 +123,7 @@ def test_figures_follow_a_renamed_label_and_outlive_a_changed_group(lead, projec
     [
         ({"hourly": -1}, "cannot be negative"),
         ({"hourley": 1}, "hourley"),
-        ({"groups": [3]}, "must be an object"),
+        ({"groups": [3]}, "should be an object"),
     ],
 )
 def test_the_api_refuses_with_the_reason(people, project, body, reason):

@@ -25,7 +25,8 @@ def with_single_documents(design: bytes) -> bytes:
     added = {"sizes": np.ones_like(rows), "documents": population, "largest": np.ones_like(population)}
     added |= dict.fromkeys(("taken", "expected"), np.zeros_like(claims[0]))
     layout["fields"] |= {name: {"array": name} for name in added}
-    np.savez(file, **arrays | added | {"layout": np.frombuffer(json.dumps(layout).encode(), np.uint8)})
+    arrays |= added | {"layout": np.frombuffer(json.dumps(layout).encode(), np.uint8)}
+    np.savez(file, **arrays)
     return file.getvalue()
 
 

@@ -1,7 +1,7 @@
 from django.template import Library
 
-from annotator.quality.costs import forms, wording
+from annotator.quality.costs import forms, showing
 
 register = Library()
-for function in (wording.money, wording.linked_labels, forms.plainly):
+for function in (showing.money, showing.linked_labels, forms.plainly):
     register.filter(function)

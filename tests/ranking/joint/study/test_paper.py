@@ -79,7 +79,7 @@ def test_too_few_folds_are_refused():
 
 
 def test_the_heatmaps_have_the_shape_of_section_4():
-    study = monte_carlo.study(tasks=10)
+    study = monte_carlo.simulate(tasks=10)
     router, learner = 0, 1
     assert (np.diff(study.easy, axis=learner) > 0).all()
     assert (np.diff(study.easy, axis=router) > -0.01).all()

@@ -1,7 +1,12 @@
-"""A plan in words. No Django."""
+"""A plan in words and charts, for pages and the command alike. No Django."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.charts import Axis, Bar, BarChart, LineChart, Point, Series
 from annotator.wording import duration
-from ranking.joint.explanations import HardWord
+from ranking.joint.explanations import HardLabel, HardWord
 from ranking.joint.plan import ProfitPlan
 
 
@@ -37,3 +42,26 @@ def advice(plan: ProfitPlan) -> str:
 
 def linked_labels(word: HardWord) -> str:
     return ", ".join(f"{label} ({share:.0%})" for label, share in word.labels) or "no label in particular"
+
+
+MOST_BARS = 12
+
+
+def profit_chart(plan: ProfitPlan, true_profits: Sequence[float] | None = None) -> LineChart:
+    documents = max(plan.all.documents, 1)
+    shares = np.array(plan.sent) / documents
+    series = [Series("Expected profit", shares, plan.profits)]
+    if true_profits is not None:
+        series.append(Series("True profit, by the held-out labels", shares, true_profits))
+    best = plan.hard.documents / documents
+    marks = [Point(f"Best: {best:.0%} to people", best, plan.joint)]
+    marks += [Point("Machine only", 0, plan.machine_only)] * (best > 0)
+    marks += [Point("People only", 1, plan.human_only)] * (best < 1)
+    x = Axis("Share sent to people, hardest first", "percent", 0, 1)
+    return LineChart("Profit against the share sent to people", x, Axis("Profit", decimals=2), series, marks)
+
+
+def hard_labels_chart(labels: Sequence[HardLabel]) -> BarChart:
+    bars = [Bar(label.label, label.hard_share) for label in labels[:MOST_BARS]]
+    share = Axis("Share of its documents in the hardest quarter", "percent", 0, 1)
+    return BarChart("Labels that make a document hard", "Suggested label", share, bars)

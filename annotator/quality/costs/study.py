@@ -1,34 +1,29 @@
-"""What `gainsay joint-effort` prints: tables for people, JSON for programs. No Django."""
+"""What `gainsay joint-effort` puts out: tables and charts for people, JSON for programs. No Django."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import orjson
 
-from annotator.charts import Axis
-from annotator.quality.costs.wording import advice, linked_labels, money
+from annotator.charts import Axis, Chart, Heatmap, LineChart, Series
+from annotator.quality.costs.showing import advice, linked_labels, money
 from ranking.joint import costs_json
-from ranking.joint.plan import finite
 from ranking.joint.study.analysis import Analysis
-from ranking.joint.study.paper import RATES, SMALLEST_SET, Sweep
+from ranking.joint.study.monte_carlo import MonteCarlo
+from ranking.joint.study.paper import RATES, SMALLEST_SET, SetScores, Sweep
 from ranking.joint.study.trial import RATE
 
+RATE_AXIS = Axis("Discrimination rate", decimals=1)
+CLIP = 10
 HARDEST = "In hardest quarter"
 _figure = Axis("", decimals=2).write
 
 
 def to_json(value: Any) -> Any:
     """Dataclasses and arrays as plain values, with null for a figure that is not finite."""
-    if dataclasses.is_dataclass(value):
-        return {field.name: to_json(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    if isinstance(value, np.ndarray | np.generic):
-        return to_json(value.tolist())
-    if isinstance(value, dict):
-        return {key: to_json(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [to_json(part) for part in value]
-    return finite(value) if isinstance(value, float) else value
+    return orjson.loads(orjson.dumps(value, default=lambda part: np.asarray(part).tolist()))
 
 
 def analysis_json(analysis: Analysis, ids: Sequence[str]) -> dict[str, Any]:
@@ -161,3 +156,46 @@ def _questions(analysis: Analysis) -> Iterator[str]:
             for f in analysis.fallible
         ],
     )
+
+
+def sweep_charts(sweeps: Mapping[str, Sweep], beta: float) -> dict[str, Chart]:
+    """The paper's figures 4 to 6, by file name. Groups are numbered, as a name may not suit a file."""
+    charts: dict[str, Chart] = {}
+    for number, (group, sweep) in enumerate(sweeps.items(), 1):
+        name = group or "All labels"
+        sets = [_r_series(*pair) for pair in (("Easy", sweep.easy), ("Hard", sweep.hard), ("All", sweep.all))]
+        r_axis = Axis(f"R{beta:g}, with one standard deviation across folds")
+        charts[f"r-{number}"] = LineChart(f"{name}: R{beta:g} of easy and hard sets", RATE_AXIS, r_axis, sets)
+        sizes = [
+            Series("Routed as hard", RATES, sweep.hard.size),
+            Series("Truly hard", RATES, sweep.truly_hard.sum(0)),
+        ]
+        documents = Axis("Documents", "integer", low=0)
+        charts[f"sizes-{number}"] = LineChart(f"{name}: size of the hard set", RATE_AXIS, documents, sizes)
+    accuracies = [Series(group or "All labels", RATES, sweep.accuracy) for group, sweep in sweeps.items()]
+    charts["accuracy"] = LineChart(
+        "Accuracy of the routers", RATE_AXIS, Axis("Accuracy", "percent"), accuracies
+    )
+    return charts
+
+
+def study_charts(study: MonteCarlo) -> dict[str, Heatmap]:
+    """The paper's figure 2, by file name."""
+    x, y = Axis("Learner's success rate", "percent"), Axis("Router's success rate", "percent")
+    panels = (
+        ("easy", "A. R1 of the easy set", study.easy, 0),
+        ("hard", "B. R1 of the hard set", study.hard, 0),
+        ("difference", "C. R1 of the easy set less R1 of the hard set", study.difference, -CLIP),
+    )
+    label = f"R1, shaded up to {CLIP}"
+    return {
+        name: Heatmap(
+            title, x, y, Axis(label, low=low, high=CLIP, decimals=1), study.rates, study.rates, values
+        )
+        for name, title, values, low in panels
+    }
+
+
+def _r_series(name: str, scores: SetScores) -> Series:
+    # R is never under 1.
+    return Series(name, RATES, scores.trusted, np.maximum(scores.r - scores.sd, 1), scores.r + scores.sd)
