@@ -55,3 +55,18 @@ def test_a_bad_row_is_named_and_fails_the_command(inspect):
 
 def test_layout_shows_what_was_understood(inspect):
     assert json.loads(inspect("text\tlabel\nSoup\tfood\n", "--layout")[1])["delimiter"] == "\t"
+
+
+@pytest.mark.parametrize(
+    ("table", "added"),
+    [
+        ("text,prediction,confidence\nA,a,0.3\n", {"suggestions": {"a": 0.3}}),
+        ("text,gpt4,claude\nA,a,b\n", {"sources": {"gpt4": ["a"], "claude": ["b"]}}),
+        ("text,source\nA,suggestion\n", {"original_source": "suggestion"}),
+    ],
+)
+def test_sources_are_printed_by_name_and_read_back(inspect, table, added):
+    out = inspect(table)[1]
+
+    assert json.loads(out).items() >= added.items()
+    assert inspect(out)[1] == out

@@ -132,3 +132,21 @@ def test_parquet_from_hugging_face_gives_label_names(tmp_path, documents):
     pq.write_table(table, tmp_path / "data")
 
     assert documents(tmp_path / "data") == [(None, "A", ("good",)), (None, "B", None)]
+
+
+def test_parquet_with_nanosecond_times_is_read(tmp_path):
+    moment = 1_772_357_400_000_000_001
+    columns = {
+        "at": pa.array([moment], pa.timestamp("ns", "UTC")),
+        "took": pa.array([1_500_000_001], pa.duration("ns")),
+        "hour": pa.array([1], pa.time64("ns")),
+        "log": pa.array([[{"at": moment}]], pa.list_(pa.struct({"at": pa.timestamp("ns")}))),
+    }
+    pq.write_table(pa.table({"text": ["A"], **columns}), tmp_path / "data")
+
+    assert load(tmp_path / "data")[0][0].metadata == {
+        "at": "2026-03-01T09:30:00+00:00",
+        "took": "0:00:01.500000",
+        "hour": "00:00:00",
+        "log": [{"at": "2026-03-01T09:30:00"}],
+    }

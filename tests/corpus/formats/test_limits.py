@@ -7,7 +7,7 @@ import sys
 import pytest
 import xlsxwriter
 
-from corpus.formats import WRITERS, ExportRow, FormatError, limits, load
+from corpus.formats import WRITERS, ExportRow, FormatError, limits, load, read, recognise
 
 
 @pytest.mark.parametrize(
@@ -117,3 +117,19 @@ def test_importing_the_package_loads_no_formats_library():
     code = f"import sys, corpus.formats; print(sorted({heavy} & set(sys.modules)))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("start", ["text\nA\n", '{"text": "A"}\n', "TY  - JOUR\n"])
+@pytest.mark.parametrize("blank", ["\n", " ,,\r\n"])
+def test_a_flood_of_blank_lines_is_refused(saved, monkeypatch, start, blank):
+    monkeypatch.setattr(limits, "BLANK_LINES", 1000)
+
+    with pytest.raises(FormatError, match="more blank lines than the limit"):
+        load(saved(gzip.compress((start + blank * 2000).encode())))
+
+
+def test_too_many_labels_in_the_first_rows_are_refused_before_any_document(saved):
+    path = saved(lines=[{"text": "A", "labels": [f"name {n}"]} for n in range(limits.LABELS + 1)])
+
+    with pytest.raises(FormatError, match="more than 5,000 different labels"):
+        next(read(path, recognise(path)))

@@ -204,3 +204,66 @@ def test_a_stored_layout_reads_the_same_and_reports_progress(saved):
     assert list(read(path, layout, fractions.append)) == load(path)[0]
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Coder:,Ann",
+        "Coder,Ann",
+        "Coder:,Ann,Topic:,Food",
+        "Subject:,Spring survey\nRater,Ann\n",
+        "Title,Spring survey",
+    ],
+)
+@pytest.mark.parametrize("header", ["No.,Verbatim,Theme", "Nr,Antwort,Code"])
+def test_a_caption_above_the_table_is_not_its_header(saved, documents, above, header):
+    path = saved(f"{above}\n{header}\n1,Cold soup,food\n2,Shut again,\n3,Slow staff,\n")
+
+    assert documents(path) == [
+        ("1", "Cold soup", ("food",)),
+        ("2", "Shut again", None),
+        ("3", "Slow staff", None),
+    ]
+
+
+@pytest.mark.parametrize("total", [",,2", "Total,,2", ",Total,2", "Grand total,2,2"])
+def test_a_total_row_hides_no_id_and_is_no_document(saved, total):
+    records, (bad,) = load(saved(f"Case no,Comment,Label\nC1,Cold soup,food\nC2,Shut,hours\n{total}\n"))
+
+    assert ([record.id for record in records], bad.line) == (["C1", "C2"], 4)
+
+
+@pytest.mark.parametrize(
+    "texts", [['"Open quote', "Plain", 'Twelve inches, or 12"'], ['"A" and "B', '"C', "D"]]
+)
+def test_an_open_quote_in_a_tsv_swallows_no_row(saved, documents, texts):
+    found = documents(saved("label\ttext\n" + "".join(f"a\t{text}\n" for text in texts)))
+
+    assert [text for _, text, _ in found] == texts
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Hi, the soup was cold", "Thanks, all fine", "Lovely", "No; not again, ever"],
+        ["We paid 1,200 for it", '"Fresh" it was not', "Never again"],
+        ["Will you open on Sundays?", "Is the soup hot, or cold?", "Where are you?"],
+    ],
+)
+def test_sentences_on_lines_are_documents_and_not_a_table(saved, documents, lines):
+    assert [text for _, text, _ in documents(saved("\n".join(lines)))] == lines
+
+
+def test_a_table_without_a_header_joins_its_columns_of_prose(saved, documents):
+    path = saved('"3","Soup prices","They rose in March."\n"1","New hours","We shut at five."\n')
+
+    assert documents(path)[0] == (None, "Soup prices\n\nThey rose in March.", None)
+
+
+def test_a_surveys_long_question_is_a_heading(saved, documents):
+    question = "Thinking of your last visit, what is the one thing that we could have done better?"
+
+    assert documents(saved(f'Timestamp,"{question}"\n9:00,Warm the soup\n')) == [
+        (None, "Warm the soup", None)
+    ]

@@ -1,0 +1,167 @@
+"""Which columns become trusted labels, which hold suggestions, and which are only offered."""
+
+import pytest
+
+from corpus.formats import Chosen, FormatError, Layout, load, read, read_records, recognise
+
+
+def answers(path, **chosen):
+    records, bad_rows = load(path, **chosen)
+    assert bad_rows == []
+    return [(record.labels, record.sources) for record in records]
+
+
+@pytest.mark.parametrize(
+    ("table", "offered"),
+    [
+        ("text,region,verified\nA,North,1\nB,North,0\nC,South,1\nD,South,0\n", ("region", "verified")),
+        ("id,comment,stars,is_member,opted_in\n1,Fine,4,yes,no\n2,Slow,2,no,no\n", ("is_member", "opted_in")),
+        ("text,grain,earn\nA,0.9,0.2\nB,0.1,0.7\n", ("grain", "earn")),
+        ('1,"The soup was cold, again."\n0,Lovely staff.\n1,We waited.\n', ("Column 1",)),
+    ],
+)
+def test_a_column_that_nothing_marks_as_labels_is_only_offered(saved, table, offered):
+    layout = recognise(path := saved(table))
+
+    assert set(map(str, answers(path))) == {"(None, {})"}
+    assert layout.offered_columns == offered
+    assert "No labels were read" in layout.notes[-1]
+
+
+def test_an_offered_column_can_be_chosen(saved):
+    path = saved("text,region,verified\nA,North,1\nB,South,0\n")
+
+    assert [labels for labels, _ in answers(path, label_columns=["verified"])] == [("verified",), ()]
+
+
+@pytest.mark.parametrize(
+    ("table", "labels"),
+    [
+        (",post_id,text,split,toxic,threat\n0,a1,A,train,1,0\n1,a2,B,train,0,0\n", [("toxic",), ()]),
+        ("text,category,urgent,escalated\nA,food,1,1\nB,staff,0,1\n", [("food",), ("staff",)]),
+        ("text,gold_label,label_source,label_notes\nA,food,survey,unsure\n", [("food",)]),
+        ("text,label,label_text\nA,0,food\n", [("0",)]),
+        ("text,labels,labels.1\nA,food,hours\n", [("food", "hours")]),
+        ("text,label,score\nA,food,4\nB,staff,1\n", [("food",), ("staff",)]),
+        ("text,label,satisfaction_score\nA,food,0.4\n", [("food",)]),
+        ("text,label,confidence,coder\nA,food,0.4,p\n", [("food",)]),
+        ("text,label,model,model_year,machine_id\nA,food,Roadster,2020,m7\n", [("food",)]),
+        ("id,text,label,source\n1,A,food,suggestion\n2,B,staff,review\n", [("food",), ("staff",)]),
+        ("text,topics,source\nA,food,suggestion\nB,staff,complaint\n", [("food",), ("staff",)]),
+        ("text,label,Suggestion\nA,food,Open on Sundays\nB,staff,No\nC,food,More soup\n", [("food",), ("staff",), ("food",)]),
+        ("text,label,Suggestions\nA,food,请在周日也开门营业\n", [("food",)]),
+        ('text,tags\nA,"a, b"\nB,a; c\nC,c|b\n', [("a", "b"), ("a", "c"), ("c", "b")]),
+        ('text,labels\nA,"Food, drink; Travel"\nB,Travel\n', [("Food, drink", "Travel"), ("Travel",)]),
+        ('text,labels\nA,"[0, 1, 1]"\nB,[1. 0. 0.]\nC,"[0,0,0]"\nD,\n', [("1", "2"), ("0",), (), None]),
+        ('text,labels\nA,"[0, 1]"\nB,[27]\n', [("0", "1"), ("27",)]),
+    ],
+)  # fmt: skip
+def test_what_a_name_or_a_plain_file_marks_as_labels_is_trusted(saved, table, labels):
+    assert answers(saved(table)) == [(each, {}) for each in labels]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "labels", "sources"),
+    [
+        ("prediction,confidence", "a,0.3", None, {"prediction": Chosen(a=0.3)}),
+        ("GPT-4o,GPT-4o reasoning", "a;b,It says so", None, {"GPT-4o": ("a", "b")}),
+        ("claudeLabel,AI category,y_pred", "a,b,2", None, {"claudeLabel": ("a",), "AI category": ("b",), "y_pred": ("2",)}),
+        ("label,confidence", "a,35%", None, {"suggestions": Chosen(a=0.35)}),
+        ("label,score", "a,0.4", None, {"suggestions": Chosen(a=0.4)}),
+        ("category,confidence", "a,high", None, {"suggestions": ("a",)}),
+        ("verdict,probability", "a,0.4", None, {"verdict": Chosen(a=0.4)}),
+        ("label,sentiment,sentiment_score", "a,sad,0.2", ("a",), {"sentiment": Chosen(sad=0.2)}),
+        ("human_label,llm_label,confidence", "a,b,0.2", ("a",), {"llm_label": Chosen(b=0.2)}),
+        ("llama_label,v2_pred,v2_conf,llama_conf", "a,b,0.1,0.2", None, {"llama_label": Chosen(a=0.2), "v2_pred": Chosen(b=0.1)}),
+        ("gpt_label,confidence,bert_label,confidence", "a,0.1,b,0.2", None, {"gpt_label": Chosen(a=0.1), "bert_label": Chosen(b=0.2)}),
+        ("prob_a,prob_b", "0.3,0.1", None, {"suggestions": {"a": 0.3, "b": 0.1}}),
+        ("pred_a,pred_b", "1,0", None, {"suggestions": ("a",)}),
+        ("Topic,Tone,gpt4_topic,gpt4_tone", "a,b,c,d", ("Topic/a", "Tone/b"), {"gpt4": ("Topic/c", "Tone/d")}),
+        ("label,labels,source,changed", "a,b,suggestion,yes", None, {"gainsay": ("b",)}),
+        ("labels,source,gainsay_labels,gainsay_source", "a,wire,,review", (), {}),
+    ],
+)  # fmt: skip
+def test_a_models_column_is_a_source(saved, header, row, labels, sources):
+    ((found_labels, found),) = answers(saved(f"text,{header}\nSome words,{row}\n"))
+
+    assert (found_labels, found) == (labels, sources)
+    assert [*map(type, found.values())] == [*map(type, sources.values())]
+
+
+def test_the_admin_can_trust_labels_that_have_a_confidence(saved):
+    path = saved("text,label,confidence\nA,a,0.4\n")
+
+    assert "as a model’s suggestions" in recognise(path).notes[0]
+    assert answers(path, labels_are="examples") == [(("a",), {})]
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ([{"a": 0.3}, {"b": 0.9}], Chosen),
+        ([{"a": 0.3, "b": 0.3}, {"b": 0.9}], Chosen),
+        ([[{"label": "a", "score": 0.3}], [{"label": "b", "score": 0.4}]], Chosen),
+        ([{"a": 0.3}, {"a": 0.9}], dict),
+        ([{"a": 0.3}, {"a": 0.6, "b": 0.1}], dict),
+    ],
+)
+def test_chosen_labels_are_told_from_a_table_of_probabilities(saved, said, kind):
+    rows = [{"text": "A", "suggestions": each, "sources": {"v2": each}} for each in said]
+
+    for records in (load(saved(lines=rows))[0], read_records(rows)):
+        assert {type(answer) for record in records for answer in record.sources.values()} == {kind}
+
+
+def test_a_zero_shot_classifiers_candidates_are_no_labels(saved):
+    row = {"sequence": "The soup was cold", "labels": ["food", "hours"], "scores": [0.8, 0.2]}
+
+    assert answers(saved(lines=[row])) == [(None, {"suggestions": {"food": 0.8, "hours": 0.2}})]
+
+
+def test_native_sources_are_read_by_name_and_other_keys_stay_metadata(saved):
+    sources = {"gpt-4": ["a"], "v2": {"a": 0.7, "b": 0.1}, "silent": None, "none": []}
+    lines = [{"text": "A", "labels": ["b"], "score": 0.5, "sources": sources}]
+    assert answers(saved(lines=lines)) == [(("b",), {"gpt-4": ("a",), "v2": sources["v2"], "none": ()})]
+
+    (record,), _ = load(saved(lines=[{"text": "A", "sources": ["a book"]}]))
+    assert (record.sources, record.metadata) == ({}, {"sources": ["a book"]})
+
+
+def test_rows_with_no_file_are_read_like_a_file(saved):
+    rows = [
+        {"id": 7, "text": "A", "labels": ["a"]},
+        "B",
+        {"id": 8},
+        {"text": "D", "sources": {"m": {"a": 2}}},
+    ]
+
+    first, *bad = read_records(rows)
+
+    assert (first.line, first.id, first.labels) == (1, "7", ("a",))
+    assert [(row.line, row.cause[:13]) for row in bad] == [
+        (2, "It is not a J"),
+        (3, "It has no tex"),
+        (4, "“2” is not a "),
+    ]
+    assert read_records([]) == []
+
+
+def test_too_many_sources_are_refused():
+    with pytest.raises(FormatError, match="more than 50 sources"):
+        read_records([{"text": "A", "sources": {f"m{n}": ["a"] for n in range(51)}}])
+
+
+def test_a_layout_of_the_first_release_still_reads_its_file(saved):
+    stored = {
+        "format": "csv", "encoding": "utf-8", "delimiter": ",", "sheet": "", "header_line": 1,
+        "id_column": "", "text_columns": ["text"], "label_columns": ["ok"], "label_style": "flags",
+        "separator": ";|", "empty_means": "unlabelled", "none_word": "", "labels_are": "examples",
+        "suggestion_column": "guess", "confidence_column": "p", "annotator_column": "", "repeats_are": "votes",
+        "spellings_are": "merged", "columns": ["text", "ok", "guess", "p"], "sheets": [], "member_suffix": "",
+        "origin": "", "spellings": [], "is_one_line": False, "notes": [], "project_labels": [],
+    }  # fmt: skip
+
+    (record,) = read(path := saved("text,ok,guess,p\nA,1,b,0.3\n"), Layout.from_json(stored))
+
+    assert (record.labels, record.sources) == (("ok",), {"guess": {"b": 0.3}})
+    assert recognise(path, suggestion_column="guess").suggestion_columns == ("guess",)
