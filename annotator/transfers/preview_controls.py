@@ -8,8 +8,8 @@ from annotator.transfers.uploads import change_options, change_reading
 from corpus.errors import Refusal
 from corpus.formats import Layout
 from corpus.formats.layout import CHOICES, FORMATS
+from corpus.formats.notation import NONE_WORDS
 from corpus.formats.reading import TEXT_FORMATS
-from corpus.formats.roles import NONE_WORDS
 from corpus.formats.tables import TOP_LINES
 from corpus.models import Import
 

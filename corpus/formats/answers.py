@@ -15,7 +15,7 @@ ARGILLA_KEY = re.compile(r"(.+)\.(responses|suggestion)(\.\w+)?")
 
 def restated(rows: Rows, layout: Layout) -> Rows:
     """Label Studio's tasks are told row by row, since our own exports come in that shape too."""
-    restate = RESTATERS.get(layout.origin)
+    restate = without_subheaders if layout.known.subheader else RESTATERS.get(layout.origin)
     for row in rows:
         if isinstance(row, BadRow) or not (restate or (layout.is_json and is_task(row[1]))):
             yield row
@@ -26,9 +26,18 @@ def restated(rows: Rows, layout: Layout) -> Rows:
             yield BadRow(row[0], str(error))
 
 
-def listed(value: Any) -> list[Any]:
+def without_subheaders(cells: Cells, layout: Layout) -> list[Cells]:
+    return [] if re.search(layout.known.subheader, "\t".join(map(as_text, cells.values()))) else [cells]
+
+
+def items_in(value: Any) -> list[Any]:
     value = structure_in(value)
     return value if isinstance(value, list) else []
+
+
+def objects_in(value: Any) -> list[Cells]:
+    """An export may list bare ids in place of the objects."""
+    return [item for item in items_in(value) if isinstance(item, dict)]
 
 
 def mapping(value: Any) -> Cells:
@@ -57,7 +66,7 @@ def is_task(cells: Cells) -> bool:
 def choices(answer: Cells) -> dict[str, list[str]]:
     """The labels that each Choices or Taxonomy control gives to the whole text."""
     chosen: dict[str, list[str]] = {}
-    for result in map(mapping, listed(answer.get("result"))):
+    for result in objects_in(answer.get("result")):
         value = mapping(result.get("value"))
         if ("choices" in value or "taxonomy" in value) and "start" not in value:
             chosen.setdefault(as_text(result.get("from_name")), []).extend(as_labels(value, "") or ())
@@ -66,26 +75,22 @@ def choices(answer: Cells) -> dict[str, list[str]]:
 
 def is_standing(annotation: Cells) -> bool:
     """Neither skipped, nor rejected by its last review and left so."""
-    reviews = sorted(map(mapping, listed(annotation.get("reviews"))), key=lambda r: str(r.get("created_at")))
+    reviews = sorted(objects_in(annotation.get("reviews")), key=lambda review: str(review.get("created_at")))
     action = annotation.get("last_action")
     is_rejected = bool(reviews) and reviews[-1].get("accepted") is False and action != "updated"
-    return bool(annotation) and not (annotation.get("was_cancelled") or is_rejected or action == "rejected")
+    return not (annotation.get("was_cancelled") or is_rejected or action == "rejected")
 
 
 def label_studio(task: Cells, layout: Layout) -> Iterator[Cells]:
-    cells = {
-        "id": task.get("id"),
-        **task["data"],
-        **dict.fromkeys(("annotation_id", "annotator", "lead_time")),
-    }
-    # An export may list bare ids in place of the predictions.
-    for prediction in filter(None, map(mapping, listed(task.get("predictions")))):
+    cells = {"id": task.get("id"), **task["data"]}
+    cells |= dict.fromkeys(("annotation_id", "annotator", "lead_time"))
+    for prediction in objects_in(task.get("predictions")):
         if (predicted := choices(prediction)) or not prediction.get("result"):
             cells |= {control: {"choices": None} for control in predicted}
             name = as_text(prediction.get("model_version")) or "suggestions"
             answer = suggested(predicted, prediction.get("score"), layout)
             cells["sources"] = mapping(cells.get("sources")) | {name: answer}
-    answers = [*filter(is_standing, map(mapping, listed(task.get("annotations", task.get("completions")))))]
+    answers = [*filter(is_standing, objects_in(task.get("annotations", task.get("completions"))))]
     # An answer marked as ground truth has already settled any disagreement.
     answers = [annotation for annotation in answers if annotation.get("ground_truth")] or answers
     for position, annotation in enumerate(answers, 1):
@@ -105,7 +110,7 @@ def prodigy(task: Cells, layout: Layout) -> Iterator[Cells]:
     answer, label, view = task.get("answer"), task.get("label"), as_text(task.get("_view_id"))
     cells = {**task, "annotator": task.get("_annotator_id") or task.get("_session_id"), "accept": None}
     if isinstance(picked := structure_in(task.get("accept")), list):
-        options = {as_text(option.get("id")): option for option in map(mapping, listed(task.get("options")))}
+        options = {as_text(option.get("id")): option for option in objects_in(task.get("options"))}
         # An option's id is its label, unless the options are only numbered.
         shown = {key: as_text(o.get("text", key)) if key.isdigit() else key for key, o in options.items()}
         if answer == "accept":
@@ -127,41 +132,40 @@ def spacy(cells: Cells, layout: Layout) -> Iterator[Cells]:
         yield {**cells, "cats": None, "suggestions": cats}
 
 
-def argilla(record: Cells, layout: Layout) -> Iterator[Cells]:
-    """Only submitted answers count. The nested shape has no status but the record's own."""
+def argilla_flat(record: Cells) -> Cells:
+    """A nested record with the keys of a flat one."""
     flat = {key: value for key, value in record.items() if key not in ("responses", "suggestions", "vectors")}
-    flat = mapping(flat.pop("metadata", None)) | mapping(flat.pop("fields", None)) | flat
     for question, given in mapping(record.get("responses")).items():
-        flat[f"{question}.responses"] = [mapping(each).get("value") for each in listed(given)]
-        flat[f"{question}.responses.users"] = [mapping(each).get("user_id") for each in listed(given)]
+        flat[f"{question}.responses"] = [each.get("value") for each in objects_in(given)]
+        flat[f"{question}.responses.users"] = [each.get("user_id") for each in objects_in(given)]
     for question, given in mapping(record.get("suggestions")).items():
-        for key, value in mapping(given).items():
-            flat[f"{question}.suggestion.{key}".removesuffix(".value")] = value
-    cells = {key: value for key, value in flat.items() if not ARGILLA_KEY.fullmatch(key)} | {
-        "annotator": None
-    }
+        flat |= {f"{question}.suggestion.{k}".removesuffix(".value"): v for k, v in mapping(given).items()}
+    return mapping(flat.pop("metadata", None)) | mapping(flat.pop("fields", None)) | flat
+
+
+def argilla(record: Cells, layout: Layout) -> Iterator[Cells]:
+    """Only submitted answers count. Where they have no status, the record must be complete."""
+    flat = argilla_flat(record)
+    cells = {"annotator": None} | {k: v for k, v in flat.items() if not ARGILLA_KEY.fullmatch(k)}
     by_person: dict[str, Cells] = {}
     by_agent: dict[str, tuple[dict[str, list[str]], list[Any]]] = {}
     for question in dict.fromkeys(match[1] for match in map(ARGILLA_KEY.fullmatch, flat) if match):
-        cells[question] = None
-        answers, users, states = (
-            listed(flat.get(f"{question}.responses{k}")) for k in ("", ".users", ".status")
-        )
-        states = states or ["submitted" if record.get("status") == "completed" else "draft"] * len(answers)
-        for answer, user, state in zip(answers, users or range(len(answers)), states, strict=False):
-            if state == "submitted" and (chosen := named(answer)) is not None:
+        answers = items_in(flat.get(key := f"{question}.responses"))
+        users = items_in(flat.get(f"{key}.users")) or range(len(answers))
+        states = items_in(flat.get(f"{key}.status")) or [flat.get("status")] * len(answers)
+        for answer, user, state in zip(answers, users, states, strict=False):
+            if state in ("submitted", "completed") and (chosen := named(answer)) is not None:
                 by_person.setdefault(as_text(user), {})[question] = {"choices": chosen}
             elif state != "discarded":
                 cells[UNCLEAR] = True
-        if (chosen := named(flat.get(f"{question}.suggestion"))) is not None:
-            cells[question] = {"choices": None} if layout.label_columns else {"choices": chosen}
-            if question in layout.label_columns:
-                agent = as_text(flat.get(f"{question}.suggestion.agent")) or "suggestions"
-                said, scores = by_agent.setdefault(agent, ({}, []))
-                score = flat.get(f"{question}.suggestion.score")
-                said[question] = chosen
-                scores += listed(score) or [score] * len(chosen)
-    cells["sources"] = {agent: suggested(*answer, layout) for agent, answer in by_agent.items()}
+        chosen = named(flat.get(key := f"{question}.suggestion"))
+        # Until the label columns are known, a suggestion shows what kind of question this is.
+        cells[question] = {"choices": chosen} if chosen and not layout.columns else None
+        if chosen is not None and question in layout.label_columns:
+            said, scores = by_agent.setdefault(as_text(flat.get(f"{key}.agent")) or "suggestions", ({}, []))
+            said[question] = chosen
+            scores += items_in(flat.get(f"{key}.score")) or [flat.get(f"{key}.score")] * len(chosen)
+    cells["sources"] = {agent: suggested(*answer, layout) for agent, answer in by_agent.items()} or None
     yield from [{**cells, "annotator": person, **given} for person, given in by_person.items()] or [cells]
 
 

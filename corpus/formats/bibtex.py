@@ -8,17 +8,16 @@ from functools import lru_cache
 import bibtexparser
 from pylatexenc.latex2text import LatexNodes2Text
 
-from corpus.formats import limits
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows
-from corpus.formats.source import Source, undecoded
+from corpus.formats.source import Source
 
-START = re.compile(r"[\s\ufeff]*@\w+\s*[{(]")
 # Only these pieces go to pylatexenc, which is slow and would take a database's bare "%" for a comment.
 LATEX = re.compile(
     r"""\$[^$]{0,80}[\\^_][^$]{0,80}\$"""  # Mathematics
     r"""|\\["'`^~=.](?:\{\\?\w\}|\\?\w)|\\[a-zA-Z]+(?: \w\b|\{\\?\w?\})?|\\.|[{}]"""  # Accents and macros
 )
+NAMES = {"note": "notes", "label": "reference_label"}
 VERBATIM = ("doi", "url", "file")
 
 # Each failure is reported as a bad row.
@@ -41,25 +40,24 @@ def plain_text(name: str, value: str) -> str:
 
 
 def rows(source: Source, layout: Layout) -> Rows:
-    abbreviations: list[bibtexparser.model.String] = []
+    abbreviations: dict[str, bibtexparser.model.String] = {}
     keys: Counter[str] = Counter()
-    for number, lines in source.blocks(layout.encoding, START):
-        if cause := undecoded(text := "".join(lines), layout.encoding):
-            yield BadRow(number, cause)
+    for found in source.entries(layout.encoding, r"\s*@\w+\s*[{(]"):
+        if isinstance(found, BadRow):
+            yield found
             continue
-        # An abbreviation is passed on only to the entries that may use it, so that the cost stays linear.
-        known = bibtexparser.Library([each for each in abbreviations[: limits.COLUMNS] if each.key in text])
+        number, text = found
+        # An entry is given only the abbreviations that it may use, so that the cost stays linear.
+        used = abbreviations.keys() & re.findall(r"[=#]\s*([\w:.-]+)", text)
+        known = bibtexparser.Library([abbreviations[key] for key in used])
         parsed = bibtexparser.parse_string(text, library=known)
-        if not parsed.entries:
-            abbreviations += [each for each in parsed.strings if each not in abbreviations]
+        abbreviations |= parsed.strings_dict
         if parsed.failed_blocks:
             yield BadRow(number, "The entry is not valid BibTeX: check its braces, commas and field names.")
         for entry in parsed.entries:
-            cells = {
-                field.key.lower(): plain_text(field.key.lower(), str(field.value)) for field in entry.fields
-            }
-            cells["notes"] = cells.pop("note", "")
+            fields = {field.key.lower(): str(field.value) for field in entry.fields}
+            cells = {NAMES.get(name, name): plain_text(name, value) for name, value in fields.items()}
             # Databases give the same key to an author's papers of one year.
             keys[entry.key] += 1
-            key = entry.key if keys[entry.key] == 1 else f"{entry.key}-{keys[entry.key]}"
-            yield number, {**cells, "id": entry.key and key, "entry_type": entry.entry_type}
+            key = f"{entry.key}-{keys[entry.key]}" if entry.key and keys[entry.key] > 1 else entry.key
+            yield number, {**cells, "id": key, "entry_type": entry.entry_type}

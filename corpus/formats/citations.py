@@ -26,10 +26,10 @@ FIELDS = {
     "issn": "issn issn_isbn sn",
     "urls": "urls url link links",
 }
-LISTS = {"authors": r"[;|]| and ", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
+LISTS = {"authors": r"[;|]", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
-# Scopus once wrote "Quill A., Brindle B.C.", where a comma after an initial ends a name.
-AFTER_INITIAL = re.compile(r"(?<=\.), (?!Jr|Sr)")
+# Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
+BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
 
 
 @lru_cache(maxsize=256)
@@ -44,7 +44,7 @@ def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
         value: Any = next(filter(None, map(metadata.get, columns)), None)
         if field in LISTS and not isinstance(value, list):
             value = re.split(LISTS[field], as_text(value))
-            value = AFTER_INITIAL.split(value[0]) if field == "authors" and len(value) == 1 else value
+            value = BETWEEN_AUTHORS.split(value[0]) if field == "authors" and len(value) == 1 else value
         found[field] = [*filter(None, map(one_line, value))] if field in LISTS else one_line(value)
     found["year"] = "".join(re.findall(r"\b\d{4}\b", found["year"])[:1])
     found["doi"] = bare_doi(found["doi"])

@@ -2,26 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from corpus.formats import citations, limits, names, values
 from corpus.formats.layout import Layout
-from corpus.formats.records import (
-    ASKED,
-    SOURCES,
-    UNCLEAR,
-    BadRow,
-    Cells,
-    Chosen,
-    Record,
-    RowError,
-    Rows,
-    Suggestions,
-)
-from corpus.formats.roles import BOOKKEEPING
+from corpus.formats.records import MARKS, SOURCES, BadRow, Cells, Chosen, Record, RowError, Rows, Suggestions
 from corpus.formats.values import as_text, is_empty, is_missing, quoted
 
 LABELS_CACHED = 10_000
+OWN_COLUMNS = ("source", "probabilities", "accepted", "withheld")
 TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
 
 
@@ -40,16 +30,12 @@ class Interpreter:
         self.confidences = {owner_of(column, layout): column for column in layout.confidence_columns}
         self.questions = {column: question_of(column, layout) for column in layout.suggestion_columns}
         self.used = {
-            *(layout.id_column, ASKED, UNCLEAR),
+            *(layout.id_column, *MARKS),
             *(*layout.label_columns, *layout.suggestion_columns, *layout.confidence_columns),
             # Joined columns are kept apart as well, so that an export can give them back.
             *(layout.text_columns if len(layout.text_columns) == 1 else ()),
-            *(
-                ("source", "probabilities", "accepted", "withheld", layout.annotator_column)
-                if is_ours
-                else ()
-            ),
-            *(names.matching(layout.columns, BOOKKEEPING) if layout.origin == "label-studio" else ()),
+            *((*OWN_COLUMNS, layout.annotator_column) if is_ours else ()),
+            *(names.matching(layout.columns, names.BOOKKEEPING) if layout.origin == "label-studio" else ()),
         }
 
     def records(self, rows: Rows) -> Iterator[tuple[Record, Cells] | BadRow]:
@@ -67,12 +53,10 @@ class Interpreter:
         for column in (*layout.text_columns, *layout.label_columns) if self.tidies else ():
             if isinstance(cell := cells.get(column), str) and cell in values.SHEET_ERRORS:
                 raise RowError(f"{quoted(column)} holds the spreadsheet error {cell}.")
-        record = Record(
-            line, self.id(cells), self.text(cells), None, self.sources(cells), self.metadata(cells)
-        )
+        record = Record(line, self.id(cells), self.text(cells), sources=self.sources(cells))
         if self.tidies and layout.id_column and TOTAL.fullmatch(record.id or record.text):
             raise RowError("It is the table’s total, not a document.")
-        record.doi = self.doi(cells, record.text)
+        record.metadata, record.doi = self.metadata(cells), self.doi(cells, record.text)
         source = cells.get(layout.source_column) if layout.source_column else None
         if source == "suggestion" or (layout.origin == "gainsay" and source in SOURCES):
             record.source = source
@@ -148,13 +132,9 @@ class Interpreter:
         layout = self.layout
         if layout.label_style == "flags":
             return self.flags(cells)
-        if layout.label_style == "vector" and layout.label_columns:
-            marks = re.findall(r"\d[\d.]*", as_text(cells.get(layout.label_columns[0])))
-            return (
-                certain({str(n): p for n, p in enumerate(map(values.as_probability, marks)) if p})
-                if marks
-                else None
-            )
+        if layout.label_style == "vector":
+            marks = values.MARK.findall(" ".join(as_text(cells.get(c)) for c in layout.label_columns))
+            return tuple(str(n) for n, mark in enumerate(marks) if values.as_flag(mark)) if marks else None
         if layout.label_style == "list" and len(layout.label_columns) == 1:
             return self.names(cells.get(layout.label_columns[0]))
         found = None
@@ -178,9 +158,8 @@ class Interpreter:
                 flag = values.as_probability(value)
             found = found or {}
             if flag:
-                name = names.SCORED.sub("", names.without_label(column))
-                found["relevant" if self.is_screening else values.label_name(name)] = flag
-        return certain(found)
+                found["relevant" if self.is_screening else flag_name(column)] = flag
+        return None if found is None else certain(found)
 
     def names(self, value: Any) -> Suggestions | None:
         """A corpus repeats a few sets of labels many times, so each is parsed once."""
@@ -245,20 +224,21 @@ class Interpreter:
         return kept
 
 
-def certain(chances: dict[str, float] | None) -> Suggestions | None:
+@lru_cache(maxsize=limits.COLUMNS)
+def flag_name(column: str) -> str:
+    return values.label_name(names.SCORED.sub("", names.without_label(column)))
+
+
+def certain(chances: dict[str, float]) -> Suggestions:
     """Just the names, where there is no doubt about any."""
-    return tuple(chances) if chances is not None and {1}.issuperset(chances.values()) else chances
+    return tuple(chances) if {1}.issuperset(chances.values()) else chances
 
 
 def owner_of(confidence: str, layout: Layout) -> str:
     """The column of suggestions with a like name, or else the nearest before it. "" stands for the labels."""
     owners = [c for c in layout.suggestion_columns if c in layout.columns and c != "sources"]
     alike = [column for column in owners if names.stem(column) == names.stem(confidence)]
-    before = [
-        column
-        for column in alike or owners
-        if layout.columns.index(column) < layout.columns.index(confidence)
-    ]
+    before = [c for c in alike or owners if c in layout.columns[: layout.columns.index(confidence)]]
     return before[-1] if before else next(iter(alike or owners), "")
 
 
@@ -272,11 +252,10 @@ def question_of(column: str, layout: Layout) -> tuple[str, str]:
     return column, ""
 
 
-def joined(earlier: Suggestions, named: Suggestions, prefix: str) -> Suggestions | Any:
-    """One source's answers to several questions, as one."""
+def joined(earlier: Suggestions, named: Suggestions, prefix: str) -> Suggestions:
+    """The answers to several questions as one, with `prefix` before each of the later's names."""
     chances = dict(earlier) if isinstance(earlier, dict) else dict.fromkeys(earlier, 1.0)
     for name in named:
-        chances[values.label_name(prefix + name.removeprefix(prefix))] = (
-            named[name] if isinstance(named, dict) else 1
-        )
+        full_name = values.label_name(prefix + name.removeprefix(prefix))
+        chances[full_name] = named[name] if isinstance(named, dict) else 1
     return certain(chances if dict in (type(earlier), type(named)) else Chosen(chances))

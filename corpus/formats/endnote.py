@@ -27,16 +27,15 @@ def cells_of(record: ElementTree.Element) -> Cells:
 
 def rows(source: Source, layout: Layout) -> Rows:
     parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser()
-    pending, before = 0, ""
+    pending = 0
     with source.text(layout.encoding) as file:
         try:
-            while chunk := file.read(BUFFER_BYTES):
-                if (
-                    "<!DOCTYPE" in before[-9:] + chunk
-                    or (pending := pending + len(chunk)) > limits.ROW_CHARACTERS
-                ):
-                    raise FormatError("The XML has a DOCTYPE, or a record that is past the limit of a line.")
-                parser.feed(before := chunk if before else chunk.lstrip("\ufeff \t\r\n"))
+            # `sniffing` lets no DOCTYPE through, so there are no entities to expand.
+            chunk = file.read(BUFFER_BYTES).lstrip("\ufeff \t\r\n")
+            while chunk:
+                limits.check_reference(pending := pending + len(chunk))
+                parser.feed(chunk)
+                chunk = file.read(BUFFER_BYTES)
                 for *_, element in parser.read_events():
                     if isinstance(element, ElementTree.Element) and element.tag == "record":
                         yield 0, cells_of(element)

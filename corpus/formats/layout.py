@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from corpus.formats import names
-from corpus.formats.programs import PROGRAMS, UNKNOWN, Program
+from corpus.formats.programs import PROGRAMS, Program
 from corpus.formats.records import FormatError
 
 FORMATS = {
@@ -23,7 +23,6 @@ FORMATS = {
     "lines": "A document a line",
     "zip": "ZIP of text files",
 }
-REFERENCE_FORMATS = ("ris", "pubmed", "wos", "bibtex", "endnote")
 LABEL_STYLES = {
     "list": "Cells name the labels",
     "groups": "A column for each group",
@@ -116,23 +115,20 @@ class Layout:
 
     @property
     def known(self) -> Program:
-        return PROGRAMS.get(self.origin, UNKNOWN)
+        return PROGRAMS[self.origin]
 
     @property
     def program(self) -> str:
         return self.known.title
 
     @property
-    def has_exact_labels(self) -> bool:
-        """Whether a program offered the labels from a list, so that nobody typed them."""
-        return self.known.lists_labels
+    def is_bibliography(self) -> bool:
+        return self.known.is_bibliography or self.format in ("ris", "pubmed", "wos", "bibtex", "endnote")
 
     @property
     def is_screening(self) -> bool:
         """Whether the one label column says of each paper if it is relevant."""
-        are_papers = self.known.is_bibliography or names.first(
-            self.columns, (*names.ABSTRACT, "primary_title")
-        )
+        are_papers = self.is_bibliography or names.first(self.columns, (*names.ABSTRACT, "primary_title"))
         decisions = names.matching(self.label_columns, (*names.SCREENING, "label"))
         return bool(are_papers and decisions) and len(self.label_columns) == 1
 

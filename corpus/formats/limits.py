@@ -40,3 +40,8 @@ def check_counts(labels: int, sources: int) -> None:
         raise FormatError(f"The file has more than {LABELS:,} different labels, which is the limit. {advice}")
     if sources > SOURCES:
         raise FormatError(f"The file has more than {SOURCES} sources of suggestions, which is the limit.")
+
+
+def check_reference(characters: int) -> None:
+    if characters > ROW_CHARACTERS:
+        raise FormatError(f"A reference is longer than the limit of {ROW_CHARACTERS:,} characters.")

@@ -10,6 +10,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 ID = words("id doc_id docid document_id record_id text_id item_id uid uuid identifier")
+ID_ENDINGS = words("id no nr number ref key pmid")
 TEXT = words("text document_text full_text")
 TITLE = words("title primary_title title_primary article_title document_title headline subject")
 ABSTRACT = words("abstract abstract_note")
@@ -37,12 +38,13 @@ NOT_TEXT = words("split source url link doi date created_at updated_at notes not
 # "label_source" and "gpt4_reasoning" say something about labels, and hold none.
 ABOUT_LABELS = CONFIDENCE + words(
     "id ids source date time by count notes note reason reasoning rationale explanation justification "
-    "summary version prompt tokens cost latency error correct agrees"
+    "summary version prompt tokens cost latency error correct agrees agent"
 )
+# Label Studio's own columns.
+BOOKKEEPING = words("annotation_id annotator created_at updated_at lead_time agreement history")
 KNOWN = frozenset(ID + TEXT + TITLE + BODY + LABELS + SCREENING + GROUPS + SUGGESTIONS + ANNOTATOR)
 
 # These match plain names.
-ID_ENDING = re.compile(r"(.*_)?(id|no|nr|number|ref|key|pmid)")
 UNNAMED = re.compile(r"(column|unnamed)_\d+")
 NUMBERED = re.compile(r"(label|tag|code|category|topic|class|theme)s?_?\d+")
 MODEL = re.compile(
@@ -52,6 +54,9 @@ MODEL = re.compile(
 PREDICTED = re.compile(r"preds?|predicted|predictions?|suggested")
 # A "model" or a "machine" may be a product, so these name a model only beside a word for labels.
 MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot)\d*")
+
+# These match names as they are written.
+REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # What `tables` and pandas add to a heading that comes again.
 SCORED = re.compile(r"^(pred|predicted|prob|proba|probability)[ _.:-]+", re.IGNORECASE)
 LABEL_AFFIX = re.compile(r"^labels?[ _.:/-]+|[ _.-]+labels?$", re.IGNORECASE)
 
@@ -64,7 +69,7 @@ def plain(column: str) -> str:
 
 def parts(column: str) -> list[str]:
     """The words of a name, however they are joined: “gpt4Label” has two."""
-    return plain(re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", "_", column)).split("_")
+    return plain(re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z]|ID)", "_", REPEAT.sub("", column))).split("_")
 
 
 def matching(columns: Iterable[str], names: Iterable[str]) -> list[str]:
@@ -87,6 +92,10 @@ def without_label(column: str) -> str:
 def stem(column: str) -> tuple[str, ...]:
     """What “gpt4_label” and “GPT4 confidence” share. Empty for a bare “label” or “confidence score”."""
     return tuple(p for p in parts(column) if p not in LABELS + CONFIDENCE and not PREDICTED.fullmatch(p))
+
+
+def is_like_id(column: str) -> bool:
+    return parts(column)[-1] in ID_ENDINGS
 
 
 def is_models(column: str) -> bool:

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,8 +24,8 @@ READERS = {
     "csv": "delimited",
     "xlsx": "workbook",
     "zip": "archive",
-    "pubmed": "ris",
-    "wos": "ris",
+    "pubmed": "tagged",
+    "wos": "tagged",
 }
 TEXT_FORMATS = tuple(name for name in FORMATS if name not in ("xlsx", "parquet", "zip"))
 
@@ -63,24 +62,24 @@ def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
 
 def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
     raw = Sample(stored)
-    if layout.format == "json" and len({tables.number_of(row) for row in raw.items}) < len(raw.items):
+    if layout.format == "json" and len({*map(tables.number_of, raw.items)}) < len(raw.items):
         layout = replace(layout, is_one_line=True)
-    sample = raw.through(answers.restated, layout)
+    sample = restated_sample(raw, layout)
     layout = replace(layout, origin=roles.origin(layout, sample))
-    sample = (
-        raw.through(documents_in, layout)
-        if layout.origin in answers.RESTATERS or layout.known.subheader
-        else sample
-    )
+    if layout.origin in answers.RESTATERS or layout.known.subheader:
+        sample = restated_sample(raw, layout)
     if not sample.rows:
         bad = next((item for item in sample.items if isinstance(item, BadRow)), None)
         cause = f" {layout.unit.capitalize()} {bad.line:,}: {bad.cause}" if bad else ""
         raise FormatError(f"The file has no documents that can be read.{cause}")
     first_row = tables.number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
     layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
-    found = (doubt(layout, sample) for doubt in (doubts.about_rows, doubts.about_columns, doubts.about_cells))
-    notes = (note for each in found for choice, note in each if choice not in chosen)
-    return replace(layout, notes=(*layout.notes, *notes))
+    return replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+
+
+def restated_sample(raw: Sample, layout: Layout) -> Sample:
+    found = list(answers.restated(iter(raw.items), layout))
+    return raw if found == raw.items else Sample(iter(found))
 
 
 def stored_rows(source: Source, layout: Layout) -> Rows:
@@ -88,9 +87,7 @@ def stored_rows(source: Source, layout: Layout) -> Rows:
     found = packed_rows(source, layout) if layout.member_suffix else reader(layout).rows(source, layout)
     if layout.unit != "record":
         return found
-    return (
-        BadRow(n, row.cause) if isinstance(row, BadRow) else (n, row[1]) for n, row in enumerate(found, 1)
-    )
+    return (BadRow(n, r.cause) if isinstance(r, BadRow) else (n, r[1]) for n, r in enumerate(found, 1))
 
 
 def packed_rows(source: Source, layout: Layout) -> Rows:
@@ -99,16 +96,8 @@ def packed_rows(source: Source, layout: Layout) -> Rows:
             yield replace(row, cause=f"{entry.filename}: {row.cause}") if isinstance(row, BadRow) else row
 
 
-def documents_in(found: Rows, layout: Layout) -> Rows:
-    """The rows without a program's further header rows, and with its answers in plain cells."""
-    if pattern := layout.known.subheader:
-        found = (
-            row
-            for row in found
-            if isinstance(row, BadRow)
-            or not re.search(pattern, "\t".join(map(values.as_text, row[1].values())))
-        )
-    found = answers.restated(found, layout)
+def rows(source: Source, layout: Layout) -> Rows:
+    found = answers.restated(stored_rows(source, layout), layout)
     return with_usual_keys(found, layout) if layout.is_json and layout.origin != "gainsay" else found
 
 
@@ -128,7 +117,7 @@ def with_usual_keys(found: Rows, layout: Layout) -> Rows:
 def read(path: FilePath, layout: Layout, progress: Progress | None = None) -> Iterator[Record | BadRow]:
     """Streams the file's documents and bad rows, in its order. May raise FormatError at any point."""
     source = Source(Path(path), progress) if progress else Source(Path(path))
-    return within_limits(lambda *part: documents_in(stored_rows(source.part(*part), layout), layout), layout)
+    return within_limits(lambda *part: rows(source.part(*part), layout), layout)
 
 
 def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record | BadRow]:
@@ -145,7 +134,7 @@ def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record 
 
 def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record | BadRow], Sample]:
     """What the first rows hold, however long the file is, and their cells."""
-    first = Sample(documents_in(stored_rows(Source(Path(path)), layout), layout), count)
+    first = Sample(rows(Source(Path(path)), layout), count)
     return list(repeats.merged(lambda *_: iter(first.items), Interpreter(layout))), first
 
 
@@ -174,9 +163,7 @@ def own_rows(path: FilePath, layout: Layout) -> Iterator[tuple[int, Sequence[Any
         return
 
     def readable() -> Iterator[tuple[int, Cells]]:
-        return (
-            row for row in documents_in(stored_rows(source, layout), layout) if not isinstance(row, BadRow)
-        )
+        return (row for row in rows(source, layout) if not isinstance(row, BadRow))
 
     # A key may first be seen in the last row.
     keys = dict.fromkeys(layout.columns) | {key: None for _, cells in readable() for key in cells}

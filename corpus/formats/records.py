@@ -14,7 +14,7 @@ SOURCES = ("example", "review", "suggestion")
 VOTES = "annotators"  # The source whose suggestions are the vote shares of people who disagree.
 # Cells that `answers` adds under names which no column can have: the labels that a row speaks of, if not all,
 # and a mark on a row whose answer gives no trusted label.
-ASKED, UNCLEAR = "\0asked", "\0unclear"
+MARKS = ASKED, UNCLEAR = "\0asked", "\0unclear"
 
 
 class Chosen(dict[str, float]):

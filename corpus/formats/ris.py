@@ -1,4 +1,4 @@
-"""References in tagged lines: RIS, PubMed's format and Web of Science's plain text."""
+"""RIS, as reference managers, databases and ASReview write it."""
 
 import itertools
 import json
@@ -10,7 +10,7 @@ import rispy
 
 from corpus.formats import limits
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Cells, FormatError, Rows
+from corpus.formats.records import BadRow, Cells, Rows
 from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 
 # A file that has been through a web page or a word processor has other spaces and dashes.
@@ -19,39 +19,22 @@ LOOSE_TAG = re.compile(r"([A-Z][A-Z0-9])(\s\s?)[-–](?:\s|$)")
 FIELDS = rispy.TAG_KEY_MAPPING | {"LB": "reference_label", "M1": "miscellaneous"}
 TAGS = {field: tag for tag, field in FIELDS.items() if tag not in ("ER", "UK")}
 LISTS = {FIELDS[tag] for tag in rispy.LIST_TYPE_TAGS}
-RIS_PARSER = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={})
 WORDED = re.compile("(TI|T1|AB|N2)  - ")
-PUBMED = {"PMID": "id", "TI": "title", "AB": "abstract", "FAU": "authors", "DP": "date", "JT": "journal"}
-PUBMED |= {"VI": "volume", "IP": "issue", "PG": "pages", "IS": "issn", "OT": "keywords", "MH": "mesh_terms"}
-PUBMED |= {"UK": "unknown_tag"}
-WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title", "UK": "unknown_tag"}
-PUBMED_START, WOS_START = re.compile("\ufeff?PMID-"), re.compile("\ufeff?PT ")
 SYNONYMS = {"primary_title": "title", "notes_abstract": "abstract"}
 DECISIONS = {"ASReview_relevant": 1, "ASReview_irrelevant": 0, "ASReview_not_seen": None}
 ASREVIEW_NOTE = re.compile(r"(asreview_\w+): (.*)")
 OWN_NOTE = "Gainsay: "
 
 
-class PubMedParser(rispy.RisParser):
-    START_TAG = "PMID"
-
-    def parse_line(self, line: str) -> tuple[str, str]:
-        return line[:4].rstrip(), line[5:].strip()
-
-
 def rows(source: Source, layout: Layout) -> Rows:
     """rispy is given a reference at a time, since it would hold the whole file."""
-    split, parse = {
-        "ris": (ris_references, ris_cells),
-        "pubmed": (pubmed_references, pubmed_cells),
-        "wos": (wos_references, wos_cells),
-    }[layout.format]
-    for number, lines in split(source, layout.encoding):
+    parser = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={})
+    for number, lines in references(source, layout.encoding):
         cause = undecoded("".join(lines), layout.encoding)
-        yield BadRow(number, cause) if cause else (number, parse(lines))
+        yield BadRow(number, cause) if cause else (number, cells_of(parser.parse_lines(iter(lines))[0]))
 
 
-def ris_references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
+def references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """Some databases put the TY line late, and some write further tags after ER."""
     first = length = gap = 0
     kind, lines = "", list[str]()
@@ -65,57 +48,22 @@ def ris_references(source: Source, encoding: str) -> Iterator[tuple[int, list[st
             if not (kind or any(map(WORDED.match, lines))):
                 lines = []
             elif tag:
-                yield first, [kind or "TY  - GEN", *lines]
+                yield first, [kind or "TY  - GEN", *lines, "ER  - "]
                 kind, lines = "", []
         if not (kind or lines):
             first, length = number, 0
-        if (length := length + len(line)) > limits.ROW_CHARACTERS:
-            raise FormatError(f"The reference on line {first:,} is longer than the limit of a line.")
+        limits.check_reference(length := length + len(line))
         if tag == "TY":
             kind = line
         elif tag != "ER" and (tag or (lines and line)):
             lines.append(line)
 
 
-def ris_cells(lines: list[str]) -> Cells:
-    return cells_of(RIS_PARSER.parse_lines(iter([*lines, "ER  - "]))[0])
-
-
-def pubmed_references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    return (block for block in source.blocks(encoding, PUBMED_START) if PUBMED_START.match(block[1][0]))
-
-
-def pubmed_cells(lines: list[str]) -> Cells:
-    unfolded = re.sub(r"[\r\n]+(?![A-Z][A-Z ]{3}-|[\r\n])\s*", " ", "".join(lines).strip())
-    parser = PubMedParser(mapping=PUBMED, list_tags=[*PUBMED])
-    cells = flattened(
-        parser.parse_lines(iter([*re.split(r"[\r\n]+", unfolded), "ER"]))[0],
-        ("authors", "AU", "keywords", "mesh_terms"),
-    )
-    doi = re.search(r"(\S+) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
-    return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
-
-
-def wos_references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    return (block for block in source.blocks(encoding, WOS_START) if WOS_START.match(block[1][0]))
-
-
-def wos_cells(lines: list[str]) -> Cells:
-    parser = rispy.WokParser(mapping=WOS, list_tags=[*WOS])
-    tagged = (line.rstrip() for line in lines if line.strip())
-    return flattened(
-        parser.parse_lines(itertools.chain(tagged, ["ER"]))[0],
-        ("authors", "author_full_name", "cited_references"),
-    )
-
-
 def flattened(fields: dict[str, Any], lists: Collection[str]) -> Cells:
     """Every tag is parsed as a list, since rispy would drop a second abstract or address."""
     unknown = fields.pop("unknown_tag", None)
     fields |= unknown if isinstance(unknown, dict) else {}
-    return {
-        name: " ".join(v) if isinstance(v, list) and name not in lists else v for name, v in fields.items()
-    }
+    return {k: " ".join(v) if isinstance(v, list) and k not in lists else v for k, v in fields.items()}
 
 
 def cells_of(fields: dict[str, Any]) -> Cells:

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from corpus.formats import limits, names, values
-from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows, Suggestions
 
 Answers = list[tuple[Suggestions, int]]
@@ -18,6 +17,7 @@ Answers = list[tuple[Suggestions, int]]
 WORDY = re.compile(r"(?![\d/:., T-]+(?:[AP]M|Z|UTC)?$|[!-~]*(?:@|://)[!-~]*$).*?[^\W\d_]", re.DOTALL)
 SEVERAL_WORDS = re.compile(r"\w[,.]? \w|[^\0-\u0dff]{6}")
 WRAPPED = re.compile(r"""[\[{ ]+["'](choices|taxonomy)["']""")
+BY_NAME = re.compile(r"""\{\s*["'].*?["']\s*:\s*[^\s\d]""")
 NESTED = re.compile(r"\[\s*[\[{(]")
 VECTOR = re.compile(r"\[\s*[01](\.0?)?(,?\s+[01](\.0?)?|,[01](\.0?)?)+\s*\]")
 ROWS = 20_000
@@ -64,9 +64,9 @@ class Sample:
             value.strip() for column in columns for value in self.filled(column) if isinstance(value, str)
         }
 
-    def through(self, change: Callable[[Rows, Layout], Rows], layout: Layout) -> "Sample":
-        changed = list(change(iter(self.items), layout))
-        return self if changed == self.items else Sample(iter(changed))
+    def typed(self, columns: Iterable[str]) -> set[str]:
+        """The strings that are no list or mapping."""
+        return {cell for cell in self.strings(columns) if not cell.startswith(("[", "{"))}
 
     def never_repeats(self, column: str) -> bool:
         """A total or a remark below the table may leave the column empty."""
@@ -81,7 +81,7 @@ class Sample:
         return any(map(SEVERAL_WORDS.search, self.strings([column])))
 
     def is_prose(self, column: str) -> bool:
-        return are_prose([cell for cell in self.filled(column) if isinstance(cell, str)])
+        return are_prose(self.filled(column))
 
     def holds_remarks(self, column: str) -> bool:
         """Whether a labelling program's question was answered in free text."""
@@ -92,24 +92,21 @@ class Sample:
 
     def holds_spans(self, column: str) -> bool:
         """Lists of structures that are not labels, such as the marked spans of a text."""
-        cells = (cell for cell in self.filled(column) if cell not in ([], "[]"))
-        return bool(NESTED.match(str(next(cells, "")))) and not any(
-            labels for labels, _ in self.answers([column], "")
-        )
+        first = next((cell for cell in self.filled(column) if cell not in ([], "[]")), "")
+        return bool(NESTED.match(str(first))) and not any(labels for labels, _ in self.answers([column], ""))
 
     def holds_vectors(self, column: str) -> bool:
-        found = [VECTOR.fullmatch(str(cell)) for cell in self.present(column)[:2000]]
-        return (
-            all(found) and len({len(re.findall(r"[01](?:\.0?)?", match[0])) for match in found if match}) == 1
-        )
+        """Lists of 0s and 1s that all have the same length."""
+        cells = self.present(column)
+        are_marks = all(VECTOR.fullmatch(str(cell)) for cell in cells)
+        return are_marks and len({len(values.MARK.findall(str(cell))) for cell in cells}) == 1
 
     def holds_sources(self, column: str) -> bool:
-        return bool(self.answers_by_source([column], ""))
+        first = next((cell for cell in self.present(column) if cell != {}), "")
+        return bool(BY_NAME.match(str(first)))
 
     def are_decisions(self, column: str) -> bool:
-        return all(
-            values.as_text(cell).strip() in ("1", "0", "-1", "1.0", "0.0") for cell in self.present(column)
-        )
+        return {str(cell).strip().removesuffix(".0") for cell in self.present(column)} <= {"1", "0", "-1"}
 
     def flag_share(self, column: str) -> float:
         """How much of the column is some kind of yes or no."""
@@ -118,8 +115,8 @@ class Sample:
             return 0
         return sum(values.as_flag(cell) is not None for cell in cells) / len(cells)
 
-    def is_flag(self, column: str) -> bool:
-        return self.flag_share(column) == 1
+    def has_fractions(self, column: str) -> bool:
+        return self.is_probability(column) and self.flag_share(column) < 1
 
     def answers_by_source(self, columns: Iterable[str], separator: str) -> dict[str, Answers]:
         """Equal cells are parsed once, and those that cannot be are left out."""
@@ -138,22 +135,18 @@ class Sample:
         return [answer for given in self.answers_by_source(columns, separator).values() for answer in given]
 
     def is_probability(self, column: str) -> bool:
-        try:
-            cells = (cell if isinstance(cell, list) else [cell] for cell in self.present(column))
-            return bool([values.as_probability(value) for cell in cells for value in cell])
-        except RowError:
-            return False
+        figures = [f for cell in self.present(column) for f in (cell if isinstance(cell, list) else [cell])]
+        with suppress(RowError):
+            return bool([*map(values.as_probability, figures)])
+        return False
 
     def has_choices(self, column: str) -> bool:
         """Whether Label Studio's wrapping of an answer is in the column."""
-        starts = (str(value)[:14] for value in self.filled(column))
-        return any(map(WRAPPED.match, starts))
+        return any(WRAPPED.match(str(value)) for value in self.filled(column))
 
 
-def are_prose(cells: list[str]) -> bool:
+def are_prose(cells: Iterable[Any]) -> bool:
     """Mostly phrases, and mostly different ones, where labels would come again."""
-    counts = Counter(cell for cell in cells if not cell.startswith(("[", "{")) and WORDY.match(cell))
-    return (
-        sum(count == 1 and bool(SEVERAL_WORDS.search(cell)) for cell, count in counts.items())
-        > len(counts) / 2
-    )
+    counts = Counter(c for c in cells if isinstance(c, str) and c[0] not in "[{" and WORDY.match(c))
+    phrases = [cell for cell, count in counts.items() if count == 1 and SEVERAL_WORDS.search(cell)]
+    return len(phrases) > len(counts) / 2

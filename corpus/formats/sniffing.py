@@ -11,14 +11,11 @@ ACCEPTED = (
     "Use CSV, TSV, XLSX, JSON, JSON Lines, Parquet, RIS, PubMed, Web of Science, BibTeX, EndNote XML, "
     "a document a line, or a ZIP of text files."
 )
-# Each is looked for at the start of the text, after a database's few lines about itself.
-MARKS = {
-    "endnote": r"(<\?xml[^>]*>\s*)?<xml>\s*<records",
-    "pubmed": r"PMID- ?\d",
-    "wos": r"FN .*\s+VR |PT [A-Z]\s*[\r\n][A-Z][A-Z\d] ",
-    "bibtex": r"(?i:@string\s*\{|@\w+\s*[{(][^=\r\n]*,\s*[\w-]+\s*=)",
-    "ris": r"TY\s\s?[-–]\s",
-}
+# The line that starts a reference, which may follow a database's few lines about itself.
+REFERENCE = re.compile(
+    r"(?:^|[\r\n])(?:(?P<ris>TY\s\s?[-–]\s)|(?P<pubmed>PMID- ?\d)|(?P<wos>PT [A-Z]\s+[A-Z][A-Z\d] )"
+    r"|[ \t]*(?P<bibtex>@\w+\s*[{(][^=\r\n]*,\s*[\w-]+\s*=|(?i:@string)\s*\{))"
+)
 OTHER_BINARY = {
     b"%PDF-": "a PDF",
     b"\xd0\xcf\x11\xe0": "an older Office file, or one with a password",
@@ -67,7 +64,8 @@ def sniff(source: Source, name: str, encoding: str | None) -> Layout:
         raise FormatError("The file is empty, or has nothing but blank lines in its first MiB.")
     if text.count("\0") > len(text) / 10:
         raise UnknownEncoding(f"It is not text in {layout.encoding}. Choose its encoding.")
-    return Layout(text_format(text, name), layout.encoding)
+    found = text_format(text, name)
+    return Layout(found, layout.encoding, header_line=int(found != "lines"))
 
 
 def zip_format(source: Source) -> str:
@@ -80,11 +78,11 @@ def zip_format(source: Source) -> str:
 
 
 def text_format(text: str, name: str) -> str:
-    for found, mark in MARKS.items():
-        # A quote before it would put it in a cell, unless that quote is in a comment or a tagged line.
-        match = re.search(rf"(?:^|[\r\n])[ \t]*(?:{mark})", text[:20_000])
-        if match and not re.search(r'(?m)^(?!%|\w\w\s+-).*"', text[: match.start()]):
-            return found
+    if re.match(r"(<\?xml[^>]*>\s*)?<xml>\s*<records", text):
+        return "endnote"
+    # After an odd number of quotes, it would be inside a cell.
+    if (start := REFERENCE.search(text, 0, 20_000)) and text.count('"', 0, start.start()) % 2 == 0:
+        return str(start.lastgroup)
     for pattern, kind in OTHER_TEXT.items():
         if re.match(pattern, text[:500], re.IGNORECASE):
             raise refusal(kind)
@@ -109,10 +107,8 @@ def are_plain_lines(lines: list[str], name: str) -> bool:
         return True
     if sum(bool(re.search(r"\t|[,;|](?! |\d{3}\b|$)", line)) for line in lines) > len(lines) / 3:
         return False
-    if any(re.fullmatch(r'".*"', line) for line in lines) and not name.endswith((".txt", ".txt.gz")):
-        return False
-    is_regular = any(
-        len(counts := {line.count(mark) for line in lines}) == 1 and 0 not in counts for mark in ",;|"
-    )
-    starts_with_a_sentence = len(lines[0].split()) > 2 and not lines[0].rstrip().endswith(("?", ":"))
-    return name.endswith((".txt", ".txt.gz")) or (starts_with_a_sentence and not is_regular)
+    is_quoted = any(re.fullmatch(r'".*"', line) for line in lines)
+    is_regular = any(len({line.count(m) for line in lines}) == 1 for m in ",;|" if m in lines[0])
+    is_heading = len(lines[0].split()) < 3 or lines[0].rstrip().endswith(("?", ":"))
+    are_questions = sum("?" in line for line in lines) > len(lines) / 2
+    return ".txt" in name[-7:] or not (is_quoted or is_regular or (is_heading and not are_questions))

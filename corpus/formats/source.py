@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import re
 import zipfile
 import zlib
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from corpus.formats import limits
-from corpus.formats.records import FormatError
+from corpus.formats.records import BadRow, FormatError
 
 Progress = Callable[[float], object]
 
@@ -105,21 +106,21 @@ class Source:
                 allowance += 2
                 yield line
 
-    def blocks(self, encoding: str, start: re.Pattern[str]) -> Iterator[tuple[int, list[str]]]:
-        """The file cut before each line that fits `start`, and the number of each piece's first line."""
-        block: list[str] = []
+    def entries(self, encoding: str, start: str) -> Iterator[tuple[int, str] | BadRow]:
+        """The text from each line that begins with the pattern `start` to the next, less blank lines."""
+        begins = re.compile(start).match
+        entry: list[str] = []
         first = length = 0
-        for number, line in enumerate(self.lines(encoding), 1):
-            if block and start.match(line):
-                yield first, block
-                block = []
-            if not block:
-                first, length = number, 0
-            if (length := length + len(line)) > limits.ROW_CHARACTERS:
-                raise FormatError(f"The reference on line {first:,} is longer than the limit of a line.")
-            block.append(line.lstrip(BYTE_ORDER_MARK))
-        if block:
-            yield first, block
+        for number, raw in enumerate(itertools.chain(self.lines(encoding), [""]), 1):
+            line = raw.lstrip(BYTE_ORDER_MARK).rstrip()
+            if begins(line) or not raw:
+                if entry:
+                    cause = undecoded(text := "\n".join(entry), encoding)
+                    yield BadRow(first, cause) if cause else (first, text)
+                entry, first, length = [], number, 0
+            if first and line:
+                limits.check_reference(length := length + len(line))
+                entry.append(line)
 
     def check_size(self) -> None:
         size = self.path.stat().st_size

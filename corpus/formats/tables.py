@@ -36,7 +36,8 @@ def number_of(row: tuple[int, Cells] | BadRow) -> int:
 def is_caption(cells: Sequence[Any], widest: int) -> bool:
     """Such as “Coder: | Ann” above a table."""
     key, *rest = filter(None, headings(cells))
-    is_key = key.endswith(":") or (len(rest) == 1 and widest > 2 and names.plain(key) in names.ANNOTATOR)
+    is_pair = len(rest) == 1 and widest > 2 and key == headings(cells)[0] and not known_names(rest)
+    is_key = key.endswith(":") or (is_pair and names.plain(key) in names.ANNOTATOR + names.TITLE)
     return is_key and not (rest and all(heading.endswith(":") for heading in rest))
 
 
@@ -65,11 +66,7 @@ def find_header(top: Sequence[Line]) -> int:
     looks_like_data = any(
         (len(heading) > LONGEST_HEADING and "?" not in heading)
         or heading.isdigit()
-        or (
-            " " in heading
-            and heading.endswith((".", "!"))
-            and not names.ID_ENDING.fullmatch(names.plain(heading))
-        )
+        or (" " in heading and heading.endswith((".", "!")) and not names.is_like_id(heading))
         for heading in headings(cells)
     )
     # A heading does not come again in its own column, but a label does.
@@ -127,10 +124,6 @@ def realigned(cells: Sequence[Any], columns: list[str]) -> Sequence[Any]:
     last = max(place for place, column in enumerate(columns) if column.startswith("Funding Text"))
     expected = columns.index("EID")
     shift = next((n for n, cell in enumerate(cells) if str(cell).startswith("2-s2.0-")), expected) - expected
-    if shift > 0:
-        return [
-            *cells[:last],
-            "\n".join(map(as_text, cells[last : last + shift + 1])),
-            *cells[last + shift + 1 :],
-        ]
-    return [*cells[: last + shift + 1], *[""] * -shift, *cells[last + shift + 1 :]]
+    end = last + shift + 1
+    texts = ["\n".join(map(as_text, cells[last:end]))] if shift >= 0 else [""] * -shift
+    return [*cells[: last if shift >= 0 else end], *texts, *cells[end:]]

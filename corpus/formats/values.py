@@ -16,6 +16,7 @@ YES = ("1", "true", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero", 
 NO = ("0", "false", "no", "n", "falsch", "faux", "falso", "nein", "non")
 FLAGS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 ZERO_FRACTION = re.compile(r"(?<=\d)([.,]0*)?(e[+-]?0+)?$")
+MARK = re.compile(r"\d[\d.]*")
 # How spreadsheets, R, pandas and databases write an empty cell.
 MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "-"))
 SHEET_ERRORS = frozenset(("#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
@@ -169,7 +170,7 @@ def as_object(value: Any) -> Cells:
 
 def by_source(column: str, value: Any) -> Cells:
     """The answers in a cell of suggestions, by the name of their source."""
-    if column.casefold() != "sources" or is_missing(value):
+    if column != "sources" or is_missing(value):
         return {column[: limits.SOURCE_CHARACTERS]: value}
     if not isinstance(value := structure_in(value), dict):
         raise RowError(f"{quoted(column)} must give each model’s answer under its name.")
@@ -199,3 +200,7 @@ def quoted(value: Any) -> str:
     """A user's value, short enough for a message."""
     text = " ".join(as_text(value)[:200].split())
     return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def listed(columns: tuple[str, ...]) -> str:
+    return ", ".join(map(quoted, columns[:20])) + (" …" if len(columns) > 20 else "")

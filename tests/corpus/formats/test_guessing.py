@@ -48,14 +48,17 @@ def test_an_offered_column_can_be_chosen(saved):
         ("text,label,model,model_year,machine_id\nA,food,Roadster,2020,m7\n", [("food",)]),
         ("id,text,label,source\n1,A,food,suggestion\n2,B,staff,review\n", [("food",), ("staff",)]),
         ("text,topics,source\nA,food,suggestion\nB,staff,complaint\n", [("food",), ("staff",)]),
-        ("text,label,Suggestion\nA,food,Open on Sundays\nB,staff,No\nC,food,More soup\n", [("food",), ("staff",), ("food",)]),
+        (
+            "text,label,Suggestion\nA,food,Open on Sundays\nB,staff,No\nC,food,More soup\n",
+            [("food",), ("staff",), ("food",)],
+        ),
         ("text,label,Suggestions\nA,food,请在周日也开门营业\n", [("food",)]),
         ('text,tags\nA,"a, b"\nB,a; c\nC,c|b\n', [("a", "b"), ("a", "c"), ("c", "b")]),
         ('text,labels\nA,"Food, drink; Travel"\nB,Travel\n', [("Food, drink", "Travel"), ("Travel",)]),
         ('text,labels\nA,"[0, 1, 1]"\nB,[1. 0. 0.]\nC,"[0,0,0]"\nD,\n', [("1", "2"), ("0",), (), None]),
         ('text,labels\nA,"[0, 1]"\nB,[27]\n', [("0", "1"), ("27",)]),
     ],
-)  # fmt: skip
+)
 def test_what_a_name_or_a_plain_file_marks_as_labels_is_trusted(saved, table, labels):
     assert answers(saved(table)) == [(each, {}) for each in labels]
 
@@ -65,22 +68,42 @@ def test_what_a_name_or_a_plain_file_marks_as_labels_is_trusted(saved, table, la
     [
         ("prediction,confidence", "a,0.3", None, {"prediction": Chosen(a=0.3)}),
         ("GPT-4o,GPT-4o reasoning", "a;b,It says so", None, {"GPT-4o": ("a", "b")}),
-        ("claudeLabel,AI category,y_pred", "a,b,2", None, {"claudeLabel": ("a",), "AI category": ("b",), "y_pred": ("2",)}),
+        (
+            "claudeLabel,AI category,y_pred",
+            "a,b,2",
+            None,
+            {"claudeLabel": ("a",), "AI category": ("b",), "y_pred": ("2",)},
+        ),
         ("label,confidence", "a,35%", None, {"suggestions": Chosen(a=0.35)}),
         ("label,score", "a,0.4", None, {"suggestions": Chosen(a=0.4)}),
         ("category,confidence", "a,high", None, {"suggestions": ("a",)}),
         ("verdict,probability", "a,0.4", None, {"verdict": Chosen(a=0.4)}),
         ("label,sentiment,sentiment_score", "a,sad,0.2", ("a",), {"sentiment": Chosen(sad=0.2)}),
         ("human_label,llm_label,confidence", "a,b,0.2", ("a",), {"llm_label": Chosen(b=0.2)}),
-        ("llama_label,v2_pred,v2_conf,llama_conf", "a,b,0.1,0.2", None, {"llama_label": Chosen(a=0.2), "v2_pred": Chosen(b=0.1)}),
-        ("gpt_label,confidence,bert_label,confidence", "a,0.1,b,0.2", None, {"gpt_label": Chosen(a=0.1), "bert_label": Chosen(b=0.2)}),
+        (
+            "llama_label,v2_pred,v2_conf,llama_conf",
+            "a,b,0.1,0.2",
+            None,
+            {"llama_label": Chosen(a=0.2), "v2_pred": Chosen(b=0.1)},
+        ),
+        (
+            "gpt_label,confidence,bert_label,confidence",
+            "a,0.1,b,0.2",
+            None,
+            {"gpt_label": Chosen(a=0.1), "bert_label": Chosen(b=0.2)},
+        ),
         ("prob_a,prob_b", "0.3,0.1", None, {"suggestions": {"a": 0.3, "b": 0.1}}),
         ("pred_a,pred_b", "1,0", None, {"suggestions": ("a",)}),
-        ("Topic,Tone,gpt4_topic,gpt4_tone", "a,b,c,d", ("Topic/a", "Tone/b"), {"gpt4": ("Topic/c", "Tone/d")}),
+        (
+            "Topic,Intent,gpt4_topic,gpt4_intent",
+            "a,b,c,d",
+            ("Topic/a", "Intent/b"),
+            {"gpt4": ("Topic/c", "Intent/d")},
+        ),
         ("label,labels,source,changed", "a,b,suggestion,yes", None, {"gainsay": ("b",)}),
         ("labels,source,gainsay_labels,gainsay_source", "a,wire,,review", (), {}),
     ],
-)  # fmt: skip
+)
 def test_a_models_column_is_a_source(saved, header, row, labels, sources):
     ((found_labels, found),) = answers(saved(f"text,{header}\nSome words,{row}\n"))
 
@@ -153,13 +176,33 @@ def test_too_many_sources_are_refused():
 
 def test_a_layout_of_the_first_release_still_reads_its_file(saved):
     stored = {
-        "format": "csv", "encoding": "utf-8", "delimiter": ",", "sheet": "", "header_line": 1,
-        "id_column": "", "text_columns": ["text"], "label_columns": ["ok"], "label_style": "flags",
-        "separator": ";|", "empty_means": "unlabelled", "none_word": "", "labels_are": "examples",
-        "suggestion_column": "guess", "confidence_column": "p", "annotator_column": "", "repeats_are": "votes",
-        "spellings_are": "merged", "columns": ["text", "ok", "guess", "p"], "sheets": [], "member_suffix": "",
-        "origin": "", "spellings": [], "is_one_line": False, "notes": [], "project_labels": [],
-    }  # fmt: skip
+        "format": "csv",
+        "encoding": "utf-8",
+        "delimiter": ",",
+        "sheet": "",
+        "header_line": 1,
+        "id_column": "",
+        "text_columns": ["text"],
+        "label_columns": ["ok"],
+        "label_style": "flags",
+        "separator": ";|",
+        "empty_means": "unlabelled",
+        "none_word": "",
+        "labels_are": "examples",
+        "suggestion_column": "guess",
+        "confidence_column": "p",
+        "annotator_column": "",
+        "repeats_are": "votes",
+        "spellings_are": "merged",
+        "columns": ["text", "ok", "guess", "p"],
+        "sheets": [],
+        "member_suffix": "",
+        "origin": "",
+        "spellings": [],
+        "is_one_line": False,
+        "notes": [],
+        "project_labels": [],
+    }
 
     (record,) = read(path := saved("text,ok,guess,p\nA,1,b,0.3\n"), Layout.from_json(stored))
 

@@ -119,7 +119,7 @@ def test_importing_the_package_loads_no_formats_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
-@pytest.mark.parametrize("start", ["text\nA\n", '{"text": "A"}\n', "TY  - JOUR\n"])
+@pytest.mark.parametrize("start", ["text\nA\n", '{"text": "A"}\n' * 2, "TY  - JOUR\n"])
 @pytest.mark.parametrize("blank", ["\n", " ,,\r\n"])
 def test_a_flood_of_blank_lines_is_refused(saved, monkeypatch, start, blank):
     monkeypatch.setattr(limits, "BLANK_LINES", 1000)

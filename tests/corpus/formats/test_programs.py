@@ -20,17 +20,37 @@ def as_csv(rows, delimiter=","):
 QUALTRICS = [
     ["StartDate", "Finished", "ResponseId", "RecipientEmail", "Q1", "Q2", "Q3"],
     ["Start Date", "Finished", "Response ID", "Recipient Email", "Feedback", "Comment", "Again?"],
-    [json.dumps({"ImportId": name}) for name in "startDate finished _recordId email QID1 QID2 QID3".split()],
-    ["3/1/2026 9:00 AM", "True", "R_1", "first.respondent.of.the.day@example.org", "Neither satisfied nor dissatisfied", COLD, "1"],
-    ["3/1/2026 9:05 AM", "False", "R_2", "second.respondent.of.the.day@example.org", "Neither satisfied nor dissatisfied", SHUT, "0"],
-]  # fmt: skip
+    [
+        json.dumps({"ImportId": name})
+        for name in ["startDate", "finished", "_recordId", "email", "QID1", "QID2", "QID3"]
+    ],
+    [
+        "3/1/2026 9:00 AM",
+        "True",
+        "R_1",
+        "first.respondent.of.the.day@example.org",
+        "Neither satisfied nor dissatisfied",
+        COLD,
+        "1",
+    ],
+    [
+        "3/1/2026 9:05 AM",
+        "False",
+        "R_2",
+        "second.respondent.of.the.day@example.org",
+        "Neither satisfied nor dissatisfied",
+        SHUT,
+        "0",
+    ],
+]
 UNLABELLED = [(COLD, None), (SHUT, None)]
 TABLES = {
     "Qualtrics": (QUALTRICS, ["R_1", "R_2"], UNLABELLED),
     "Qualtrics, as a workbook has it": (QUALTRICS[:2] + QUALTRICS[3:], ["R_1", "R_2"], UNLABELLED),
     "Qualtrics, tidied and coded": (
         [[*QUALTRICS[0], "Theme"], [*QUALTRICS[3], "food"], [*QUALTRICS[4], ""]],
-        ["R_1", "R_2"], [(COLD, ("food",)), (SHUT, None)],
+        ["R_1", "R_2"],
+        [(COLD, ("food",)), (SHUT, None)],
     ),
     "SurveyMonkey": (
         [
@@ -39,23 +59,47 @@ TABLES = {
             ["1180", "42", "03/01/2026 09:00:00 AM", "1", "", COLD],
             ["1181", "42", "03/01/2026 09:05:00 AM", "1", "1", SHUT],
         ],
-        ["1180", "1181"], UNLABELLED,
+        ["1180", "1181"],
+        UNLABELLED,
     ),
     "Jira": (
         [
-            ["Issue Type", "Issue id", "Issue key", "Summary", "Votes", "Labels", "Labels", "Labels", "Comment", "Description"],
+            [
+                "Issue Type",
+                "Issue id",
+                "Issue key",
+                "Summary",
+                "Votes",
+                "Labels",
+                "Labels",
+                "Labels",
+                "Comment",
+                "Description",
+            ],
             ["Bug", "100", "CAFE-1", "Soup", "1", "food", "", "slow", f"{SHUT}. {COLD}.", COLD],
             ["Bug", "101", "CAFE-2", "Hours", "0", "", "", "", "", ""],
         ],
-        ["CAFE-1", "CAFE-2"], [(f"Soup\n\n{COLD}", ("food", "slow")), ("Hours", None)],
+        ["CAFE-1", "CAFE-2"],
+        [(f"Soup\n\n{COLD}", ("food", "slow")), ("Hours", None)],
     ),
     "Zendesk": (
         [
-            ["Summation column", "Id", "Requester", "Requester id", "Subject", "Tags", "Status", "Reopens", "Satisfaction Score"],
+            [
+                "Summation column",
+                "Id",
+                "Requester",
+                "Requester id",
+                "Subject",
+                "Tags",
+                "Status",
+                "Reopens",
+                "Satisfaction Score",
+            ],
             ["1", "31", "A customer", "9", COLD, "food slow_service", "Open", "0", "Not Offered"],
             ["1", "32", "A customer", "9", SHUT, "", "Solved", "1", "Bad"],
         ],
-        ["31", "32"], [(COLD, ("food", "slow_service")), (SHUT, None)],
+        ["31", "32"],
+        [(COLD, ("food", "slow_service")), (SHUT, None)],
     ),
     "Scopus": (
         [
@@ -63,7 +107,8 @@ TABLES = {
             ["Ash B.", "Soup", "Meals", "1", COLD, "1", "Scopus", "2-s2.0-81"],
             ["Elm C.", "Hours", "Meals", "0", SHUT, "", "Scopus", "2-s2.0-82"],
         ],
-        ["2-s2.0-81", "2-s2.0-82"], [(f"Soup\n\n{COLD}", None), (f"Hours\n\n{SHUT}", None)],
+        ["2-s2.0-81", "2-s2.0-82"],
+        [(f"Soup\n\n{COLD}", None), (f"Hours\n\n{SHUT}", None)],
     ),
     "Scopus, screened, with rows of every width": (
         [
@@ -71,7 +116,8 @@ TABLES = {
             ["Soup", COLD, "One", "Two", "Three", "Ash (1990)", "2-s2.0-81", "1"],
             ["Hours", SHUT, "One", "Ash (1990)", "2-s2.0-82", "0"],
         ],
-        ["2-s2.0-81", "2-s2.0-82"], [(f"Soup\n\n{COLD}", ("relevant",)), (f"Hours\n\n{SHUT}", ())],
+        ["2-s2.0-81", "2-s2.0-82"],
+        [(f"Soup\n\n{COLD}", ("relevant",)), (f"Hours\n\n{SHUT}", ())],
     ),
     "Web of Science": (
         [
@@ -79,38 +125,77 @@ TABLES = {
             ["J", "Ash, B", '"Soup" again', "HEAT", COLD, SHUT * 9, "0", "1", "WOS:01"],
             ["J", "Elm, C", "Hours", "HEAT", "", COLD * 9, "1", "0", "WOS:02"],
         ],
-        ["WOS:01", "WOS:02"], [(f'"Soup" again\n\n{COLD}', None), ("Hours", None)],
+        ["WOS:01", "WOS:02"],
+        [(f'"Soup" again\n\n{COLD}', None), ("Hours", None)],
     ),
     "Web of Science, as a workbook has it": (
         [
-            ["Publication Type", "Article Title", "Abstract", "180 Day Usage Count", "WoS Categories", "UT (Unique WOS ID)"],
+            [
+                "Publication Type",
+                "Article Title",
+                "Abstract",
+                "180 Day Usage Count",
+                "WoS Categories",
+                "UT (Unique WOS ID)",
+            ],
             ["J", "Soup", COLD, "1", "Food Science", "WOS:01"],
         ],
-        ["WOS:01"], [(f"Soup\n\n{COLD}", None)],
+        ["WOS:01"],
+        [(f"Soup\n\n{COLD}", None)],
     ),
     "RefWorks": (
         [
             ["Reference Type", "Authors, Primary", "Title Primary", "Abstract", "Classification", "Ref ID"],
             ["Journal Article", "Ash,B.", "Soup", "", "3100", "12"],
         ],
-        ["12"], [("Soup", None)],
+        ["12"],
+        [("Soup", None)],
     ),
     "Zotero": (
-        [["Key", "Item Type", "Title", "Abstract Note", "Code", "Manual Tags"], ["K9", "statute", "Soup", COLD, "USC", "read"]],
-        ["K9"], [(f"Soup\n\n{COLD}", None)],
+        [
+            ["Key", "Item Type", "Title", "Abstract Note", "Code", "Manual Tags"],
+            ["K9", "statute", "Soup", COLD, "USC", "read"],
+        ],
+        ["K9"],
+        [(f"Soup\n\n{COLD}", None)],
     ),
     "OpenAlex": (
         [
-            ["id", "title", "display_name", "is_retracted", "is_paratext", "topics", "sdg.label", "topics.score", "abstract"],
+            [
+                "id",
+                "title",
+                "display_name",
+                "is_retracted",
+                "is_paratext",
+                "topics",
+                "sdg.label",
+                "topics.score",
+                "abstract",
+            ],
             ["https://openalex.org/W1", "Soup", "Soup", "False", "True", "Food", "Hunger", "0.9", COLD],
         ],
-        ["https://openalex.org/W1"], [(f"Soup\n\n{COLD}", None)],
+        ["https://openalex.org/W1"],
+        [(f"Soup\n\n{COLD}", None)],
     ),
     "Rayyan": (
         [
             ["key", "title", "month", "day", "abstract", "notes"],
-            ["rayyan-1", "A", "1", "1", "", 'Cited By: 3 | RAYYAN-INCLUSION: {"P"=>"Included", "Q"=>"Included"} | RAYYAN-LABELS: Excluded'],
-            ["rayyan-2", "B", "1", "1", "", 'RAYYAN-INCLUSION: {"P"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: not Included'],
+            [
+                "rayyan-1",
+                "A",
+                "1",
+                "1",
+                "",
+                'Cited | RAYYAN-INCLUSION: {"P"=>"Included", "Q"=>"Included"} | RAYYAN-LABELS: Excluded',
+            ],
+            [
+                "rayyan-2",
+                "B",
+                "1",
+                "1",
+                "",
+                'RAYYAN-INCLUSION: {"P"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: not Included',
+            ],
             ["rayyan-3", "C", "1", "1", "", 'RAYYAN-INCLUSION: {"P"=>"Excluded", "Q"=>"Included"}'],
             ["rayyan-4", "D", "1", "1", "", 'RAYYAN-INCLUSION: {"P"=>"Maybe"}'],
             ["rayyan-5", "E", "1", "1", "", ""],
@@ -118,7 +203,7 @@ TABLES = {
         [f"rayyan-{n}" for n in range(1, 6)],
         [("A", ("relevant",)), ("B", ()), ("C", None), ("D", None), ("E", None)],
     ),
-}  # fmt: skip
+}
 SAVED_AS = {
     "csv": lambda rows: {"content": as_csv(rows)},
     "tabs": lambda rows: {"content": as_csv(rows, "\t").encode("utf-16")},

@@ -8,6 +8,7 @@ from corpus.formats import FormatError, citation_of, doi_of, load
 
 EXPORTS = {
     "ris": """Provider: A database
+Content: text/plain; charset="utf-8"
 
 DB  - Shelf
 ID  - 1
@@ -204,7 +205,7 @@ def test_asreviews_decision_may_be_anywhere_in_a_note(saved, documents):
     ("text", "cause"),
     [
         (EXPORTS["endnote"][:-20], "damaged or cut short"),
-        (EXPORTS["endnote"].replace("<xml>", '<!DOCTYPE xml [<!ENTITY a "b">]>\n<xml>'), "DOCTYPE"),
+        (EXPORTS["endnote"].replace("<xml>", '<!DOCTYPE xml [<!ENTITY a "b">]>\n<xml>'), "XML or HTML"),
     ],
 )
 def test_xml_that_is_cut_or_declares_entities_is_refused(saved, text, cause):

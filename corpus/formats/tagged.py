@@ -1,0 +1,39 @@
+"""PubMed's format and Web of Science's plain text, which rispy is given a reference at a time."""
+
+import re
+
+import rispy
+
+from corpus.formats.layout import Layout
+from corpus.formats.records import BadRow, Cells, Rows
+from corpus.formats.ris import flattened
+from corpus.formats.source import Source
+
+WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title", "UK": "unknown_tag"}
+PUBMED = {"PMID": "id", "TI": "title", "AB": "abstract", "FAU": "authors", "DP": "date", "JT": "journal"}
+PUBMED |= {"VI": "volume", "IP": "issue", "PG": "pages", "IS": "issn", "OT": "keywords", "UK": "unknown_tag"}
+LISTS = ("authors", "author_full_name", "cited_references", "keywords", "AU", "MH", "PT")
+
+
+class PubMedParser(rispy.RisParser):
+    START_TAG = "PMID"
+
+    def parse_line(self, line: str) -> tuple[str, str]:
+        return line[:4].rstrip(), line[5:].strip()
+
+
+def pubmed_cells(text: str) -> Cells:
+    unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}-)\s*", " ", text)
+    cells = flattened(PubMedParser(mapping=PUBMED, list_tags=[*PUBMED]).parse(f"{unfolded}\nER")[0], LISTS)
+    doi = re.search(r"(\S+) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
+    return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
+
+
+def wos_cells(text: str) -> Cells:
+    return flattened(rispy.WokParser(mapping=WOS, list_tags=[*WOS]).parse(f"{text}\nER")[0], LISTS)
+
+
+def rows(source: Source, layout: Layout) -> Rows:
+    start, cells_of = ("PMID-", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
+    for entry in source.entries(layout.encoding, start):
+        yield entry if isinstance(entry, BadRow) else (entry[0], cells_of(entry[1]))
