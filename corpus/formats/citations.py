@@ -65,8 +65,8 @@ def bare_doi(value: Any) -> str:
 def doi_of(cells: Mapping[str, Any], text: str | None = None) -> str | None:
     """The paper that a row stands for. A row whose text is only a passage from a paper stands for none."""
     columns = columns_of(tuple(cells))
-    if not (doi := next(filter(None, (bare_doi(cells[column]) for column in columns["doi"])), None)):
+    own = columns["title"][:1] + columns["abstract"][:1]
+    if not own or not (doi := next(filter(None, (bare_doi(cells[c]) for c in columns["doi"])), None)):
         return None
-    own = [one_line(cells[column]) for column in columns["title"][:1] + columns["abstract"][:1]]
-    is_whole = bool(own) if text is None else one_line(text) in (*own, " ".join(own).strip())
-    return doi.lower() if is_whole else None
+    parts = [one_line(cells[column]) for column in own if text is not None]
+    return doi.lower() if text is None or one_line(text) in (*parts, " ".join(parts).strip()) else None

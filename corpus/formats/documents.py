@@ -23,7 +23,8 @@ class Interpreter:
         # A spreadsheet's cells gain stray spaces and Windows line ends; our own exports come back exactly.
         self.tidies = layout.format in ("csv", "xlsx", "zip") and not is_ours
         self.is_screening = layout.is_screening
-        self.has_doi = bool(citations.columns_of(layout.columns)["doi"])
+        self.cited = citations.columns_of(layout.columns)
+        self.are_papers = {*layout.text_columns} <= {*self.cited["title"], *self.cited["abstract"]}
         self.parsed: dict[Any, Suggestions | None] = {}
         self.spellings = {values.folded(n): n for n in reversed((*layout.project_labels, *layout.spellings))}
         self.project_labels = set(layout.project_labels)
@@ -78,7 +79,8 @@ class Interpreter:
         return record
 
     def doi(self, cells: Cells, text: str) -> str | None:
-        return citations.doi_of(cells, text) if self.has_doi else None
+        """Comparing the text with the title and abstract is needless where it was made of them."""
+        return citations.doi_of(cells, None if self.are_papers else text) if self.cited["doi"] else None
 
     def blank_is_an_answer(self, source: Any, cells: Cells) -> bool:
         """Whether empty label cells say that none applies. They do where a program says the row was seen."""

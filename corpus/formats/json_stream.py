@@ -49,7 +49,10 @@ class Cursor:
 
     def peek(self) -> str:
         """The next character that is not white space. Empty at the end."""
+        start = self.passed + self.position
         while not (found := CONTENT.search(self.window, self.position)):
+            if self.passed - start > limits.ROW_CHARACTERS:
+                raise self.refusal(f"Blank lines fill more than {limits.ROW_CHARACTERS:,} characters.")
             self.position = len(self.window)
             if not self.extend():
                 return ""

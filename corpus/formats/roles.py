@@ -62,11 +62,13 @@ def spelled(chosen: dict[str, Any], layout: Layout) -> dict[str, Any]:
 
 
 def own_columns(layout: Layout, sample: Sample) -> dict[str, Any]:
+    has_suggestions = layout.is_json and not sample.is_prose("suggestions")
+    native = {"sources": sample.holds_sources("sources"), "suggestions": has_suggestions}
     return {
         "id_column": "id",
         "text_columns": ("text",),
         "label_columns": ("labels",),
-        "suggestion_columns": ("sources",) if sample.holds_sources("sources") else (),
+        "suggestion_columns": tuple(filter(native.get, native)),
         "source_column": "source",
         "annotator_column": "annotator" if "annotation_id" in layout.columns and layout.is_json else "",
     }
