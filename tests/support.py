@@ -31,10 +31,15 @@ def run_jobs(*, may_fail=False):
     raise AssertionError("The jobs never end.")
 
 
-def import_rows(project, user, rows):
-    """Import and train."""
+def start_rows(project, user, rows):
     upload = receive_upload(project, user, ContentFile(json_lines(rows), "rows.jsonl"))
     start_import(upload)
+    return upload
+
+
+def import_rows(project, user, rows):
+    """Import and train."""
+    upload = start_rows(project, user, rows)
     run_jobs()
     project.refresh_from_db()
     upload.refresh_from_db()

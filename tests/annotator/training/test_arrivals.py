@@ -1,0 +1,184 @@
+"""Documents keep arriving, change and go, while people review and models are trained."""
+
+import sqlite3
+
+import numpy as np
+import pytest
+from django.db import connection
+
+from annotator.jobs.attempts import claim, execute
+from annotator.jobs.models import Job
+from annotator.projects.sample import sample_rows
+from annotator.projects.setup import create_project
+from annotator.training import artefacts, pipeline, planning, shards
+from annotator.training.models import live_shards
+from annotator.training.requests import documents_replaced, request_training
+from corpus.models import Document
+from tests.support import Api, answer_key, import_rows, run_jobs, start_rows
+
+NEW = [{"id": f"new{n}", "text": row["text"]} for n, row in enumerate(sample_rows(0, 400, seed=1))]
+
+
+def run_only(*kinds):
+    """The other jobs stay queued, as if they took hours."""
+    while job := Job.objects.filter(state="queued", kind__in=kinds).order_by("pk").first():
+        execute(claim(job.pk, "test"))
+    assert not Job.objects.filter(state="failed").exists()
+
+
+def arrive(project, people, rows, *kinds):
+    start_rows(project, people.admin, rows)
+    run_only("import", "refresh", *kinds)
+
+
+def queued(project):
+    return set(project.queue.values_list("document__key", flat=True))
+
+
+class CountingEmbedder:
+    def __init__(self):
+        self.texts = []
+
+    def embed(self, texts):
+        self.texts += texts
+        return np.array([[len(text) % 7 + 1, text.count("e"), 1] for text in texts], np.float16)
+
+    def embed_labels(self, scheme):
+        return np.ones((len(scheme.names), 3), np.float16)
+
+
+@pytest.fixture
+def embedder(settings, monkeypatch):
+    settings.EMBEDDINGS, found = "counting", CountingEmbedder()
+    monkeypatch.setattr(shards, "load_embedder", lambda _: found)
+    return found
+
+
+def test_newcomers_are_served_with_no_training(trained, people):
+    run = trained.runs.get()
+    arrive(trained, people, NEW[:5])
+    assert {row["id"] for row in NEW[:5]} <= queued(trained)
+    assert Api(people.lead, trained).get().json()["state"] == "ready"
+    assert trained.runs.get() == run
+
+
+def test_many_newcomers_are_scored_by_a_job_before_the_next_model_is_there(trained, people):
+    arrive(trained, people, NEW, "featurize", "score")
+    assert len(queued(trained)) == 520
+    assert Api(people.lead, trained).get().json()["state"] == "training"
+
+
+def test_a_stream_stops_neither_the_fit_nor_the_figures_and_leaves_few_files(trained, people):
+    api, key = Api(people.annotator, trained), answer_key(trained)
+    request_training(trained)
+    run_only("refresh")
+    fit, counts = trained.jobs.get(kind="fit", state="queued"), []
+    for number, row in enumerate(NEW[:40], 1):
+        api.post("/reviews", id=f"m{80 + number}", labels=key[f"m{80 + number}"])
+        arrive(trained, people, [row])
+        assert row["id"] in queued(trained)
+        assert Api(people.lead, trained).get("/curve").json()[-1]["reviewed"] == number
+        counts.append(len(artefacts.stored_names(trained.pk)))
+    assert max(counts) <= 25
+
+    execute(claim(fit.pk, "test"))
+    run_only("refresh")
+    trained.refresh_from_db()
+    assert (trained.ranking.run_id, trained.ranking.document_count) == (fit.arguments["run_id"], 240)
+
+
+def test_merged_shards_rank_as_one_import_does(trained, people):
+    for row in NEW[:12]:
+        arrive(trained, people, [row])
+    request_training(trained)
+    whole = create_project(people.admin, "Whole")
+    import_rows(whole, people.admin, [*sample_rows(examples=80, pool=120), *NEW[:12]])
+    assert 1 < len(live_shards(trained)) <= 4
+    assert Api(people.admin, trained).export() == Api(people.admin, whole).export()
+
+
+def test_a_newcomer_that_repeats_a_reviewed_text_takes_its_answer(trained, people):
+    api = Api(people.admin, trained)
+    [served] = api.review(answer_key(trained))
+    arrive(trained, people, [{"id": "again", "text": served["text"].upper()}])
+    assert api.export()["again"]["source"] == "review"
+    assert "again" not in queued(trained)
+
+
+def test_a_newcomer_with_a_new_label_waits_for_a_model_that_has_it(trained, people):
+    api = Api(people.admin, trained)
+    arrive(trained, people, [NEW[0] | {"suggestions": ["praise"]}])
+    api.review(answer_key(trained), 2)
+    run_only("refresh")
+    assert "new0" not in queued(trained)
+    assert api.get("/curve").json()[-1]["reviewed"] == 2
+    run_jobs()
+    assert "new0" in queued(trained)
+
+
+def test_an_import_that_ends_after_a_later_one_is_ranked_too(trained, people):
+    slow = import_rows(trained, people.admin, NEW[:3])
+    trained.imports.filter(pk=slow.pk).update(state="running")
+    type(trained).objects.update(document_count=200)
+    documents_replaced(trained)
+    Document.objects.create(project=trained, upload=trained.imports.first(), key="quick", text="Late parcel")
+    type(trained).objects.update(document_count=201)
+    run_jobs()
+    assert queued(trained) & {"quick", "new0"} == {"quick"}
+
+    trained.imports.filter(pk=slow.pk).update(state="done")
+    type(trained).objects.update(document_count=204)
+    request_training(trained)
+    run_jobs()
+    assert queued(trained) >= {"quick", "new0"}
+
+
+def test_no_order_waits_for_the_background(embedder, trained, people):
+    other = create_project(people.admin, "Large")
+    arrive(other, people, sample_rows(50, 550), "featurize", "fit")
+    assert other.jobs.filter(kind="embed", state="queued").exists()
+    assert len(queued(other)) == 550
+
+    arrive(trained, people, NEW[:3])
+    assert "new2" in queued(trained)
+    arrive(trained, people, NEW[3:], "featurize", "embed-now", "score", "fit")
+    assert len(queued(trained)) == 520
+    assert trained.runs.get().embedding_model == "counting"
+
+
+def test_embedding_resumes_and_a_changed_text_alone_is_embedded_again(embedder, project, people, monkeypatch):
+    monkeypatch.setattr(pipeline, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(planning, "FEW", 5)
+    import_rows(project, people.admin, rows := list(sample_rows(20, 20)))
+    assert sorted(embedder.texts) == sorted(row["text"] for row in rows)
+
+    Document.objects.filter(key="m30").update(text="My parcel is late.")
+    documents_replaced(project, Document.objects.get(key="m30").pk)
+    run_jobs()
+    assert embedder.texts[40:] == ["My parcel is late."]
+    assert project.runs.get().embedding_model == "counting"
+    assert project.shards.count() == 1
+
+
+def test_a_lost_embedding_model_leaves_newcomers_to_a_model_without(embedder, trained, people, monkeypatch):
+    monkeypatch.setattr(shards, "load_embedder", lambda _: shards.Embedder("/no/such/folder"))
+    import_rows(trained, people.admin, NEW[:3])
+    assert "new2" in queued(trained)
+    assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][0]
+
+
+def test_more_copies_than_sqlite_has_variables(project, people):
+    """The limit of Windows' build is 32,766. Half of that in copies once failed training."""
+    if connection.vendor == "sqlite":
+        earlier = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+    try:
+        copies = [{"id": n, "text": "The very same message, again and again."} for n in range(33_000)]
+        import_rows(project, people.admin, [*sample_rows(30, 0), *copies])
+        api = Api(people.admin, project)
+        assert queued(project) == {"0"}
+        api.review({"0": ["billing"]})
+        run_jobs()
+        assert api.get().json()["waiting"] == 0
+    finally:
+        if connection.vendor == "sqlite":
+            connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, earlier)
