@@ -73,10 +73,11 @@ def start_review(
 
     records = [*examples, *pool]
     names = {name for record in records for name in record.labels or ()}
-    suggested = any(record.suggestions is not None for record in pool)
-    if not names and not any(record.suggestions for record in pool):
+    named = dict.fromkeys(source for record in pool for source in record.sources)
+    sources = {source: [record.sources.get(source) for record in pool] for source in named}
+    if not names and not any(map(any, sources.values())):
         raise Refusal(f"{args.file} names no label. Label a few rows, or add another model’s suggestions.")
-    if suggested and args.learner != "auto":
+    if sources and args.learner != "auto":
         note(f"The {args.learner} learner makes no use of the file’s suggestions; the auto learner does.")
     embeddings = args.learner == "auto" and not args.no_embeddings and prepare_embeddings(records, args)
     with progress_bar("Learning", args) as progress:
@@ -90,7 +91,7 @@ def start_review(
             order=order,
             seed=args.seed,
             labels=names,
-            suggestions=[record.suggestions for record in pool] if suggested else None,
+            suggestions=sources or None,
             embeddings=embeddings,
             progress=progress,
         )

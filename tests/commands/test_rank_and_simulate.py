@@ -136,3 +136,17 @@ def test_rank_goes_on_past_a_bad_row_and_a_missing_model(gainsay, tmp_path, monk
 def test_a_refusal_names_its_cause(gainsay, command, rows, options, cause):
     status, out, err = gainsay(command, rows, *options)
     assert (status, out) == (1, "") and cause in err
+
+
+def test_rank_and_simulate_take_every_source_and_keep_unsure_labels(gainsay, tmp_path):
+    first = [sorted(labels)[:1] for labels in TRUTH]
+    sources = [{"wrong": [], "unsure": dict.fromkeys(said, 0.3), "sure": said} for said in first]
+    rows = [row | {"sources": given} for row, given in zip(UNLABELLED, sources, strict=True)]
+    assert gainsay("rank", rows, "--out", "out.jsonl")[0] == 0
+    ranked = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert [row["suggestions"] for row in sorted(ranked, key=lambda row: row["id"])] == first
+
+    rows = [row | {"sources": given} for row, given in zip(KEY, sources, strict=True)]
+    hits, true = sum(map(len, first)), sum(map(len, TRUTH))
+    result = json.loads(gainsay("simulate", rows, "--json", "--average", "micro")[1])
+    assert result["start"] == pytest.approx(2 * hits / (hits + true))

@@ -99,3 +99,16 @@ def test_stored_shards_group_as_one_corpus_does():
         shards.append(load(Fingerprints, io.BytesIO(file.getvalue())))
     assert group(shards).tolist() == [0, 1, 2, 0]
     assert group([]).tolist() == copies() == []
+
+
+def test_one_doi_is_one_paper_and_two_are_never_one():
+    editorial, paper = "Editorial: a word from the editors", "Aspirin and the heart: a trial of 900 people"
+    rows = [
+        (editorial, "10.1/a"),
+        (editorial, "10.1/b"),
+        (editorial, ""),
+        (paper, ""),
+        (paper, "10.1/c"),
+        ("Aspirin.", "10.1/c"),
+    ]
+    assert group([fingerprint(*zip(*rows, strict=True))]).tolist() == [0, 1, 2, 3, 3, 3]

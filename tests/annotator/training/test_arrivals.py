@@ -164,7 +164,7 @@ def test_a_lost_embedding_model_leaves_newcomers_to_a_model_without(embedder, tr
     monkeypatch.setattr(shards, "load_embedder", lambda _: shards.Embedder("/no/such/folder"))
     import_rows(trained, people.admin, NEW[:3])
     assert "new2" in queued(trained)
-    assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][0]
+    assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][-1]
 
 
 def test_more_copies_than_sqlite_has_variables(project, people):

@@ -1,5 +1,6 @@
 """The library and the web app, given the same documents and answers, say the same."""
 
+import copy
 import os
 
 import pytest
@@ -29,6 +30,7 @@ class Twins:
             labels=labels,
             **{"embeddings": False} | options,
         )
+        self.review.next(0)
 
     def answer(self, count):
         """Both must serve the same document each time."""
@@ -40,12 +42,13 @@ class Twins:
     def record(self, position, labels):
         assert self.api.post("/reviews", id=self.pool[position]["id"], labels=labels).status_code == 200
         self.review.record(position, labels)
+        self.review.next(0)  # It retrains when asked for more.
         run_jobs()
 
     def agree(self):
         """Returns the head of the order."""
         queue = self.project.queue.order_by("rank").values_list("document__key", flat=True)
-        head, export = self.review.next(30), self.api.export()
+        head, export = copy.copy(self.review).next(30), self.api.export()
         assert [self.position[key] for key in queue[:30]] == head
         assert [set(export[row["id"]]["labels"]) for row in self.pool] == self.review.labels()
         estimate = self.review.estimate()
@@ -143,5 +146,5 @@ def test_with_the_real_embedding_model_and_newcomers(project, people, settings, 
     import_rows(
         project, people.admin, [{"id": "new", "text": "Overbilled: debited twofold, reimburse monies"}]
     )
-    assert twins.api.export()["new"]["labels"] in (["billing"], ["refund"], ["billing", "refund"])
+    assert "billing" in twins.api.export()["new"]["labels"]
     assert project.runs.get() == run

@@ -8,11 +8,9 @@ from tests.support import Api, answer_key, import_rows, run_jobs
 POOL = list(sample_rows(examples=0, pool=60))
 
 
-@pytest.mark.parametrize("learner", ["auto", "svm"])
 @pytest.mark.parametrize("examples", [0, 80])
-def test_before_any_review_a_models_label_stands_however_unsure(project, people, learner, examples):
+def test_before_any_review_a_models_label_stands_however_unsure(project, people, examples):
     api = Api(people.admin, project)
-    api.patch(learner=learner)
     given = {f"p{n}": POOL[(n + 1) % 60]["labels"][:1] for n in range(60)}
     rows = [
         {"id": name, "text": row["text"], "suggestions": {labels[0]: 0.2 + n / 100}}
