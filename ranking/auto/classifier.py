@@ -8,6 +8,7 @@ import numpy as np
 
 from ranking.auto.calibration import Calibrator, Signals, row_slices
 from ranking.auto.experts import Experts
+from ranking.auto.panel import Panel, fit_experts
 from ranking.auto.priors import prior
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Points
@@ -20,7 +21,7 @@ class Classifier:
 
     scheme: Scheme
     names: Names
-    experts: Experts
+    experts: Experts | Panel
     counts: np.ndarray
     asked: np.ndarray
     calibrator: Calibrator
@@ -52,7 +53,7 @@ class Classifier:
         # Each label's name is one more example of it, which matters while it has few others.
         targets = np.vstack([labels, np.eye(len(scheme.names), dtype=bool)])
         usable = np.pad(known, ((0, len(targets) - len(known)), (0, 0)), constant_values=True)
-        experts, evidence = Experts.fit(points + names.points, targets, usable, progress)
+        experts, evidence = fit_experts(points + names.points, targets, usable, progress)
 
         answered = labels & np.pad(known, ((0, len(labels) - len(known)), (0, 0)))
         counts, asked = answered.sum(0, dtype=np.float32), known.sum(0, dtype=np.float32)
@@ -60,10 +61,10 @@ class Classifier:
         uneven = len(counts) >= 10 and np.log1p(counts).std() > 0.6
 
         def held_out(rows: slice) -> Signals:
-            found = {kind: scores[rows] for kind, scores in evidence.items()} | names.match(points[rows])
+            found = evidence(rows) | names.match(points[rows])
             return signals(found, counts - answered[rows] if uneven else counts, asked, scheme)
 
-        start = prior(len(counts), "joint" in evidence)
+        start = prior(len(counts), points.meaning.shape[1] > 0)
         calibrator = Calibrator.fit(held_out, labels[: len(known)], known, start, seed)
         odds = np.concatenate([calibrator.log_odds(held_out(rows)) for rows in row_slices(labels.shape)])
         return cls(scheme, names, experts, counts, asked, calibrator), odds

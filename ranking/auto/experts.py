@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking.auto import ridge
+from ranking.auto.linear import Linear
 from ranking.auto.space import ROWS_AT_ONCE, Points
 from ranking.auto.terms import FLOOR, TermCounts, TermWeights, cautious_floor
 
@@ -34,7 +35,7 @@ class Experts:
     """
 
     terms: TermWeights
-    linear: np.ndarray
+    linear: Linear
     meaning: np.ndarray
     context: np.ndarray
     joint_dual: np.ndarray
@@ -64,8 +65,9 @@ class Experts:
         known: np.ndarray,
         floor: float,
         progress: Callable[[float], object],
+        written_out: int | None = None,
     ) -> tuple[Self, Evidence]:
-        """`fit` without the bold expert. `floor` is the least weight of a term."""
+        """`fit` without the bold expert. `floor` is a term's least weight; Linear has `written_out`."""
         counts, penalty = TermCounts(points.terms, labels, points.spelt, floor), ridge.penalties(labels)
         embeds = points.meaning.shape[1] > 0
         blocks = _deal(labels, EMBEDDED_BLOCK if embeds else BLOCK)
@@ -73,7 +75,7 @@ class Experts:
         kinds = ["terms", "joint", "context"] if embeds else ["terms"]
         evidence = {kind: np.zeros(labels.shape, np.float32) for kind in [*kinds, "keyword"]}
         duals = {kind: np.zeros(labels.shape, np.float32) for kind in ("terms", "joint", "context")}
-        weighed, linear = [], np.zeros((points.terms.shape[1], labels.shape[1] * (1 + embeds)), np.float32)
+        weighed = []
         for number, rows in enumerate(blocks):
             block = points[rows]
             x, evidence["keyword"][rows] = counts.held_out(block.terms, labels[rows])
@@ -82,11 +84,12 @@ class Experts:
                 share = 1 / len(blocks if kind == "terms" else embedded)
                 duals[kind][rows] = dual * share
                 evidence[kind][rows] = kernel @ dual - own if len(blocks) == 1 else -own * share
-            linear += x.T @ np.hstack([duals[kind][rows] for kind in kinds[:2]])
             weighed.append(x)
             progress((number + 1) / len(blocks))
 
-        linear[:, labels.shape[1] :] *= 1 - MEANING_SHARE
+        shares = {"terms": 1, "joint": 1 - MEANING_SHARE}
+        on_terms = [np.hstack([shares[kind] * duals[kind][rows] for kind in kinds[:2]]) for rows in blocks]
+        linear = Linear.of(weighed, on_terms, written_out or points.terms.shape[1])
         near = np.concatenate([np.zeros(0, int), *embedded])
         joint, context = MEANING_SHARE * duals["joint"][near], duals["context"][near]
         experts = cls(counts.terms, linear, points.meaning[near], points.context[near], joint, context)
@@ -101,11 +104,11 @@ class Experts:
         weighed = replace(points, terms=self.terms.weigh(points.terms))
         found = self._scores(weighed) | {"keyword": self.terms.best_keyword(points.terms)}
         if self.bold:
-            found["bold"] = self.bold.terms.weigh(points.terms) @ self.bold.linear
+            found["bold"] = self.bold.linear.scores(self.bold.terms.weigh(points.terms))
         return found
 
     def _scores(self, points: Points) -> Evidence:
-        linear = points.terms @ self.linear
+        linear = self.linear.scores(points.terms)
         if not len(self.meaning):
             return {"terms": linear}
         terms, joint = (half.copy() for half in np.hsplit(linear, 2))

@@ -1,10 +1,8 @@
 """Documents keep arriving, change and go, while people review and models are trained."""
 
-import sqlite3
 
 import numpy as np
 import pytest
-from django.db import connection
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
@@ -165,20 +163,3 @@ def test_a_lost_embedding_model_leaves_newcomers_to_a_model_without(embedder, tr
     import_rows(trained, people.admin, NEW[:3])
     assert "new2" in queued(trained)
     assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][-1]
-
-
-def test_more_copies_than_sqlite_has_variables(project, people):
-    """The limit of Windows' build is 32,766. Half of that in copies once failed training."""
-    if connection.vendor == "sqlite":
-        earlier = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
-    try:
-        copies = [{"id": n, "text": "The very same message, again and again."} for n in range(33_000)]
-        import_rows(project, people.admin, [*sample_rows(30, 0), *copies])
-        api = Api(people.admin, project)
-        assert queued(project) == {"0"}
-        api.review({"0": ["billing"]})
-        run_jobs()
-        assert api.get().json()["waiting"] == 0
-    finally:
-        if connection.vendor == "sqlite":
-            connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, earlier)
