@@ -11,10 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from ranking.auto.experts import Evidence, Experts
-from ranking.auto.space import Points
+from ranking.auto.space import MOST_TOGETHER, Points
 from ranking.auto.terms import FLOOR
 
-MOST_TOGETHER = 1_000  # With no more labels than this, one set of experts takes them all.
 LABELS, FEWEST_LABELS = 250, 50  # For each set.
 FEWEST_TEXTS, MOST_TEXTS = 1_500, 3_000
 WRITTEN_OUT = 500

@@ -15,6 +15,8 @@ OWN = 0.5
 LANDMARKS = 5000
 ROWS_AT_ONCE = 1000
 WEIGHTS_AT_MOST = 12_000_000  # Terms times labels, which is the size of each linear model.
+MOST_TOGETHER = 1_000  # With more labels than this, a panel of experts shares them.
+PANEL_TERMS = 200_000  # It never writes its weights out, and rare terms are all that tells so many apart.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,8 @@ class Space:
 
     @classmethod
     def of(cls, sample: Shard, names: Features) -> Self:
-        vocabulary = Lexicon.of(sample.features, names, max(WEIGHTS_AT_MOST // len(names), 30_000))
+        limit = max(WEIGHTS_AT_MOST // len(names), 30_000) if len(names) <= MOST_TOGETHER else PANEL_TERMS
+        vocabulary = Lexicon.of(sample.features, names, limit)
         if sample.embeddings is None or not len(sample):
             return cls(vocabulary, np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
         vectors = sample.embeddings[:: -(-len(sample) // LANDMARKS)].astype(np.float32)

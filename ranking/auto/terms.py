@@ -1,5 +1,6 @@
 """Weights for terms (words, pairs and character runs): by rarity, and by what they say of the labels."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +14,7 @@ VIEW_WEIGHTS = np.array([0.58, 0.55, 0.6], np.float32)
 FLOOR = 0.4  # The least weight. It is about what one chance meeting of a term and a rare label earns.
 ENOUGH = 200  # With one question and fewer texts on its rarer side, the floor rises and rarity alone counts.
 ENCODED_AT_ONCE = 10_000  # Texts. The working arrays take three times the room of the result.
+DENSE_AT_MOST = 16_000_000
 SHARPNESS = 8  # Sums of this power stand in for a maximum, as one text's part in a sum can be taken out.
 
 
@@ -81,7 +83,8 @@ class TermCounts:
         self._frequency = np.bincount(x.indices, minlength=x.shape[1]).astype(np.float32)
         self._spelt = spelt
         joint = (classes.T.tocsr() @ with_values(x, 1)).tocoo()
-        self._joint = joint.toarray()
+        # A dense table is several times quicker to look up.
+        self._joint = joint.toarray() if math.prod(joint.shape) <= DENSE_AT_MOST else joint.tocsr()
         (label, term), count = joint.coords, joint.data
         frequency = self._frequency[term]
 
