@@ -9,4 +9,7 @@ SCORE = declare(Kind("score", "Scoring the documents", f"{PIPELINE}.score_shard"
 EMBED = declare(Kind("embed", "Computing embeddings", f"{PIPELINE}.embed_shard", Lane.BACKGROUND))
 # For the few that a model waits for, which must not queue behind another project's thousands.
 EMBED_NOW = declare(Kind("embed-now", "Embedding new documents", f"{PIPELINE}.embed_shard"))
-EXPLAIN = declare(Kind("explain", "Finding telling words", "annotator.training.explaining.explain"))
+# In spare time, so that it and the next fit cannot take every place from an import.
+EXPLAIN = declare(
+    Kind("explain", "Finding telling words", "annotator.training.explaining.explain", Lane.BACKGROUND)
+)
