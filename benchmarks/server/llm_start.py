@@ -63,9 +63,10 @@ def start_project(server: Rig, api: httpx.Client, rows: list[dict], sources: lis
 
 def honesty(looks: list[tuple[float, dict[str, float] | None]]) -> str:
     true = np.array([f for f, _ in looks])
+    fall = (np.maximum.accumulate(true) - true).max()
     f, low, value, high = np.array([(f, e["low"], e["value"], e["high"]) for f, e in looks if e]).T
     return (
-        f"True F1 {true[0]:.3f} to {true[-1]:.3f}, worst fall {(np.maximum.accumulate(true) - true).max():.3f}. "
+        f"True F1 {true[0]:.3f} to {true[-1]:.3f}, worst fall {fall:.3f}. "
         f"First estimate after {BATCH * next(at for at, (_, e) in enumerate(looks) if e)} reviews; "
         f"covered {((low <= f) & (f <= high)).mean():.0%}, overclaimed {(f < low).mean():.0%}, "
         f"error {np.abs(value - f).mean():.3f}, width {(high - low).mean():.3f}"
