@@ -1,9 +1,10 @@
 """Derived arrays, kept through Django's storage so that workers on any machine share them.
 
-A file is named after the row that owns it, as in "shard-7-features" and "run-3-scores-7".
+A file is named after the rows that own it, as in "shard-7-features" and "run-3-scores-7".
 """
 
 import io
+import re
 from typing import Any, TypeVar
 from zipfile import BadZipFile
 
@@ -53,14 +54,20 @@ def discard(project_id: int, name: str) -> None:
 
 def in_use(project: Project, names: list[str]) -> set[str]:
     """Those of the files whose rows are still there."""
-    shards = [str(pk) for pk in project.shards.values_list("pk", flat=True)]
-    owners = {("shard", pk) for pk in shards} | {("run", str(run.pk)) for run in project.runs.only("project")}
+    ranking, shards = ranking_of(project), {str(pk) for pk in project.shards.values_list("pk", flat=True)}
+    runs = project.runs.exclude(pk=ranking.run_id or 0, fitted_on=None).values_list("pk", flat=True)
     # A reader may have just seen an earlier serial.
-    serial = ranking_of(project).serial
-    owners |= {("suggestions", str(serial - age)) for age in range(3)}
-    parts = {name: name.split("-") for name in names}
+    serials = range(ranking.serial - 2, ranking.serial + 1)
+    owners = {
+        "shard": shards,
+        "run": set(map(str, runs)),
+        "scores": shards,
+        "suggestions": set(map(str, serials)),
+    }
     return {
-        name for name, p in parts.items() if tuple(p[:2]) in owners and ("scores" not in p or p[3] in shards)
+        name
+        for name in names
+        if all(pk in owners[kind] for kind, pk in re.findall(r"(shard|run|scores|suggestions)-(\d+)", name))
     }
 
 

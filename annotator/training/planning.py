@@ -8,10 +8,10 @@ from typing import Any
 from django.conf import settings
 
 from annotator.jobs.attempts import Attempt
-from annotator.jobs.queue import enqueue, ensure, ensure_each
+from annotator.jobs.queue import STOPPED, enqueue, ensure, ensure_each
 from annotator.training import artefacts
 from annotator.training.models import Run, StoredShard, live_shards, ranking_of
-from annotator.training.requests import drop_run, knows_everything, source_ids, start_afresh
+from annotator.training.requests import drop_run, jobs_of_run, knows_everything, source_ids, start_afresh
 from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from corpus.catalog import Catalog
 from corpus.models import Project
@@ -107,7 +107,7 @@ def plan(project: Project, *, retrain: bool) -> None:
         if not unready:
             ensure(FIT, project, run_id=coming.pk)
     plan_embedding(state, awaited)
-    if not inherits and state.shards and sum(s.size for s in state.shards) >= project.document_count:
+    if not inherits and sum(s.size for s in state.shards) >= project.document_count:
         in_runs = {pk for run in (state.current, state.coming) if run for pk in run.shard_ids}
         project.shards.filter(retired=True).exclude(pk__in=in_runs).delete()
 
@@ -116,6 +116,8 @@ def is_hopeless(state: TrainingState, run: Run) -> bool:
     """Whether it could never be published."""
     if not state.has_labels(run) or run.embedding_model not in ("", state.embedding_model):
         return True
+    if run.revision != state.project.revision and jobs_of_run(run).filter(state__in=STOPPED).exists():
+        return True  # What changed may be the cure, so the next run need not wait for a retry.
     is_stuck = run.fitted_on is not None and not knows_everything(run, state.catalog)
     return is_stuck and not state.to_score(run) and not state.can_publish(run)
 

@@ -1,5 +1,8 @@
 """Telling training that something changed. Call these in the transaction of the change."""
 
+from django.db.models import QuerySet
+
+from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue, is_waiting
 from annotator.training.models import Ranking, Run, Snapshot, ranking_of
 from annotator.training.tasks import FIT, REFRESH, SCORE
@@ -42,7 +45,9 @@ def documents_arrived(project: Project) -> None:
 
 def documents_replaced(project: Project, since: int = 0) -> None:
     """After documents were removed, or their texts changed. None of them has an id below `since`."""
-    project.shards.filter(last_id__gte=since).update(retired=True)
+    changed = project.shards.filter(last_id__gte=since)
+    project.jobs.filter(arguments__shard_id__in=list(changed.values_list("pk", flat=True))).delete()
+    changed.update(retired=True)
     Ranking.objects.filter(project=project).update(document_count=0, last_document_id=0)
     Snapshot.objects.filter(project=project).delete()
     start_afresh(project)
@@ -50,14 +55,18 @@ def documents_replaced(project: Project, since: int = 0) -> None:
 
 def start_afresh(project: Project) -> None:
     """No run can be refreshed any more. The queue goes on serving what was published."""
-    project.runs.update(fitted_on=None)
+    project.runs.update(fitted_on=None, shard_ids=[])
     request_training(project)
 
 
 def drop_run(run: Run) -> None:
     """Deleting a running job's row stops it."""
-    run.project.jobs.filter(kind__in=[FIT.name, SCORE.name], arguments__run_id=run.pk).delete()
+    jobs_of_run(run).delete()
     run.delete()
+
+
+def jobs_of_run(run: Run) -> QuerySet[Job]:
+    return run.project.jobs.filter(kind__in=[FIT.name, SCORE.name], arguments__run_id=run.pk)
 
 
 def knows_everything(run: Run, catalog: Catalog) -> bool:

@@ -1,6 +1,5 @@
 """Documents keep arriving, change and go, while people review and models are trained."""
 
-
 import numpy as np
 import pytest
 
@@ -163,3 +162,19 @@ def test_a_lost_embedding_model_leaves_newcomers_to_a_model_without(embedder, tr
     import_rows(trained, people.admin, NEW[:3])
     assert "new2" in queued(trained)
     assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][-1]
+
+
+def test_undoing_the_only_import_leaves_no_file_of_its_texts_and_no_failure(trained, people):
+    api = Api(people.admin, trained)
+    trained.jobs.create(kind="featurize", arguments={"shard_id": trained.shards.get().pk}, state="failed")
+    assert api.delete(f"/imports/{trained.imports.get().pk}").status_code < 300
+    run_jobs()
+    assert {name.split("-")[0] for name in artefacts.stored_names(trained.pk)} <= {"suggestions"}
+    assert api.get().json()["state"] == "empty"
+
+
+def test_more_documents_replace_a_training_that_failed(project, people):
+    arrive(project, people, sample_rows(20, 20))
+    project.jobs.filter(kind="fit").update(state="failed")
+    import_rows(project, people.admin, NEW[:20])
+    assert len(queued(project)) == 40
