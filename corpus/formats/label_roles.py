@@ -30,8 +30,9 @@ def suggestions(layout: Layout, sample: Sample) -> dict[str, Any]:
     labels = sample.strings(names.matching(layout.columns, names.LABELS + names.GROUPS))
 
     def holds_answers(column: str) -> bool:
-        if column == "sources":
-            return sample.holds_sources(column)
+        if sample.holds_sources(column):
+            # Only these are documented to hold a mapping of lists, by source or by group.
+            return column == "sources" or names.plain(column) in names.SUGGESTIONS
         if not (names.is_models(column) or (names.stem(column) in stems and sample.length(column))):
             return False
         # A survey's "Suggestions" are the respondents' own, and a model may have written sentences too.

@@ -143,7 +143,7 @@ def test_a_zero_shot_classifiers_candidates_are_no_labels(saved):
 
 def test_native_sources_are_read_by_name_and_other_keys_stay_metadata(saved):
     sources = {"gpt-4": ["a"], "v2": {"a": 0.7, "b": 0.1}, "silent": None, "none": []}
-    lines = [{"text": "A", "labels": ["b"], "score": 0.5, "sources": sources}]
+    lines = [{"text": "A", "labels": ["b"], "score": 0.5, "sources": sources, "suggested": sources}]
     assert answers(saved(lines=lines)) == [(("b",), {"gpt-4": ("a",), "v2": sources["v2"], "none": ()})]
 
     (record,), _ = load(saved(lines=[{"text": "A", "sources": ["a book"]}]))
