@@ -26,7 +26,7 @@ from ranking.scores import Scores
 from ranking.suggestions import Suggestions, concatenate_sources
 
 SHARD_SIZE = 10_000
-TEXTS_AT_ONCE = 500
+EMBEDDED_AT_ONCE = 2_000
 LINKED_AT_ONCE = 100  # Groups of duplicates, under one hold of the lock.
 
 load_embedder = lru_cache(maxsize=1)(Embedder)
@@ -170,16 +170,12 @@ def embed(attempt: Attempt, shard: StoredShard, seconds: float) -> bool:
         return False
     index, parts, deadline = index_of([shard]), vectors_of([shard]), time.monotonic() + seconds
     rows = np.unique(index.hashes, return_index=True)[1]
-    rows = rows[~np.isin(index.hashes[rows], parts[0].hashes if parts else [])]
-    for start in range(0, len(rows), TEXTS_AT_ONCE):
-        batch = rows[start : start + TEXTS_AT_ONCE]
-        texts = dict(shard.documents.filter(pk__in=index.ids[batch].tolist()).values_list("pk", "text"))
-        if len(texts) < len(batch):
-            raise StoredShard.DoesNotExist
-        for row in batch:
-            parts.append(Vectors(index.hashes[[row]], embedder.embed([texts[index.ids[row]]])))
-            if time.monotonic() > deadline:
-                break
+    rows = rows[~np.isin(index.hashes[rows], parts[0].hashes if parts else [])][:EMBEDDED_AT_ONCE]
+    texts = dict(shard.documents.filter(pk__in=index.ids[rows].tolist()).values_list("pk", "text"))
+    if len(texts) < len(rows):
+        raise StoredShard.DoesNotExist
+    for row in rows:
+        parts.append(Vectors(index.hashes[[row]], embedder.embed([texts[index.ids[row]]])))
         if time.monotonic() > deadline:
             break
     keep_vectors(shard, index.hashes, parts)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking.auto import ridge
-from ranking.auto.linear import Linear
+from ranking.auto.linear import LinearWeights
 from ranking.auto.space import ROWS_AT_ONCE, Points
 from ranking.auto.terms import FLOOR, TermCounts, TermWeights, cautious_floor
 
@@ -35,7 +35,7 @@ class Experts:
     """
 
     terms: TermWeights
-    linear: Linear
+    linear: LinearWeights
     meaning: np.ndarray
     context: np.ndarray
     joint_dual: np.ndarray
@@ -67,7 +67,7 @@ class Experts:
         progress: Callable[[float], object],
         written_out: int | None = None,
     ) -> tuple[Self, Evidence]:
-        """`fit` without the bold expert. `floor` is a term's least weight; Linear has `written_out`."""
+        """`fit` without the bold expert. `floor` is the least weight of a term."""
         counts, penalty = TermCounts(points.terms, labels, points.spelt, floor), ridge.penalties(labels)
         embeds = points.meaning.shape[1] > 0
         blocks = _deal(labels, EMBEDDED_BLOCK if embeds else BLOCK)
@@ -89,7 +89,7 @@ class Experts:
 
         shares = {"terms": 1, "joint": 1 - MEANING_SHARE}
         on_terms = [np.hstack([shares[kind] * duals[kind][rows] for kind in kinds[:2]]) for rows in blocks]
-        linear = Linear.of(weighed, on_terms, written_out or points.terms.shape[1])
+        linear = LinearWeights.of(weighed, on_terms, written_out or points.terms.shape[1])
         near = np.concatenate([np.zeros(0, int), *embedded])
         joint, context = MEANING_SHARE * duals["joint"][near], duals["context"][near]
         experts = cls(counts.terms, linear, points.meaning[near], points.context[near], joint, context)

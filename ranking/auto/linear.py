@@ -10,7 +10,7 @@ from scipy import sparse
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class LinearWeights:
     """The matrix (terms, columns) that is `texts.T @ values`, or `values` itself if there are no `texts`.
 
     Only the rows of the `written_out` commonest terms are multiplied out, when they are first needed.
