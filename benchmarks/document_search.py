@@ -47,7 +47,7 @@ def load(corpus: Path, count: int, scratch: Path):
     admin = add_user("admin", None, admin=True)
     project = create_project(admin, "Search")
     with path.open("rb") as file:
-        start_import(receive_upload(project, admin, File(file, path.name)))
+        start_import(receive_upload(project, admin, File(file, path.name), hides_answer_key=True))
     execute(claim(project.jobs.get(kind="import").pk, "benchmark"))
     project.refresh_from_db()
     assert project.document_count == count

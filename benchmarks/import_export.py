@@ -49,7 +49,7 @@ def measure(step: str, path: Path) -> tuple[float, float, float]:
     wall, cpu = time.perf_counter(), time.process_time()
     if step == "import":
         with path.open("rb") as file:
-            start_import(receive_upload(project, admin, File(file)))
+            start_import(receive_upload(project, admin, File(file), hides_answer_key=True))
         execute(claim(project.jobs.get().pk, "benchmark"))
         assert project.imports.get().state == "done"
     elif step == "undo":

@@ -1,6 +1,7 @@
 """Every document with its final labels and their source, and every review."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Protocol
@@ -12,22 +13,15 @@ from django.db.models.functions import Cast
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
-from corpus.models import Import, Project, Review
-from corpus.sources import Suggestion, imported_suggestions
-
-
-class Suggester(Protocol):
-    """The machine's answers, by a document's primary key."""
-
-    def of(self, document_id: int) -> Suggestion | None: ...
-    def is_accepted(self, document_id: int) -> bool | None: ...
-
+from corpus.models import Document, Import, Project, Review
+from corpus.reviews import standing_among
+from corpus.sources import Said, Suggestion, answers_on
 
 ROWS_AT_ONCE = 500
 SCOPES = {
-    "all": ("All documents", Q()),
-    "trusted": ("Examples and reviewed documents", Q(labels__isnull=False)),
-    "waiting": ("Documents not reviewed", Q(labels__isnull=True)),
+    "all": "All documents",
+    "trusted": "Examples and reviewed documents",
+    "waiting": "Documents not reviewed",
 }
 HISTORY_COLUMNS = (
     *("review", "id", "labels", "suggestion", "reviewer", "kind", "batch", "blind", "seconds"),
@@ -35,9 +29,11 @@ HISTORY_COLUMNS = (
 )
 
 
-def row_counts(project: Project) -> dict[str, int]:
-    total, waiting = project.document_count, project.waiting_count
-    return {"all": total, "trusted": total - waiting, "waiting": waiting}
+class Suggester(Protocol):
+    """The machine's answers, by a document's primary key."""
+
+    def of(self, document_id: int) -> Suggestion | None: ...
+    def is_accepted(self, document_id: int) -> bool | None: ...
 
 
 def finished_imports(project: Project) -> QuerySet[Import]:
@@ -49,30 +45,69 @@ def metadata_columns(project: Project) -> list[str]:
     return list(dict.fromkeys(name for names in by_import for name in names))
 
 
-def export_rows(
-    project: Project, suggested: Suggester, visible: QuerySet[Review], scope: str = "all"
-) -> Iterator[ExportRow]:
-    """In the order of the files. Only `visible` reviews give a row its reviewer, time and note."""
-    catalog = Catalog(project)
-    names = lru_cache(maxsize=10_000)(catalog.names)
-    name_of = {pk: catalog.labels[heir].name for pk, heir in catalog.heirs.items()}
-    for batch in document_batches(project, scope):
-        answered = [row[5] or row[0] for row in batch if row[4] == "review"]
-        reviews = deciding_reviews(visible, answered) if answered else {}
-        imported = imported_suggestions(catalog, [row[0] for row in batch])
-        for pk, key, text, labels, source, original, metadata in batch:
-            row = ExportRow(key, text, None, None, metadata=read_metadata(metadata))
-            if labels is not None:
-                row.labels, row.source = names(labels), source
-                if source == "review" and (review := reviews.get(original or pk)):
-                    row.reviewer, row.reviewed_at, row.note = review
-            elif suggestion := suggested.of(pk) or imported.get(pk):
-                row.labels, row.source = names(suggestion[0]), "suggestion"
-                row.probabilities = {
-                    name_of[label]: p for label, p in suggestion[1].items() if label in name_of
-                }
-                row.accepted = suggested.is_accepted(pk)
-            yield row
+class Exporter:
+    """Only `visible` reviews give a row its reviewer, time and note. `withheld` documents show no answer."""
+
+    def __init__(
+        self, project: Project, suggested: Suggester, visible: QuerySet[Review], withheld: Collection[int]
+    ) -> None:
+        self.project, self.suggested, self.visible, self.withheld = project, suggested, visible, withheld
+        self.catalog = catalog = Catalog(project)
+        self.names = lru_cache(maxsize=10_000)(catalog.names)
+        self.name_of = {pk: catalog.labels[heir].name for pk, heir in catalog.heirs.items()}
+        self.sources = dict(project.sources.values_list("pk", "name"))
+
+    @property
+    def last_columns(self) -> list[str]:
+        return ["sources"] * bool(self.sources) + ["withheld"] * bool(self.withheld)
+
+    def rows(self, scope: str = "all") -> Iterator[ExportRow]:
+        """In the order of the files. A withheld row counts as waiting, whatever it holds."""
+        condition = Q(labels__isnull=False) if scope == "trusted" else Q()
+        if scope == "waiting" and not self.withheld:
+            condition = Q(labels__isnull=True)
+        # An import at a time: its index is already in order, so the database sorts no texts.
+        for upload in finished_imports(self.project).only("pk", "project"):
+            for _, row in self.rows_of(upload.documents.filter(condition).order_by("pk")):
+                if scope == "all" or (row.source in ("example", "review")) == (scope == "trusted"):
+                    yield row
+
+    def rows_of(self, documents: QuerySet[Document]) -> Iterator[tuple[int, ExportRow]]:
+        fields = ("pk", "key", "text", "labels", "source", "original")
+        stored = documents.values_list(*fields, Cast("metadata", TextField())).iterator(ROWS_AT_ONCE)
+        while batch := list(islice(stored, ROWS_AT_ONCE)):
+            answered = [row[5] or row[0] for row in batch if row[4] == "review"]
+            reviews = deciding_reviews(self.visible, answered) if answered else {}
+            answers = answers_on([row[0] for row in batch]) if self.sources else {}
+            for pk, key, text, labels, source, original, metadata in batch:
+                row = ExportRow(key, text, None, None, metadata=read_metadata(metadata))
+                if pk in self.withheld:
+                    row.withheld = True
+                elif labels is not None:
+                    row.labels, row.source = self.names(labels), source
+                    if source == "review" and (review := reviews.get(original or pk)):
+                        row.reviewer, row.reviewed_at, row.note = review
+                else:
+                    self.suggest(row, pk, answers.get(pk, {}).values())
+                if pk in answers and not row.withheld:
+                    row.sources = {
+                        self.sources.get(s, ""): self.native(said) for s, said in answers[pk].items()
+                    }
+                yield pk, row
+
+    def suggest(self, row: ExportRow, pk: int, others: Iterable[Said]) -> None:
+        """The first of the other models' answers stands until ours has one."""
+        if suggestion := self.suggested.of(pk) or next((s.suggestion(self.catalog) for s in others), None):
+            row.labels, row.source = self.names(suggestion[0]), "suggestion"
+            row.probabilities = {
+                self.name_of[id_]: p for id_, p in suggestion[1].items() if id_ in self.name_of
+            }
+            row.accepted = self.suggested.is_accepted(pk)
+
+    def native(self, said: Said) -> list[str] | dict[str, float]:
+        if said.chances is None:
+            return self.names(said.labels)
+        return dict(sorted((self.name_of[pk], p) for pk, p in said.current_chances(self.catalog).items()))
 
 
 def read_metadata(stored: str) -> dict[str, Any]:
@@ -81,31 +116,23 @@ def read_metadata(stored: str) -> dict[str, Any]:
     return orjson.loads(orjson.dumps(found, option=orjson.OPT_SORT_KEYS)) if stored.count("{") > 1 else found
 
 
-def document_batches(project: Project, scope: str) -> Iterator[list[tuple[Any, ...]]]:
-    # An import at a time: its index is already in order, so the database sorts no texts.
-    for upload in finished_imports(project).only("pk", "project"):
-        documents = upload.documents.filter(SCOPES[scope][1]).order_by("pk")
-        fields = ("pk", "key", "text", "labels", "source", "original")
-        rows = documents.values_list(*fields, Cast("metadata", TextField())).iterator(ROWS_AT_ONCE)
-        while batch := list(islice(rows, ROWS_AT_ONCE)):
-            yield batch
-
-
 def deciding_reviews(visible: QuerySet[Review], document_ids: list[int]) -> dict[int, tuple[Any, ...]]:
-    """Who gave each document its labels and when, with the notes of all its reviews."""
+    """Who gave each document its labels and when, with the notes of the answers that still stand."""
     # Asked in one step, SQLite would go through all the project's reviews for each batch.
-    standing = Review.objects.filter(document__in=document_ids, withdrawn_at=None)
-    reviews = visible.filter(pk__in=standing).order_by("pk")
-    found: dict[int, tuple[Any, ...]] = {}
-    for pk, reviewer, time, note in reviews.values_list(
-        "document", "reviewer__username", "created_at", "note"
-    ):
-        earlier = found[pk][2] if pk in found else ""
-        found[pk] = reviewer, time, "\n".join(filter(None, (earlier, note if note != earlier else "")))
+    given = Review.objects.filter(document__in=document_ids, withdrawn_at=None)
+    fields = ("document", "reviewer__username", "kind", "created_at", "note", "project")
+    by_document = defaultdict(list)
+    for review in visible.filter(pk__in=given).select_related("reviewer").only(*fields).order_by("pk"):
+        by_document[review.document_id].append(review)
+    found = {}
+    for pk, reviews in by_document.items():
+        standing = standing_among(reviews)
+        notes = dict.fromkeys(review.note for review in standing if review.note)
+        found[pk] = standing[-1].reviewer.username, standing[-1].created_at, "\n".join(notes)
     return found
 
 
-def history_rows(project: Project, visible: QuerySet[Review]) -> Iterator[dict[str, Any]]:
+def history_rows(project: Project, reviews: QuerySet[Review]) -> Iterator[dict[str, Any]]:
     """Each review as it was given, with labels that were later merged or retired."""
     name_of = {label.pk: label.full_name for label in project.labels.select_related("group")}
 
@@ -113,8 +140,8 @@ def history_rows(project: Project, visible: QuerySet[Review]) -> Iterator[dict[s
         return None if ids is None else sorted(name_of[pk] for pk in ids if pk in name_of)
 
     fields = "pk document__key labels suggestion reviewer__username kind batch blind seconds"
-    reviews = visible.order_by("pk").values_list(*fields.split(), "created_at", "withdrawn_at", "note")
-    for pk, key, labels, suggestion, *facts, created_at, withdrawn_at, note in reviews.iterator(ROWS_AT_ONCE):
+    stored = reviews.order_by("pk").values_list(*fields.split(), "created_at", "withdrawn_at", "note")
+    for pk, key, labels, suggestion, *facts, created_at, withdrawn_at, note in stored.iterator(ROWS_AT_ONCE):
         times = [time and time.isoformat(timespec="seconds") for time in (created_at, withdrawn_at)]
         cells = (pk, key, names(labels), names(suggestion), *facts, *times, note)
         yield dict(zip(HISTORY_COLUMNS, cells, strict=True))

@@ -1,6 +1,7 @@
 """Filling large tables at the database's own speed."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -31,6 +32,20 @@ def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequ
                         copy.write_row(row)
             else:
                 cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
+
+
+def update(model: type[models.Model], changes: Mapping[int, Mapping[str, Any]]) -> None:
+    """Gives each row, by primary key, its own new values. `bulk_update` would write a CASE for each."""
+    by_names = defaultdict(list)
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    for pk, values in changes.items():
+        prepared = [fields[name].get_db_prep_save(value, connection) for name, value in values.items()]
+        by_names[tuple(values)].append([*prepared, pk])
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        for names, rows in by_names.items():
+            settings = ", ".join(f"{quote(str(fields[name].column))} = %s" for name in names)
+            cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s", rows)
 
 
 def survey_documents() -> None:

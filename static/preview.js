@@ -4,11 +4,13 @@
 const RETRY_MS = 1000;
 const preview = document.getElementById("preview");
 const waiting = [];
+// Each change names the state that it was made from: the one shown, or the one that the last change left.
+let seen;
 
 async function sendAll() {
   while (waiting.length) {
     try {
-      await htmx.ajax("post", location.pathname, { source: preview, values: waiting[0] });
+      await htmx.ajax("post", location.pathname, { source: preview, values: { ...waiting[0], seen } });
       waiting.shift();
     } catch {
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
@@ -25,10 +27,15 @@ preview.addEventListener("input", ({ target }) => {
   // The first is already on its way.
   if (waiting.length > 1 && last.setting === setting && last.subject === subject) waiting.pop();
   waiting.push({ setting, subject, value: target.value });
-  if (isIdle) sendAll();
+  if (!isIdle) return;
+  seen = preview.querySelector("[name=seen]").value;
+  sendAll();
 });
 
 preview.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  seen = detail.xhr.getResponseHeader("Import-Version");
+  // A refusal is shown at once. The changes behind it were made without knowing of it.
+  if (!seen) waiting.length = 1;
   if (waiting.length > 1) detail.shouldSwap = false;
 });
 

@@ -36,7 +36,9 @@ def set_stage(settle, rows=None):
     for number, row in enumerate(rows):
         row["labels"].append("Tone/calm" if number % 3 else "Tone/angry")
     rows.append(rows[-1] | {"id": AWKWARD})
-    start_import(receive_upload(project, admin, ContentFile(json_lines(rows), "rows.jsonl")))
+    start_import(
+        receive_upload(project, admin, ContentFile(json_lines(rows), "rows.jsonl"), hides_answer_key=True)
+    )
     settle()
     by_admin, by_lead, by_annotator, by_second = (
         Api(each, project) for each in (admin, lead, annotator, second)

@@ -32,7 +32,7 @@ def run_jobs(*, may_fail=False):
 
 
 def start_rows(project, user, rows):
-    upload = receive_upload(project, user, ContentFile(json_lines(rows), "rows.jsonl"))
+    upload = receive_upload(project, user, ContentFile(json_lines(rows), "rows.jsonl"), hides_answer_key=True)
     start_import(upload)
     return upload
 

@@ -5,18 +5,32 @@ from typing import Any, Literal
 import pydantic
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Body, Field, File, Form, Router, Schema, Status, UploadedFile
 
+from annotator.api import documents
 from annotator.api.base import Text
-from annotator.review.blindness import visible_reviews
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
-from annotator.transfers.exports import export_response, history_response
-from annotator.transfers.imports import standing, start_import, undo_import
+from annotator.transfers.exports import (
+    export_response,
+    history_response,
+    is_kept,
+    own_file_response,
+    row_counts,
+)
+from annotator.transfers.imports import (
+    ImportProgress,
+    add_rows,
+    listed_imports,
+    progress_of,
+    start_import,
+    undo_import,
+    with_progress,
+)
+from annotator.transfers.own_file import NOT_KEPT
 from annotator.transfers.preview_controls import LONGEST_PREFIX
-from annotator.transfers.uploads import change_options, discard_upload, receive_upload
+from annotator.transfers.uploads import discard_upload, receive_upload, version_of_import
 from corpus.errors import Refusal
-from corpus.exporting import row_counts
 from corpus.models import Import
 
 router = Router(tags=["files"])
@@ -50,11 +64,12 @@ class Reading(pydantic.BaseModel, extra="forbid"):
 class Options(pydantic.BaseModel, extra="forbid"):
     layout: Reading = Reading()
     id_prefix: Text = Field("", max_length=LONGEST_PREFIX)
-    hides_answer_key: bool = True
+    hides_answer_key: bool = False
+    replaces_texts: bool = False
     single_choice: dict[Text, bool] = {}
 
 
-class BadRow(Schema):
+class LeftOut(Schema):
     line: int
     cause: str
 
@@ -67,11 +82,19 @@ class ImportJob(Schema):
     error: str
     documents: int
     examples: int
+    changed: int
     already_there: int
     left_out: int
-    bad_rows: list[BadRow] = Field(description="The first 1,000 of the rows left out.")
+    bad_rows: list[LeftOut] = Field(description="The first 1,000 of the rows left out.")
     notes: list[str] = Field(description="Guesses worth checking.")
     layout: dict[str, Any]
+    version: str = Field(description="Send it with an undo, to have that refused if the state has moved on.")
+
+
+class Arrived(Schema):
+    new: int
+    changed: int
+    known: int
 
 
 class RowCounts(Schema):
@@ -79,6 +102,7 @@ class RowCounts(Schema):
     trusted: int
     waiting: int
     history: int
+    withheld: int = Field(description="Documents whose labels are left out until an audit has read them.")
 
 
 @router.post("/projects/{int:project_id}/imports", response=ImportJob)
@@ -95,33 +119,61 @@ def import_file(
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         raise Refusal(f"{'.'.join(map(str, ('options', *first['loc'])))}: {first['msg']}.") from None
-    upload = receive_upload(project, request.user, file, chosen.pop("layout", {}))
-    if not upload.layout:
+    upload = receive_upload(project, request.user, file, chosen.pop("layout", {}), **chosen)
+    try:
+        started = start_import(upload)
+    except Refusal:
         discard_upload(upload)
-        raise Refusal(upload.notes[0])
-    if chosen:
-        change_options(upload, **chosen)
-    return describe(start_import(upload))
+        raise
+    return describe(started, progress_of(started))
+
+
+# All the methods of one path must be on one router.
+@documents.router.post("/projects/{int:project_id}/documents", response=Arrived, tags=["files"])
+def add_documents(
+    request: Request,
+    project_id: int,
+    rows: Body[list[Any]],
+    replaces_texts: bool = False,
+    hides_answer_key: bool = False,
+) -> Any:
+    """Rows in the native format, matched as a file's are. All are stored before the answer, or none is."""
+    project = open_project(request, project_id, Role.ADMIN)
+    counts = add_rows(
+        project, request.user, rows, replaces_texts=replaces_texts, hides_answer_key=hides_answer_key
+    )
+    return {name: counts[name] for name in Arrived.model_fields}
 
 
 @router.get("/projects/{int:project_id}/imports", response=list[ImportJob])
 def list_imports(request: Request, project_id: int) -> Any:
-    return [
-        describe(upload) for upload in open_project(request, project_id, Role.ADMIN).imports.order_by("pk")
-    ]
+    project = open_project(request, project_id, Role.ADMIN)
+    return [describe(*each) for each in with_progress(project, list(listed_imports(project).order_by("pk")))]
 
 
 @router.get("/projects/{int:project_id}/imports/{int:import_id}", response=ImportJob)
 def read_import(request: Request, project_id: int, import_id: int) -> Any:
-    return describe(get_object_or_404(open_project(request, project_id, Role.ADMIN).imports, pk=import_id))
+    upload = find_import(request, project_id, import_id, Role.ADMIN)
+    return describe(upload, progress_of(upload))
 
 
 @router.delete("/projects/{int:project_id}/imports/{int:import_id}", response={204: None})
-def undo(request: Request, project_id: int, import_id: int) -> Any:
-    """Stops the import or takes it back. Refused once a person has reviewed one of its documents."""
-    project = open_project(request, project_id, Role.ADMIN)
-    undo_import(get_object_or_404(project.imports, pk=import_id), request.user)
+def undo(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+    """Stops the import or takes it back. Every review is kept."""
+    undo_import(find_import(request, project_id, import_id, Role.ADMIN), request.user, version)
     return Status(204, None)
+
+
+@router.get("/projects/{int:project_id}/imports/{int:import_id}/export")
+def export_own_file(
+    request: Request, project_id: int, import_id: int, format: str = "csv", flags: bool = False
+) -> FileResponse:
+    """That file's own rows and columns, then ours. `format` is csv or xlsx. `flags` adds 0/1 columns."""
+    return own_file_response(find_import(request, project_id, import_id, Role.LEAD), format, with_flags=flags)
+
+
+def find_import(request: Request, project_id: int, import_id: int, role: Role) -> Import:
+    return get_object_or_404(listed_imports(open_project(request, project_id, role)), pk=import_id)
 
 
 @router.get("/projects/{int:project_id}/export")
@@ -139,13 +191,15 @@ def export_history(request: Request, project_id: int, format: str = "jsonl") -> 
 @router.get("/projects/{int:project_id}/export/counts", response=RowCounts)
 def export_counts(request: Request, project_id: int) -> dict[str, int]:
     """How many rows each export would have."""
-    project = open_project(request, project_id, Role.LEAD)
-    return row_counts(project) | {"history": visible_reviews(project).count()}
+    return row_counts(open_project(request, project_id, Role.LEAD))
 
 
-def describe(upload: Import) -> dict[str, Any]:
+def describe(upload: Import, progress: ImportProgress) -> dict[str, Any]:
+    is_lost = upload.state == Import.State.DONE and not (upload.is_stream or is_kept(upload))
     return {
-        **vars(standing(upload)),
+        **vars(progress),
+        "version": version_of_import(upload),
+        "changed": upload.changed_count,
         "id": upload.pk,
         "file_name": upload.file_name,
         "documents": upload.document_count,
@@ -153,6 +207,6 @@ def describe(upload: Import) -> dict[str, Any]:
         "already_there": upload.known_count,
         "left_out": upload.bad_row_count,
         "bad_rows": upload.bad_rows,
-        "notes": [*upload.layout.get("notes", ()), *upload.notes],
+        "notes": [*upload.layout.get("notes", ()), *upload.notes, *[NOT_KEPT] * is_lost],
         "layout": upload.layout,
     }

@@ -36,7 +36,8 @@ def create_sample_project(creator: User) -> Project:
     for name, description in label_descriptions().items():
         project.labels.create(group=group, name=name, description=description)
     lines = "".join(json.dumps(row) + "\n" for row in sample_rows())
-    start_import(receive_upload(project, creator, ContentFile(lines.encode(), "synthetic-messages.jsonl")))
+    file = ContentFile(lines.encode(), "synthetic-messages.jsonl")
+    start_import(receive_upload(project, creator, file, hides_answer_key=True))
     return project
 
 

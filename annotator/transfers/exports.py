@@ -1,38 +1,121 @@
-"""A project's documents, or its reviews, as a file to download."""
+"""A project's documents, its reviews, or one of its files, as a file to download."""
 
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 from typing import IO
 
+from django.db.models import Q, QuerySet
 from django.http import FileResponse
 from django.utils.text import slugify
 
-from annotator.review.blindness import visible_reviews
+from annotator.review.blindness import audited, group_of, visible_reviews
 from annotator.training.suggestions import published_suggestions
+from annotator.transfers.own_file import OwnFile
+from annotator.transfers.uploads import local_path
+from corpus.catalog import Catalog
 from corpus.errors import Refusal
-from corpus.exporting import HISTORY_COLUMNS, SCOPES, export_rows, history_rows, metadata_columns
-from corpus.formats import TABLE_FORMATS, WRITERS, Writer
-from corpus.formats.writers.sheets import labels_cell
-from corpus.models import Project
+from corpus.exporting import HISTORY_COLUMNS, SCOPES, Exporter, history_rows, metadata_columns
+from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
+from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
+from corpus.importing.withdrawn import withdrawn_documents
+from corpus.models import Document, Import, Project, Review
+
+OWN_FILE_FORMATS = ("xlsx", "csv")
+INCLUDING, EXCLUDING = {"relevant", "include", "included"}, {"irrelevant", "exclude", "excluded"}
+
+
+def withheld_documents(project: Project) -> QuerySet[Document]:
+    """Those that await an audit's blind reading, and their duplicates."""
+    groups = project.assignments.filter(audited(project, "document__")).values(group=group_of("document__"))
+    return Document.objects.filter(Q(pk__in=groups) | Q(original__in=groups))
+
+
+def listed_reviews(project: Project) -> QuerySet[Review]:
+    """With those of withdrawn documents, unless they would await a second reading on their return."""
+    withdrawn = withdrawn_documents(project).filter(needs_second_review=False).values("pk")
+    return Review.objects.filter(Q(pk__in=visible_reviews(project).values("pk")) | Q(document__in=withdrawn))
+
+
+def row_counts(project: Project) -> dict[str, int]:
+    total, withheld = project.document_count, withheld_documents(project)
+    waiting = project.waiting_count + withheld.filter(labels__isnull=False).count()
+    counts = {"all": total, "trusted": total - waiting, "waiting": waiting}
+    return counts | {"history": listed_reviews(project).count(), "withheld": withheld.count()}
+
+
+def exporter_of(project: Project) -> Exporter:
+    withheld = set(withheld_documents(project).values_list("pk", flat=True))
+    return Exporter(project, published_suggestions(project), visible_reviews(project), withheld)
 
 
 def export_response(project: Project, format_name: str, scope: str = "all") -> FileResponse:
-    writer = WRITERS[one_of(WRITERS, format_name, "format")]
-    rows = export_rows(
-        project, published_suggestions(project), visible_reviews(project), one_of(SCOPES, scope, "scope")
-    )
-    part = "" if scope == "all" else scope
-    return download(project, part, writer, lambda file: writer.write(rows, metadata_columns(project), file))
+    writer, exporter = WRITERS[one_of(WRITERS, format_name, "format")], exporter_of(project)
+    rows, last = exporter.rows(one_of(SCOPES, scope, "scope")), exporter.last_columns
+    if format_name == "ris" and (label := screening_label(exporter.catalog)):
+        rows, last = with_decisions(rows, label), [*last, "screening"]
+    name = f"{project.name} {'' if scope == 'all' else scope}"
+    return download(name, writer, lambda file: writer.write(rows, metadata_columns(project), file, last))
+
+
+def screening_label(catalog: Catalog) -> str | None:
+    """The label that says a paper is relevant, if the project has one."""
+    labels = list(catalog.labels.values())
+    named = [label.name for label in labels if label.short_name.casefold() in INCLUDING]
+    if len(labels) == 1 and labels[0].short_name.casefold() not in EXCLUDING:
+        return labels[0].name
+    return named[0] if len(named) == 1 else None
+
+
+def with_decisions(rows: Iterable[ExportRow], label: str) -> Iterator[ExportRow]:
+    """A suggestion is no decision, and nor is “maybe”."""
+    for row in rows:
+        labels = row.labels or ()
+        is_open = row.source in (None, "suggestion") or any(n.casefold().endswith("maybe") for n in labels)
+        row.screening = "not_seen" if is_open else "relevant" if label in labels else "irrelevant"
+        yield row
 
 
 def history_response(project: Project, format_name: str) -> FileResponse:
     writer = WRITERS[one_of(TABLE_FORMATS, format_name, "format")]
-    rows = history_rows(project, visible_reviews(project))
+    rows = history_rows(project, listed_reviews(project))
     if format_name != "jsonl":
         rows = (row | {"suggestion": labels_cell(row["suggestion"] or ())} for row in rows)
     return download(
-        project, "reviews", writer, lambda file: writer.write_objects(HISTORY_COLUMNS, rows, file)
+        f"{project.name} reviews", writer, lambda file: writer.write_objects(HISTORY_COLUMNS, rows, file)
     )
+
+
+def own_file_response(upload: Import, format_name: str, *, with_flags: bool = False) -> FileResponse:
+    writer = WRITERS[one_of(OWN_FILE_FORMATS, format_name, "format")]
+    if upload.state != Import.State.DONE:
+        raise Refusal(f"{upload.file_name} is not imported, so it has no labels to give back.")
+    exporter = exporter_of(upload.project)
+    own = OwnFile(upload, exporter, with_flags=with_flags)
+
+    def write(file: IO[bytes]) -> None:
+        with ExitStack() as stack:
+            table, header_row = own.from_store(), 0
+            if is_kept(upload):
+                table, header_row = own.from_file(
+                    stack.enter_context(local_path(upload)), Layout.from_json(upload.layout)
+                )
+            if format_name == "csv":
+                write_delimited(table, file)
+            else:
+                labels = [(label.name, label.description) for label in exporter.catalog.labels.values()]
+                write_workbook(
+                    {"Rows": table, "Labels": [("name", "description"), *labels]}, file, header_row
+                )
+
+    return download(f"{Path(upload.file_name).stem} labelled", writer, write)
+
+
+def is_kept(upload: Import) -> bool:
+    """The first release deleted a file once it was imported, and did not note its rows' lines."""
+    first = upload.rows.order_by("pk").values_list("lines", flat=True).first()
+    return bool(upload.file) and first != "" and upload.file.storage.exists(upload.file.name)
 
 
 def one_of(choices: Collection[str], chosen: str, what: str) -> str:
@@ -41,7 +124,7 @@ def one_of(choices: Collection[str], chosen: str, what: str) -> str:
     return chosen
 
 
-def download(project: Project, part: str, writer: Writer, write: Callable[[IO[bytes]], None]) -> FileResponse:
+def download(name: str, writer: Writer, write: Callable[[IO[bytes]], None]) -> FileResponse:
     """The file is finished before its first byte is sent, so a failure cannot pass for a short export."""
     file = tempfile.TemporaryFile(buffering=2**18)  # noqa: SIM115  The response closes it.
     try:
@@ -50,7 +133,5 @@ def download(project: Project, part: str, writer: Writer, write: Callable[[IO[by
         file.close()
         raise
     file.seek(0)
-    name = slugify(f"{project.name} {part}", allow_unicode=True) or "project"
-    return FileResponse(
-        file, as_attachment=True, filename=name + writer.suffix, content_type=writer.content_type
-    )
+    filename = (slugify(name, allow_unicode=True) or "project") + writer.suffix
+    return FileResponse(file, as_attachment=True, filename=filename, content_type=writer.content_type)

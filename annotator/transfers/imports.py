@@ -1,34 +1,53 @@
 """Running an import, and undoing one. A project's imports and undos take turns, in one series of jobs."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.models import Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.quality.audit.models import Audit
-from annotator.training.requests import documents_arrived, documents_replaced
+from annotator.review.settling import settle_again
+from annotator.training.requests import documents_arrived, documents_replaced, request_refresh
 from annotator.transfers.tasks import IMPORT, UNDO_IMPORT
-from annotator.transfers.uploads import check_open, discard_upload, layout_of, local_path
+from annotator.transfers.uploads import (
+    check_open,
+    check_seen,
+    discard_upload,
+    layout_of,
+    local_path,
+    options_of,
+)
 from corpus import formats
 from corpus.errors import Refusal
 from corpus.importing import removing
-from corpus.importing.saving import Importer, batches
+from corpus.importing.changing import Effects, rebuild
+from corpus.importing.content import hash_of
+from corpus.importing.saving import Importer, batches, documents_to_rebuild
+from corpus.importing.withdrawn import bring_back, withdrawn_documents
 from corpus.models import Import, Project
-from corpus.projects import locked
+from corpus.projects import locked, log_change, outdate_model
+
+STREAM_NAME = "Sent through the API"
+MOST_SENT = 10_000
+CHANGED_AT_ONCE = 500
 
 
-def start_import(upload: Import) -> Import:
+def start_import(upload: Import, seen: str | None = None) -> Import:
     """Returns the import that holds the file's documents: an earlier one, if it read this file alike."""
     with locked(upload.project_id) as project:
-        upload.refresh_from_db()
+        check_seen(upload, seen)
         check_open(upload)
         if not upload.layout:
             raise Refusal(upload.notes[0])
+        formats.limits.check_counts(upload.layout.get("label_count", 0), 0)
         for earlier in same_file(upload):
-            if (earlier.layout, earlier.id_prefix) == (upload.layout, upload.id_prefix):
+            if options_of(earlier) == options_of(upload):
                 discard_upload(upload)
                 return earlier
         upload.state = Import.State.RUNNING
@@ -38,96 +57,196 @@ def start_import(upload: Import) -> Import:
 
 
 def same_file(upload: Import) -> list[Import]:
-    """The imports of this very file that are under way, or that took in every document of it."""
-    twins = upload.project.imports.filter(checksum=upload.checksum).exclude(pk=upload.pk).order_by("pk")
-    # One that found some of its ids taken may add them now, if the import that held them was undone.
-    whole = twins.filter(known_count=0, clash_count=0)
-    return [twin for twin in whole if standing(twin).state in ("queued", "running", "done")]
+    """The imports of this very file that are under way, or that took in all of it and still stand."""
+    imports = upload.project.imports.exclude(pk=upload.pk).exclude(state=Import.State.PREVIEW)
+    changers = imports.filter(changed_count__gt=0, state=Import.State.DONE)
+    return [
+        twin
+        for twin in imports.filter(checksum=upload.checksum, clash_count=0).order_by("pk")
+        if progress_of(twin).state in ("queued", "running", "done")
+        and not (changers.filter(pk__gt=twin.pk) | changers.filter(is_stream=True)).exists()
+    ]
 
 
 def run_import(attempt: Attempt, upload_id: int) -> None:
     clear_unfinished(attempt)
-    upload = Import.objects.filter(pk=upload_id, state=Import.State.RUNNING).first()
-    if not upload:
-        return
+    upload = Import.objects.filter(pk=upload_id).first()
+    if upload and upload.state == Import.State.RUNNING:
+        try:
+            read_in(attempt, upload)
+        except Refusal:
+            clear_unfinished(attempt)
+            raise
+    if upload and upload.state == Import.State.DONE:
+        apply_rows(attempt, upload)
+
+
+def read_in(attempt: Attempt, upload: Import) -> None:
+    """Until the last step, nobody sees any of it."""
     importer = Importer(upload)
-    try:
-        with local_path(upload) as path:
-            for batch in batches(formats.read(path, layout_of(upload), attempt.report)):
-                with attempt.writing():
-                    importer.save(batch)
-        with attempt.finishing() as project:
-            importer.finish()
-            if upload.document_count:
-                documents_arrived(project)
-    except Refusal:
-        clear_unfinished(attempt)
-        raise
-    upload.file.storage.delete(upload.file.name)
-
-
-def clear_unfinished(attempt: Attempt) -> None:
-    """What an import left when it failed or was cut short would hold ids that the next one needs."""
-    for upload in attempt.project.imports.filter(state=Import.State.RUNNING):
-        delete_documents(attempt, upload)
+    with local_path(upload) as path:
+        for batch in batches(formats.read(path, layout_of(upload), attempt.report)):
+            with attempt.writing() as project:
+                importer.save(project, batch)
+    while importer.matcher.postponed:
         with attempt.writing():
-            removing.drop_labels(upload, used=set())
-    for upload in attempt.project.imports.filter(state=Import.State.UNDOING):
-        delete_documents(attempt, upload)
-        used = removing.labels_in_use(attempt.project) if upload.labels.exists() else set()
+            importer.save_postponed()
+    with attempt.writing() as project:
+        importer.finish(project)
+        if upload.document_count or upload.changed_count:
+            changed = f", changing {upload.changed_count:,}" * bool(upload.changed_count)
+            change = f"Imported {upload.document_count:,} documents from {upload.file_name}{changed}"
+            log_change(project, upload.uploaded_by, change)
+        if upload.document_count:
+            documents_arrived(project)
+        elif upload.earlier_choices:
+            request_refresh(project)
+
+
+def apply_rows(attempt: Attempt, upload: Import) -> None:
+    """Nothing can refuse the import any more. After a crash, this is simply done again."""
+    for ids in slices(list(withdrawn_documents(upload.project).values_list("pk", flat=True))):
         with attempt.writing() as project:
-            removing.drop_labels(upload, used)
-            jobs_of(project, upload.pk).exclude(pk=attempt.job.pk).delete()
-            removing.forget_import(upload)
-            if upload.document_count:
-                documents_replaced(project)
-        upload.file.storage.delete(upload.file.name)
+            bring_back(upload, ids, effects := Effects())
+            follow(project, effects)
+    for ids in slices(documents_to_rebuild(upload)):
+        with attempt.writing() as project:
+            rebuild(project, ids, effects := Effects())
+            follow(project, effects)
+    with attempt.finishing() as project:
+        drop_idle_sources(project)
 
 
-def delete_documents(attempt: Attempt, upload: Import) -> None:
-    deleted = 0
-    while upload.documents.exists():
-        with attempt.writing():
-            deleted += removing.delete_some(upload)
-        attempt.report(deleted / max(upload.document_count, deleted + 1))
+def slices(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + CHANGED_AT_ONCE] for start in range(0, len(ids), CHANGED_AT_ONCE))
 
 
-def undo_import(upload: Import, actor: User) -> None:
+def follow(project: Project, effects: Effects) -> None:
+    """Tells the queue and the training."""
+    project.queue.filter(document__in=effects.now_examples).delete()
+    project.leases.filter(document__in=effects.now_examples, assignment=None).delete()
+    settle_again(project, effects.unsettled)
+    if effects.new_texts:
+        documents_replaced(project, since=min(effects.new_texts))
+    elif effects.has_new_answers or effects.unsettled:
+        outdate_model(project)
+        request_refresh(project)
+
+
+def drop_idle_sources(project: Project) -> None:
+    """Unless an import that stopped midway may yet give them answers."""
+    if not project.jobs.filter(kind=IMPORT.name, state__in=STOPPED).exists():
+        project.sources.filter(answers=None).delete()
+
+
+def add_rows(project: Project, sender: User, rows: Sequence[Any], **options: bool) -> Counter[str]:
+    """Rows in the native format, at once: all of them, or none. They join the project's one stream."""
+    if len(rows) > MOST_SENT:
+        raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
+    items = formats.read_records(rows) if rows else []
+    if not items:
+        return Counter()
+    with locked(project.pk) as project:
+        stream, is_new = project.imports.get_or_create(
+            is_stream=True,
+            state=Import.State.DONE,
+            defaults={"uploaded_by": sender, "file_name": STREAM_NAME},
+        )
+        vars(stream).update({"hides_answer_key": False, "replaces_texts": False, **options})
+        importer = Importer(stream)
+        importer.save(project, items)
+        while importer.matcher.postponed:
+            importer.save_postponed()
+        if importer.bad_rows:
+            raise Refusal(refusal_of(importer))
+        importer.finish(project)
+        if is_new:
+            log_change(project, sender, "Began to send documents through the API")
+        hashes = [hash_of(item.text) for item in items if isinstance(item, formats.Record)]
+        effects = Effects()
+        if returning := list(
+            withdrawn_documents(project).filter(text_hash__in=hashes).values_list("pk", flat=True)
+        ):
+            bring_back(stream, returning, effects)
+        before = project.document_count
+        rebuild(project, importer.known_ids, effects)
+        follow(project, effects)
+        project.refresh_from_db()
+        if project.document_count > before:
+            documents_arrived(project)
+        return importer.counts
+
+
+def refusal_of(importer: Importer) -> str:
+    count = importer.counts["left_out"]
+    causes = " ".join(f"Row {row.line:,}: {row.cause}" for row in importer.bad_rows[:3])
+    more = f" {count - 3:,} more cannot be taken." * (count > 3)
+    hint = " Add ?replaces_texts=true if the new text is a correction." * bool(importer.counts["clashes"])
+    return f"{causes}{more}{hint} No row was stored."
+
+
+def undo_import(upload: Import, actor: User, seen: str | None = None) -> None:
     """Discards a preview, stops an import that is under way or has failed, or takes back a finished one."""
     with locked(upload.project_id) as project:
-        upload.refresh_from_db()
+        check_seen(upload, seen)
         if upload.state == Import.State.PREVIEW:
             discard_upload(upload)
-        elif upload.state != Import.State.UNDOING:
-            audits = project.audits.filter(started_at__gt=upload.created_at).exclude(
-                state=Audit.State.ABANDONED
-            )
-            if upload.document_count and (audit := audits.first()):
+        elif upload.state in (Import.State.RUNNING, Import.State.DONE):
+            audits = project.audits.exclude(state=Audit.State.ABANDONED)
+            audit = audits.filter(started_at__gt=upload.created_at).first()
+            removing.hide_import(project, upload, actor)
+            if audit and upload.finished_at and (upload.changed_count or upload.documents.exists()):
                 raise Refusal(f"{upload.file_name} cannot be undone: audit {audit.number} was drawn since.")
-            removing.withdraw_import(project, upload, actor)
             jobs_of(project, upload.pk).delete()  # Deleting a running job's row stops it.
-            if upload.document_count:
-                stop_serving(project, upload)
+            if upload.finished_at and (first := upload.documents.aggregate(pk=Min("pk"))["pk"]):
+                for held in (project.queue, project.leases, project.assignments):
+                    held.filter(document__upload=upload).delete()
+                documents_replaced(project, since=first)
             enqueue(UNDO_IMPORT, project, upload_id=upload.pk)
-
-
-def stop_serving(project: Project, upload: Import) -> None:
-    """The other imports' documents that are in the queue stay there until the model is trained again."""
-    for held in (project.queue, project.leases, project.assignments):
-        held.filter(document__upload=upload).delete()
-    documents_replaced(project)
 
 
 def run_undo(attempt: Attempt, upload_id: int) -> None:
     clear_unfinished(attempt)
 
 
+def clear_unfinished(attempt: Attempt) -> None:
+    """Does the undos. What a failed import left goes too, as it would hold ids against the next."""
+    for upload in attempt.project.imports.filter(state__in=[Import.State.RUNNING, Import.State.UNDOING]):
+        first = upload.rows.aggregate(pk=Min("document"))["pk"]
+        remove_rows(attempt, upload)
+        reads_all = upload.finished_at and upload.labels.exists()
+        used = removing.labels_in_use(attempt.project) if reads_all else set()
+        with attempt.writing() as project:
+            removing.drop_labels(upload, used)
+            if upload.state == Import.State.UNDOING:
+                jobs_of(project, upload.pk).exclude(pk=attempt.job.pk).delete()
+                removing.forget_import(project, upload)
+                if upload.finished_at:
+                    documents_replaced(project, since=first or 0)
+            drop_idle_sources(project)
+        if upload.state == Import.State.UNDOING and upload.file:
+            upload.file.delete(save=False)
+
+
+def remove_rows(attempt: Attempt, upload: Import) -> None:
+    total, removed = upload.rows.count(), 0
+    while removed < total:
+        with attempt.writing() as project:
+            removed += removing.remove_some(project, upload, effects := Effects()) or total
+            follow(project, effects)
+        attempt.report(min(1, removed / total))
+
+
 def jobs_of(project: Project, upload_id: int) -> QuerySet[Job]:
     return project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name], arguments__upload_id=upload_id)
 
 
+def listed_imports(project: Project) -> QuerySet[Import]:
+    return project.imports.exclude(state=Import.State.UNDONE)
+
+
 @dataclass(frozen=True)
-class Standing:
+class ImportProgress:
     state: str  # "preview", "queued", "running", "failed", "done" or "undoing"
     progress: float = 0
     error: str = ""
@@ -137,12 +256,21 @@ class Standing:
         return self.state in ("queued", "running", "undoing")
 
 
-def standing(upload: Import) -> Standing:
-    if upload.state in (Import.State.PREVIEW, Import.State.DONE):
-        return Standing(upload.state, float(upload.state == Import.State.DONE))
-    job = jobs_of(upload.project, upload.pk).order_by("pk").last()
-    if job and job.state in STOPPED:
-        return Standing("failed", job.progress, job.error or "It was cancelled.")
-    # A job that has ended since the import's row was read is still shown as running, until the next look.
-    waits = job is not None and job.state == Job.State.QUEUED and upload.state == Import.State.RUNNING
-    return Standing("queued" if waits else upload.state, job.progress if job else 0)
+def with_progress(project: Project, uploads: Sequence[Import]) -> list[tuple[Import, ImportProgress]]:
+    open_jobs = project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name]).exclude(state=Job.State.DONE)
+    jobs = {job.arguments["upload_id"]: job for job in open_jobs.order_by("pk")}
+
+    def progress(upload: Import, job: Job | None) -> ImportProgress:
+        if job is None:
+            return ImportProgress(upload.state, float(upload.state == Import.State.DONE))
+        if job.state in STOPPED:
+            return ImportProgress("failed", job.progress, job.error or "It was cancelled.")
+        if upload.state == Import.State.UNDOING:
+            return ImportProgress("undoing", job.progress)
+        return ImportProgress("queued" if job.state == Job.State.QUEUED else "running", job.progress)
+
+    return [(upload, progress(upload, jobs.get(upload.pk))) for upload in uploads]
+
+
+def progress_of(upload: Import) -> ImportProgress:
+    return with_progress(upload.project, [upload])[0][1]

@@ -1,14 +1,19 @@
 """What an import would do, worked out from the first rows of its file."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 from annotator.transfers.uploads import layout_of, local_path
 from corpus import formats
+from corpus.catalog import Catalog
+from corpus.errors import Refusal
 from corpus.formats import BadRow, Layout, Record
 from corpus.formats.values import as_text
-from corpus.importing.clashes import sort_out
-from corpus.importing.labels import group_and_name, has_one_of
+from corpus.importing.content import is_answered
+from corpus.importing.labels import Names, group_and_name, has_one_of
+from corpus.importing.matching import AT_ONCE, Match, Matcher, Matching
 from corpus.models import Import
 
 ROWS = 20_000
@@ -30,6 +35,7 @@ class Column:
     name: str
     role: str
     values: list[str]
+    is_offered: bool  # It looks like labels, but nothing says so.
 
 
 @dataclass(frozen=True)
@@ -46,25 +52,76 @@ class Preview:
         self.layout = layout_of(upload)
         with local_path(upload) as path:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
-        records = [item for item in items if isinstance(item, Record)]
-        self.new, self.clashes = sort_out(upload, records)
-        self.known_count = len(records) - len(self.new) - len(self.clashes)
+        self.names, self.refusal = Names(upload), ""
+        try:
+            found = self.sort_out([item for item in items if isinstance(item, Record)])
+        except Refusal as refusal:
+            found, self.refusal = Matching(), str(refusal)
+        self.new, self.clashes = [row.record for row in found.new], found.clashes
+        self.known = found.known
+        self.changed = [match for match in found.known if match.changes]
+        self.same_count = len(found.known) - len(self.changed)
+        self.overruled_count = sum(match.is_overruled for match in found.known)
+        self.change_counts = Counter(
+            aspect for match in self.changed for aspect in match.changes
+        ).most_common()
+        self.reviewed_text_count = sum("text" in m.changes and is_answered(m.document) for m in self.changed)
         self.bad_rows = sorted(
             [*self.clashes, *(item for item in items if isinstance(item, BadRow))], key=lambda row: row.line
         )
-        self.key_count = sum(record.is_answer_key for record in self.new)
-        self.examples = [
-            record.labels
-            for record in self.new
-            if record.labels is not None and not (record.is_answer_key and upload.hides_answer_key)
+        self.key_count = sum(row.record.is_answer_key for row in (*found.new, *found.known))
+        self.example_count = sum(row.content.example_labels is not None for row in found.new)
+        self.waiting_count = len(self.new) - self.example_count
+        self.suggested_count = sum(record.labels is None and bool(record.sources) for record in self.new)
+        self.contents = [row.content for row in (*found.new, *self.changed)]
+        self.sources = [
+            *dict.fromkeys(name for row in (*found.new, *self.changed) for name in row.record.sources)
         ]
-        self.waiting_count = len(self.new) - len(self.examples)
-        self.suggested_count = sum(
-            record.labels is None and record.suggestions is not None for record in self.new
-        )
+        # A label is shown as the project names it, whatever the file calls it.
+        catalog = Catalog(upload.project)
+        self.name_of = {pk: catalog.labels[heir].name for pk, heir in catalog.heirs.items()}
+        self.name_of |= self.names.new_labels
         self.label_counts = Counter(
-            name for record in self.new for name in {*(record.labels or ()), *(record.suggestions or ())}
+            name
+            for each in self.contents
+            for name in self.named(
+                [*(each.labels or ()), *(pk for s in each.sources.values() for pk in s.labels)]
+            )
         )
+
+    def sort_out(self, records: list[Record]) -> Matching:
+        matcher = Matcher(self.upload, self.names)
+        is_empty = not self.upload.project.document_count
+        parts = [
+            matcher.sort_out(records[at : at + AT_ONCE], is_empty=is_empty)
+            for at in range(0, len(records), AT_ONCE)
+        ]
+        while matcher.postponed:
+            parts.append(matcher.sort_out_postponed())
+        return Matching(
+            *([item for part in parts for item in getattr(part, f.name)] for f in fields(Matching))
+        )
+
+    def named(self, label_ids: Iterable[int]) -> set[str]:
+        return {self.name_of[pk] for pk in label_ids if pk in self.name_of}
+
+    @property
+    def other_names(self) -> list[tuple[str, str]]:
+        """The file's names for labels that the project calls otherwise."""
+        pairs = ((theirs, self.name_of.get(pk, theirs)) for theirs, pk in self.names.labels.items())
+        return [pair for pair in pairs if pair[0] != pair[1]][:LABELS_SHOWN]
+
+    @property
+    def first_changes(self) -> list[Match]:
+        """The first ones, and the first of each other kind."""
+        kinds = {tuple(match.changes): match for match in self.changed[::-1]}
+        shown = {match.record.line: match for match in [*kinds.values(), *self.changed[:DOCUMENTS_SHOWN]]}
+        return sorted(list(shown.values())[:DOCUMENTS_SHOWN], key=lambda match: match.record.line)
+
+    @property
+    def can_start(self) -> bool:
+        has_rows = self.new or self.changed or self.same_count or not self.sample.is_whole_file
+        return bool(has_rows) and not self.refusal
 
     @property
     def documents(self) -> list[Record]:
@@ -84,7 +141,7 @@ class Preview:
     def commonest_labels(self) -> list[tuple[str, int]]:
         return sorted(self.label_counts.items(), key=lambda item: (-item[1], item[0]))[:LABELS_SHOWN]
 
-    @property
+    @cached_property
     def columns(self) -> list[Column]:
         roles = {column: role for role in ROLES for column in columns_in(self.layout, role)}
         return [
@@ -92,14 +149,21 @@ class Preview:
                 name,
                 roles.get(name, ""),
                 [*dict.fromkeys(as_text(v)[:80] for v in self.sample.filled(name)[:20])][:3],
+                name in self.layout.offered_columns and name not in roles,
             )
             for name in self.layout.columns
         ]
 
     @property
+    def offered(self) -> list[Column]:
+        return [column for column in self.columns if column.is_offered]
+
+    @cached_property
     def questions(self) -> list[Question]:
         """Asked of each group in which every answer has exactly one label, unless that is settled."""
-        answers = set(self.examples) or {r.suggestions for r in self.new if isinstance(r.suggestions, tuple)}
+        examples = {each.example_labels for each in self.contents if each.example_labels is not None}
+        chosen = {said.labels for each in self.contents for said in each.sources.values() if said.chosen}
+        answers = [self.named(ids) for ids in examples or chosen]
         groups: dict[str, set[str]] = {}
         for name in self.label_counts:
             groups.setdefault(group_and_name(name)[0], set()).add(name)
@@ -107,7 +171,8 @@ class Preview:
         settled = {
             group.name
             for group in project.groups.all()
-            if group.confirmed or (project.document_count and not group.single_choice)
+            if group.confirmed
+            or ((project.example_count or project.reviewed_count) and not group.single_choice)
         }
         return [
             Question(group, self.upload.single_choice.get(group))

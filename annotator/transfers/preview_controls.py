@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from annotator.transfers.preview import ROLES, columns_in, with_role
-from annotator.transfers.uploads import change_options, change_reading
+from annotator.transfers.uploads import change_options, change_reading, check_seen
 from corpus.errors import Refusal
 from corpus.formats import Layout
 from corpus.formats.layout import CHOICES, FORMATS
@@ -100,6 +100,7 @@ def label_controls(layout: Layout) -> Iterator[Control]:
 
 def apply_change(upload: Import, posted: Mapping[str, str]) -> None:
     """Each control sends only itself, so all that the admin has not chosen stays a guess."""
+    check_seen(upload, posted.get("seen", ""))
     name, value, subject = (posted.get(key, "") for key in ("setting", "value", "subject"))
     if "\0" in value + subject:
         raise Refusal("A choice cannot hold the NUL character.")
@@ -111,8 +112,8 @@ def apply_change(upload: Import, posted: Mapping[str, str]) -> None:
     elif name == "single_choice":
         answers = {group: answer for group, answer in upload.single_choice.items() if group != subject}
         change_options(upload, single_choice=answers | ({subject: value == "yes"} if value else {}))
-    elif name == "hides_answer_key":
-        change_options(upload, hides_answer_key=value == "yes")
+    elif name in ("hides_answer_key", "replaces_texts"):
+        change_options(upload, **{name: value == "yes"})
     elif name == "id_prefix":
         change_options(upload, id_prefix=value.strip()[:LONGEST_PREFIX])
     elif name == "header_line" and value.isdecimal():

@@ -15,22 +15,32 @@ from django.core.files import File
 
 from corpus import formats
 from corpus.catalog import Catalog
-from corpus.errors import Refusal
+from corpus.errors import Refusal, Stale, require_current, version_of
+from corpus.formats.layout import upgraded
 from corpus.formats.values import storable
 from corpus.models import Import, Project
+from corpus.projects import locked
 
 # These decide what the columns are, so changing one forgets the choices made about columns.
 SPLITTING = ("format", "encoding", "delimiter", "sheet", "header_line")
-NOT_OPEN = "This import has already started."
+SINCE = {
+    "preview": "has had its choices changed",
+    "running": "has begun to be imported",
+    "done": "has been imported",
+    "undoing": "has been undone",
+    "undone": "has been undone",
+}
 
 
-def receive_upload(project: Project, user: User, file: File, choices: dict[str, Any] | None = None) -> Import:
+def receive_upload(
+    project: Project, user: User, file: File, choices: dict[str, Any] | None = None, **options: Any
+) -> Import:
     """A file in an unknown encoding is kept with no layout, for the admin to name the encoding."""
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
     name = storable(Path(file.name or "upload").name)
-    upload = Import(project=project, uploaded_by=user, file_name=name, checksum=digest.hexdigest())
+    upload = Import(project=project, uploaded_by=user, file_name=name, checksum=digest.hexdigest(), **options)
     upload.choices = choices or {}
     upload.file.save(f"projects/{project.pk}/uploads/{uuid.uuid4().hex}", file, save=False)
     try:
@@ -40,8 +50,6 @@ def receive_upload(project: Project, user: User, file: File, choices: dict[str, 
     except BaseException:
         upload.file.delete(save=False)
         raise
-    # Labels that someone exported as examples or reviews are trusted, whatever the split once said.
-    upload.hides_answer_key = upload.layout.get("origin") != "gainsay"
     upload.save()
     return upload
 
@@ -62,7 +70,7 @@ def layout_of(upload: Import) -> formats.Layout:
 def change_reading(upload: Import, **changes: Any) -> None:
     """Fixes these fields of the layout, and guesses the others again."""
     check_open(upload)
-    kept = upload.choices
+    kept = upgraded(upload.choices)
     if changes.keys() & SPLITTING:
         earlier = SPLITTING[: min(map(SPLITTING.index, changes.keys() & SPLITTING))]
         kept = {name: value for name, value in kept.items() if name in earlier}
@@ -75,13 +83,38 @@ def change_reading(upload: Import, **changes: Any) -> None:
 
 
 def change_options(upload: Import, **fields: Any) -> None:
-    if not Import.objects.filter(pk=upload.pk, state=Import.State.PREVIEW).update(**fields):
-        raise Refusal(NOT_OPEN)
+    """Only if it is still as `upload` has it, so that of two changes made at once neither is lost unseen."""
+    with locked(upload.project_id):
+        stored = Import.objects.get(pk=upload.pk)
+        check_open(stored)
+        check_seen(stored, version_of_import(upload))
+        Import.objects.filter(pk=upload.pk).update(**fields)
+    upload.refresh_from_db()
+
+
+def options_of(upload: Import) -> tuple[Any, ...]:
+    """All that decides what an import of the file does. Notes come and go with the admin's choices."""
+    reading = sorted((name, value) for name, value in upload.layout.items() if name != "notes")
+    answers = upload.hides_answer_key, upload.replaces_texts, sorted(upload.single_choice.items())
+    return reading, upload.id_prefix, *answers
+
+
+def version_of_import(upload: Import) -> str:
+    return version_of(str(upload.state), None if upload.is_stream else options_of(upload))
+
+
+def check_seen(upload: Import, seen: str | None) -> None:
+    """Reads the import again."""
+    try:
+        upload.refresh_from_db()
+    except Import.DoesNotExist:
+        raise Stale(f"{upload.file_name} has been removed meanwhile.") from None
+    require_current(seen, version_of_import(upload), f"{upload.file_name} {SINCE[upload.state]} meanwhile.")
 
 
 def check_open(upload: Import) -> None:
     if upload.state != Import.State.PREVIEW:
-        raise Refusal(NOT_OPEN)
+        raise Refusal("This import has already started.")
 
 
 def discard_upload(upload: Import) -> None:

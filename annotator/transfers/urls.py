@@ -10,4 +10,5 @@ urlpatterns = [
     path("projects/<int:project_id>/export", export_views.export, name="export"),
     path("projects/<int:project_id>/export/documents", export_views.documents, name="export-documents"),
     path("projects/<int:project_id>/export/history", export_views.history, name="export-history"),
+    path("projects/<int:project_id>/export/file", export_views.own_file, name="export-file"),
 ]

@@ -74,7 +74,9 @@ def cause_other_jobs(worker: TimedWorker, admin: User, ids: dict, rows: list[dic
     worker.run("settle", "audit-propose", "doubt")
 
     def imported():
-        upload = receive_upload(spare, admin, ContentFile(json_lines(rows), "rows.jsonl"))
+        upload = receive_upload(
+            spare, admin, ContentFile(json_lines(rows), "rows.jsonl"), hides_answer_key=True
+        )
         start_import(upload)
         worker.run("import")
         return upload

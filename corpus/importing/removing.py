@@ -1,80 +1,157 @@
-"""Taking an import's documents out again. Callers hold the project's lock for each step."""
+"""Taking an import's rows out again. Callers hold the project's lock for each step."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import F, Q
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 
-from corpus.errors import Refusal
-from corpus.models import Document, Import, Label, Project, Review, SourceAnswer
-from corpus.projects import log_change, outdate_model
-from corpus.reviews import ANSWER_FIELDS
+from corpus.importing.changing import Effects, leave_groups, rebuild, recounting
+from corpus.importing.content import load_contents
+from corpus.importing.labels import restore_groups
+from corpus.importing.withdrawn import move_reviews, withdraw, withdrawn_documents
+from corpus.models import Document, Import, ImportedRow, Project, Review, SourceAnswer
+from corpus.projects import log_change
 
-DELETED_AT_ONCE = 500
-
-
-def withdraw_import(project: Project, upload: Import, actor: User) -> None:
-    """Hides a finished import's documents at once. `delete_some` then removes them."""
-    reviews = Review.objects.filter(project=project, document__upload=upload, withdrawn_at=None)
-    if count := reviews.exclude(kind=Review.Kind.SIMULATED).count():
-        raise Refusal(
-            f"{upload.file_name} cannot be undone: its documents have {count:,} review{'s' * (count > 1)}, "
-            "and a review is never thrown away."
-        )
-    Import.objects.filter(pk=upload.pk).update(state=Import.State.UNDOING)
-    if upload.document_count:
-        outdate_model(project)
-        log_change(
-            project, actor, f"Undid the import of {upload.document_count:,} documents from {upload.file_name}"
-        )
+REMOVED_AT_ONCE = 500
 
 
-def delete_some(upload: Import) -> int:
-    """Returns how many documents went. The project's counts of reviews follow each step."""
-    ids = list(upload.documents.order_by("-pk").values_list("pk", flat=True)[:DELETED_AT_ONCE])
-    going = Document.objects.filter(pk__in=ids)
-    orphans = Document.objects.filter(original__in=ids).exclude(pk__in=ids)
-    answered = Q(source=Document.Source.REVIEW, example_labels=None)
-    read = going.filter(answered, original=None)
-    Project.objects.filter(pk=upload.project_id).update(
-        reviewed_count=F("reviewed_count") - read.count(),
-        corrected_count=F("corrected_count") - read.filter(corrected=True).count(),
-        copied_count=F("copied_count")
-        - going.filter(answered).exclude(original=None).count()
-        - orphans.filter(answered).count(),
-    )
-    orphans.update(**dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION, "original": None})
-    going.only("pk").delete()
-    return len(ids)
+def counting_rows() -> QuerySet[ImportedRow]:
+    return ImportedRow.objects.filter(upload__state=Import.State.DONE)
+
+
+def hide_import(project: Project, upload: Import, actor: User) -> None:
+    """The documents that no other import holds are hidden at once. `remove_some` does the rest."""
+    upload.state = Import.State.UNDOING
+    upload.save(update_fields=["state"])
+    if not upload.finished_at:
+        return
+    log_change(project, actor, f"Undid the import of {upload.file_name}")
+    restore_groups(upload)
+    others = counting_rows().filter(document=OuterRef("pk")).order_by("pk")
+    if upload.documents.filter(Exists(others)).update(
+        upload=Subquery(others.values("upload")[:1]),
+        example_newest_label=Coalesce("example_newest_label", Value(upload.newest_label)),
+    ):
+        for heir in project.imports.filter(state=Import.State.DONE).exclude(known_count=0, changed_count=0):
+            count_inherited(heir)
+
+
+def count_inherited(upload: Import) -> None:
+    if gained := max(0, upload.documents.count() - upload.document_count):
+        upload.document_count += gained
+        upload.example_count = upload.documents.exclude(example_labels=None).count()
+        upload.changed_count = max(0, upload.changed_count - max(0, gained - upload.known_count))
+        upload.known_count = max(0, upload.known_count - gained)
+        upload.save()
+
+
+def remove_some(project: Project, upload: Import, effects: Effects) -> int:
+    """Returns how many rows went."""
+    rows = dict(upload.rows.order_by("-pk").values_list("pk", "document")[:REMOVED_AT_ONCE])
+    ImportedRow.objects.filter(pk__in=rows).delete()
+    staying = set(counting_rows().filter(document__in=rows.values()).values_list("document", flat=True))
+    rebuild(project, staying, effects)
+    remove_documents(project, upload, set(rows.values()) - staying, effects)
+    if upload.finished_at:
+        join_twins(project, upload, staying, effects)
+    return len(rows)
+
+
+def remove_documents(project: Project, upload: Import, ids: Collection[int], effects: Effects) -> None:
+    """A reviewed one leaves its reviews to a duplicate that stays. If there is none, it is withdrawn."""
+    heirs = leave_groups(project, ids)
+    reviews = Review.objects.filter(document__in=ids).exclude(kind=Review.Kind.SIMULATED)
+    reviewed = set(reviews.values_list("document", flat=True))
+    for pk in reviewed & heirs.keys():
+        move_reviews(project, Document.objects.get(pk=pk), heirs[pk], effects)
+    with recounting(project, ids):
+        if kept := reviewed - heirs.keys():
+            withdraw(upload, kept)
+        Document.objects.filter(pk__in=set(ids) - kept).only("pk").delete()
+
+
+def join_twins(project: Project, upload: Import, ids: Collection[int], effects: Effects) -> None:
+    """A document that is left with no id may be one that the remaining files have anyway."""
+    nameless = Document.objects.filter(pk__in=ids, has_id=False)
+    alike = Document.objects.filter(text_hash=OuterRef("text_hash")).exclude(pk=OuterRef("pk"))
+    exhausted: set[tuple[int, int]] = set()
+    for document in nameless.filter(Exists(alike)).order_by("-pk"):
+        twins = {}
+        for row in counting_rows().filter(document=document):
+            if (place := (document.text_hash, row.upload_id)) in exhausted or not (
+                twin := twin_for(row, document)
+            ):
+                exhausted.add(place)
+                break
+            twins[row] = twin
+        else:
+            contents = load_contents([document.pk, *(twin.pk for twin in twins.values())])
+            for row, twin in twins.items():
+                said = contents[document.pk][1].as_said_by(row.content, row.text)
+                row.document, (row.content, row.text) = twin, said.beside(contents[twin.pk][1])
+                row.save()
+            if document.reviews.exists():
+                move_reviews(project, document, next(iter(twins.values())), effects)
+            remove_documents(project, upload, [document.pk], effects)
+            rebuild(project, contents.keys() - {document.pk}, effects)
+
+
+def twin_for(row: ImportedRow, document: Document) -> Document | None:
+    """One with the same text that another import holds, and the row's own does not."""
+    rows = counting_rows().filter(document=OuterRef("pk"))
+    free = Document.objects.filter(Exists(rows), ~Exists(rows.filter(upload=row.upload_id)))
+    for twin in free.filter(text_hash=document.text_hash).only("project", "doi").order_by("pk").iterator():
+        if twin.project_id == document.project_id and len({twin.doi, document.doi} - {""}) < 2:
+            return twin
+    return None
 
 
 def labels_in_use(project: Project) -> set[int]:
-    """By documents. This reads them all, so call it outside the lock."""
-    documents = Document.objects.filter(project=project)
-    used: set[int] = set()
+    """By documents and their rows. This reads them all, so call it outside the lock."""
+    documents = Document.objects.filter(project=project).values_list("example_labels", "answer_key")
     answers = SourceAnswer.objects.filter(source__project=project).values_list("labels", "chances")
-    for rows in (documents.values_list("example_labels", "answer_key"), answers):
-        used.update(int(pk) for label_sets in rows.iterator() for ids in label_sets for pk in ids or ())
+    used = {
+        int(pk) for rows in (documents, answers) for row in rows.iterator() for ids in row for pk in ids or ()
+    }
+    for said in stored_contents(project):
+        used.update(said["labels"] or ())
+        used.update(int(pk) for ids, chances, _ in said["sources"].values() for pk in chances or ids)
     return used
 
 
+def stored_contents(project: Project) -> Iterator[Any]:
+    rows = ImportedRow.objects.filter(upload__project=project, content__isnull=False)
+    return rows.values_list("content", flat=True).iterator()
+
+
 def drop_labels(upload: Import, used: set[int]) -> None:
-    """Deletes the labels that the import brought, unless a document, a review or a merge needs them."""
+    """Deletes the labels that the import brought, unless they are in use or a person has worked on them."""
     project = upload.project
-    if upload.state == Import.State.UNDOING:
-        for labels in project.reviews.values_list("labels", flat=True).distinct():
-            used.update(labels)
+    if upload.finished_at:
+        for reviews in (
+            project.reviews.all(),
+            Review.objects.filter(document__in=withdrawn_documents(project)),
+        ):
+            used.update(pk for labels in reviews.values_list("labels", flat=True).distinct() for pk in labels)
         used.update(filter(None, project.labels.values_list("merged_into", flat=True)))
-    unused = [label for label in upload.labels.all() if label.pk not in used]
-    for label in unused:
-        Label.objects.filter(pk=label.pk).delete()
+    unused = [
+        label
+        for label in upload.labels.all()
+        if not (label.pk in used or label.former_names or label.description or label.merged_into_id)
+    ]
+    project.labels.filter(pk__in=[label.pk for label in unused]).delete()
     project.groups.filter(pk__in={label.group_id for label in unused}, labels=None).delete()
+    # The others get another chance to go when the next import does.
+    upload.labels.update(upload=project.imports.filter(state=Import.State.DONE).order_by("pk").last())
 
 
-def forget_import(upload: Import) -> None:
-    """The last step of an undo, once its documents and labels have gone."""
-    others = Document.objects.filter(project=upload.project_id)
-    Project.objects.filter(pk=upload.project_id).update(
-        document_count=F("document_count") - upload.document_count,
-        example_count=F("example_count") - upload.example_count,
-        is_practice=upload.project.is_practice and others.exclude(answer_key=None).exists(),
-    )
-    upload.delete()
+def forget_import(project: Project, upload: Import) -> None:
+    """The last step of an undo, once its rows and labels have gone."""
+    if project.is_practice and not Document.objects.filter(project=project).exclude(answer_key=None).exists():
+        Project.objects.filter(pk=project.pk).update(is_practice=False)
+    if upload.documents.exists():
+        Import.objects.filter(pk=upload.pk).update(state=Import.State.UNDONE, file="", bad_rows=[])
+    else:
+        Import.objects.filter(pk=upload.pk).delete()

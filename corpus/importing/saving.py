@@ -1,26 +1,28 @@
-"""Saving a file's records in batches. They count only once the last is in."""
+"""Saving an import's records in batches. They count only once the last is in."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import orjson
-from django.db.models import F
+from django.db.models import Max, Q
+from django.utils import timezone
 
 from corpus.fields import LabelIds, encode_label_ids
 from corpus.formats import BadRow, FormatError, Record
-from corpus.formats.records import Suggestions
-from corpus.importing.clashes import sort_out
-from corpus.importing.labels import ImportedLabels
-from corpus.models import Document, Import, Project
-from corpus.projects import log_change
-from corpus.sources import Said, store_answers
+from corpus.importing.changing import add_counts
+from corpus.importing.content import Content, hash_of
+from corpus.importing.labels import StoredNames
+from corpus.importing.matching import Arrival, Match, Matcher, Matching
+from corpus.models import Document, Import, ImportedRow, Project
+from corpus.sources import store_answers
 from corpus.tables import insert
 
 # Small enough that a review which waits for the project's lock does not notice.
 BATCH_ROWS = 1_000
 BATCH_CHARACTERS = 4_000_000
 BAD_ROWS_KEPT = 1_000
-FIELDS = "project upload key text metadata source labels example_labels answer_key"
+FIELDS = "project upload key has_id text text_hash doi metadata source labels example_labels answer_key"
 EXAMPLE, SUGGESTION = Document.Source.EXAMPLE.value, Document.Source.SUGGESTION.value
 
 
@@ -37,83 +39,123 @@ def batches(items: Iterable[Record | BadRow]) -> Iterator[list[Record | BadRow]]
 
 
 class Importer:
-    """Call `save` for each batch and then `finish`, each under the project's lock."""
+    """Call `save` for each batch, `save_postponed` while any rows are, and then `finish`.
+
+    Each needs the project's lock. New documents are stored unseen. Of a known one only the row is stored,
+    and `changing.rebuild` applies it once the import is finished.
+    """
 
     def __init__(self, upload: Import) -> None:
         self.upload = upload
-        self.labels = ImportedLabels(upload)
+        self.names = StoredNames(upload)
+        self.matcher = Matcher(upload, self.names)
+        self.counts: Counter[str] = Counter()
+        self.bad_rows: list[BadRow] = []
+        self.known_ids: list[int] = []  # Only of a stream, whose other rows are many.
         self.answers: set[LabelIds] = set()
-        self.columns: dict[str, Any] = {}
-        self.has_answer_key = False
+        self.columns: dict[str, Any] = dict.fromkeys(upload.metadata_columns)
 
-    def save(self, items: Sequence[Record | BadRow]) -> None:
-        upload = self.upload
+    def save(self, project: Project, items: Sequence[Record | BadRow]) -> None:
         records = [item for item in items if isinstance(item, Record)]
-        new, clashes = sort_out(upload, records)
-        insert(Document, FIELDS.split(), map(self.row, new))
-        if suggested := {upload.id_prefix + r.key: r.suggestions for r in new if r.suggestions is not None}:
-            source, _ = upload.project.sources.get_or_create(name="suggestions")
-            ids = Document.objects.filter(project=upload.project, key__in=suggested).values_list("pk", "key")
-            store_answers((pk, {source.pk: self.said(suggested[key])}) for pk, key in ids)
-        bad_rows = sorted(
-            [*clashes, *(item for item in items if isinstance(item, BadRow))], key=lambda row: row.line
-        )
-        upload.document_count += len(new)
-        upload.known_count += len(records) - len(new) - len(clashes)
-        upload.clash_count += len(clashes)
-        upload.bad_row_count += len(bad_rows)
-        room = BAD_ROWS_KEPT - len(upload.bad_rows)
-        upload.bad_rows += [{"line": row.line, "cause": row.cause} for row in bad_rows[:room]]
+        self.leave_out([item for item in items if isinstance(item, BadRow)])
+        is_empty = not (project.document_count or self.upload.is_stream)
+        self.store(self.matcher.sort_out(records, is_empty=is_empty))
 
-    def row(self, record: Record) -> tuple[Any, ...]:
+    def save_postponed(self) -> None:
+        self.store(self.matcher.sort_out_postponed())
+
+    def store(self, found: Matching) -> None:
+        self.add_documents(found.new)
+        self.add_rows(found.known)
+        self.leave_out(found.clashes)
+        self.counts["clashes"] += len(found.clashes)
+        for content in (row.content for row in (*found.new, *found.known)):
+            self.columns |= content.metadata
+            self.counts["keys"] += content.is_answer_key
+            if content.example_labels is not None:
+                self.answers.add(content.example_labels)
+
+    def leave_out(self, bad_rows: list[BadRow]) -> None:
+        self.counts["left_out"] += len(bad_rows)
+        self.bad_rows = sorted([*self.bad_rows, *bad_rows], key=lambda row: row.line)[:BAD_ROWS_KEPT]
+
+    def add_documents(self, rows: list[Arrival]) -> None:
+        if not rows:
+            return
         upload = self.upload
-        example = answer_key = None
-        if record.labels is not None:
-            labels = self.labels.ids(record.labels)
-            if record.is_answer_key and upload.hides_answer_key:
-                answer_key, self.has_answer_key = encode_label_ids(labels), True
-            else:
-                example = encode_label_ids(labels)
-                upload.example_count += 1
-                self.answers.add(labels)
-        self.columns |= record.metadata
+        newest = Document.objects.aggregate(pk=Max("pk"))["pk"] or 0
+        insert(Document, FIELDS.split(), (self.columns_of(row.content) for row in rows))
+        ids = upload.documents.filter(pk__gt=newest).order_by("pk").values_list("pk", flat=True)
+        added = list(zip(ids, rows, strict=True))
+        held = [(upload.pk, pk, self.lines_of(row.record)) for pk, row in added]
+        insert(ImportedRow, ["upload", "document", "lines"], held)
+        store_answers((pk, row.content.sources) for pk, row in added)
+        self.counts["new"] += len(rows)
+
+    def columns_of(self, content: Content) -> tuple[Any, ...]:
+        labels = None if content.labels is None else encode_label_ids(content.labels)
+        example, answer_key = (None, labels) if content.is_answer_key else (labels, None)
         return (
-            upload.project_id,
-            upload.pk,
-            upload.id_prefix + record.key,
-            record.text,
-            orjson.dumps(record.metadata).decode(),
-            SUGGESTION if example is None else EXAMPLE,
-            example,
-            example,
-            answer_key,
+            *(self.upload.project_id, self.upload.pk, content.key, content.has_id),
+            *(content.text, hash_of(content.text), content.doi, orjson.dumps(content.metadata).decode()),
+            *(SUGGESTION if example is None else EXAMPLE, example, example, answer_key),
         )
 
-    def said(self, named: Suggestions) -> Said:
-        if not isinstance(named, dict):
-            return Said(self.labels.ids(named))
-        chosen = getattr(named, "chosen", False)
-        chances = {str(self.labels.id(name)): chance for name, chance in named.items()}
-        return Said(self.labels.ids(name for name in named if chosen or named[name] >= 0.5), chances, chosen)
+    def lines_of(self, record: Record) -> str:
+        return " ".join(map(str, (record.line, *record.repeats)))
 
-    def finish(self) -> None:
-        upload, project = self.upload, self.upload.project
-        if not upload.document_count and not upload.known_count and not project.document_count:
-            first = (
-                f" Line {upload.bad_rows[0]['line']:,}: {upload.bad_rows[0]['cause']}"
-                if upload.bad_rows
-                else ""
+    def add_rows(self, matches: list[Match]) -> None:
+        upload, rows = self.upload, []
+        # A document that is sent again keeps one row, however often that happens.
+        ids = [match.document.pk for match in matches if upload.is_stream]
+        self.known_ids += ids
+        stored = ImportedRow.objects.filter(document__in=ids)
+        earlier = {row.document_id: row for row in stored if row.upload_id == upload.pk}
+        ImportedRow.objects.filter(pk__in=[row.pk for row in earlier.values()]).delete()
+        for match in matches:
+            content, pk = match.content, match.document.pk
+            if row := earlier.get(pk):
+                content = match.held.as_said_by(row.content, row.text).then(content)
+            said, text = content.beside(match.held)
+            rows.append(
+                (upload.pk, pk, self.lines_of(match.record), said and orjson.dumps(said).decode(), text)
             )
+            self.counts["changed" if match.changes else "known"] += 1
+            self.counts["overruled"] += match.is_overruled
+        insert(ImportedRow, ["upload", "document", "lines", "content", "text"], rows)
+
+    def finish(self, project: Project) -> None:
+        upload, counts = self.upload, self.counts
+        if not (counts["new"] or project.document_count or upload.is_stream):
+            first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])
             raise FormatError(f"No row could be read.{first}")
-        upload.state = Import.State.DONE
-        if upload.document_count:
-            upload.notes = self.labels.release(self.answers)
-            upload.metadata_columns = list(self.columns)
-            Project.objects.filter(pk=project.pk).update(
-                document_count=F("document_count") + upload.document_count,
-                example_count=F("example_count") + upload.example_count,
-                is_practice=True if self.has_answer_key else F("is_practice"),
+        upload.project.refresh_from_db()
+        upload.notes = self.names.release(self.answers)
+        if overruled := counts["overruled"]:
+            upload.notes.append(
+                f"Reviews stand on {overruled:,} of the documents, where the file has other labels."
             )
-            change = f"Imported {upload.document_count:,} documents from {upload.file_name}"
-            log_change(project, upload.uploaded_by, change)
+        # Counted here, as rows sent to the API meanwhile may have taken some of a file's documents over.
+        added = upload.documents.filter(pk__gt=self.matcher.newest_document)
+        examples = added.filter(source=EXAMPLE)
+        totals = Counter(document_count=added.count(), example_count=examples.count())
+        add_counts(project, totals)
+        if upload.is_stream:
+            examples.update(example_newest_label=upload.newest_label)
+        if counts["keys"] and added.exclude(answer_key=None).exists():
+            Project.objects.filter(pk=project.pk).update(is_practice=True)
+        upload.state, upload.finished_at = Import.State.DONE, upload.finished_at or timezone.now()
+        upload.document_count += totals["document_count"]
+        upload.example_count += totals["example_count"]
+        upload.changed_count = min(upload.changed_count + counts["changed"], 2**31 - 1)
+        upload.known_count = 0 if upload.is_stream else counts["known"]
+        upload.clash_count, upload.bad_row_count = counts["clashes"], counts["left_out"]
+        upload.bad_rows = [{"line": row.line, "cause": row.cause} for row in self.bad_rows]
+        upload.metadata_columns = list(self.columns)
         upload.save()
+
+
+def documents_to_rebuild(upload: Import) -> list[int]:
+    """Those whose row in this import says something else than they hold."""
+    rows = upload.rows.filter(Q(content__isnull=False) | Q(text__isnull=False))
+    return list(rows.order_by("pk").values_list("document", flat=True))

@@ -8,10 +8,10 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 import corpus.fields
+from corpus.formats.citations import doi_of
 
 AT_ONCE = 1_000
 RENAMED = re.compile(r"Renamed the label “(.+)” to “(.+)”")
-DOI = re.compile(r"10\.\d{4,9}/\S+")
 
 
 def convert(apps: Any, editor: Any) -> None:
@@ -27,6 +27,14 @@ def convert(apps: Any, editor: Any) -> None:
             after = batch[-1][0]
             describe_documents(editor, upload, batch)
             move_suggestions(apps, upload, {row[0]: row[-1] for row in batch if row[-1] is not None})
+    # An undo that was under way would have lowered the counts only at its end.
+    for project in apps.get_model("corpus", "Project").objects.filter(imports__state="undoing"):
+        counted = apps.get_model("corpus", "Document").objects.filter(
+            project=project, upload__finished_at__isnull=False
+        )
+        project.document_count = counted.count()
+        project.example_count = counted.exclude(example_labels=None).count()
+        project.save()
     recall_former_names(apps)
     editor.connection.check_constraints()  # PostgreSQL alters no table while checks are pending.
 
@@ -36,7 +44,7 @@ def describe_documents(editor: Any, upload: Any, batch: list[Any]) -> None:
     for pk, key, text, metadata, _ in batch:
         digest = hashlib.sha256(text.encode()).digest()
         has_id = key.partition("-")[0] != digest.hex()[:16]
-        facts.append((has_id, int.from_bytes(digest[:8], signed=True), doi_in(upload, metadata), pk))
+        facts.append((has_id, int.from_bytes(digest[:8], signed=True), doi_of(metadata, text) or "", pk))
     with editor.connection.cursor() as cursor:
         cursor.executemany(
             "UPDATE corpus_document SET has_id = %s, text_hash = %s, doi = %s WHERE id = %s", facts
@@ -45,14 +53,6 @@ def describe_documents(editor: Any, upload: Any, batch: list[Any]) -> None:
             "INSERT INTO corpus_importedrow (upload_id, document_id, lines) VALUES (%s, %s, '')",
             [(upload.pk, row[0]) for row in batch],
         )
-
-
-def doi_in(upload: Any, metadata: dict[str, Any]) -> str:
-    """Only a reference is its DOI's paper. A sentence or a comment may just be about it."""
-    if not re.search("title|abstract", " ".join(upload.layout.get("text_columns", ())).lower()):
-        return ""
-    found = DOI.search(" ".join(str(cell) for name, cell in metadata.items() if name.lower() == "doi"))
-    return found[0].lower() if found else ""
 
 
 def move_suggestions(apps: Any, upload: Any, given: dict[int, Any]) -> None:

@@ -117,7 +117,9 @@ class Server:
             for user, role in members.items():
                 api.post(f"/projects/{project}/members", json={"user": user, "role": role}).raise_for_status()
             api.post(
-                f"/projects/{project}/imports", files={"file": ("rows.jsonl", json_lines(rows))}
+                f"/projects/{project}/imports",
+                files={"file": ("rows.jsonl", json_lines(rows))},
+                data={"options": '{"hides_answer_key": true}'},
             ).raise_for_status()
         assert self.settled(project)["state"] == "ready"
         return project

@@ -61,7 +61,7 @@ def test_an_admin_corrects_the_preview_grows_the_project_undoes_that_and_exports
     page.get_by_role("button", name="Import 1 document").click()
     expect(page.locator("#added")).to_have_text("1")
     page.get_by_text("Undo this import").click()
-    page.get_by_role("button", name="Remove 1 document").click()
+    page.get_by_role("button", name="Undo the import").click()
     expect(page.locator("#files tbody tr")).to_have_count(1)
 
     assert server.settled(project)["state"] == "ready"

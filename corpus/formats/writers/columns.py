@@ -36,6 +36,7 @@ class ExportRow:
     accepted: bool | None = None  # Whether joint effort leaves this suggestion to the machine.
     sources: Mapping[str, Any] | None = None  # Other models' answers, as in the native format.
     withheld: bool = False  # It awaits a blind reading.
+    screening: str = ""  # The decision on a paper in ASReview's words: relevant, irrelevant or not_seen.
 
 
 def original_names(metadata_columns: Sequence[str], reserved: Sequence[str] = OWN_COLUMNS) -> dict[str, str]:

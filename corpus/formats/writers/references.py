@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import IO, Any
+from typing import IO
 
 import rispy
 
+from corpus.formats.citations import citation_of, one_line
 from corpus.formats.records import Cells
 from corpus.formats.ris import FIELDS, OWN_NOTE, TAGS, text_of
-from corpus.formats.values import as_text
+from corpus.formats.writers.columns import OWN_COLUMNS
 
-
-def one_line(value: Any) -> str:
-    return " ".join(as_text(value).split())
+DECISIONS = ("relevant", "irrelevant", "not_seen")
 
 
 class BareRisWriter(rispy.RisWriter):
@@ -22,23 +21,30 @@ class BareRisWriter(rispy.RisWriter):
 
 def reference(cells: Cells) -> Cells:
     """RIS has no field for labels, and keeps no line breaks: what it cannot hold goes in a JSON note."""
-    fields: Cells = {"type_of_reference": "GEN"}
+    decision = [f"ASReview_{cells.pop('screening')}"] if cells.get("screening") in DECISIONS else []
+    fields = citation_of({column: value for column, value in cells.items() if column not in OWN_COLUMNS})
     for column in [column for column in cells if column in TAGS and column != "id"]:
-        value = cells.pop(column)
-        if TAGS[column] in rispy.LIST_TYPE_TAGS:
-            fields[column] = [*map(one_line, value if isinstance(value, list) else [value])]
-        else:
-            fields[column] = one_line(value)
+        value = cells[column]
+        is_list = TAGS[column] in rispy.LIST_TYPE_TAGS
+        tagged = (
+            [*map(one_line, value if isinstance(value, list) else [value])] if is_list else one_line(value)
+        )
+        if fields.setdefault(column, tagged) == tagged:
+            del cells[column]
+    text = cells["text"].strip()
     if not text_of(fields):
-        title, _, rest = cells["text"].strip().partition("\n")
+        title, _, rest = text.partition("\n")
         is_titled = len(title) <= 300
         fields["title"] = one_line(title if is_titled else f"{title[:100]}…")
-        fields["abstract"] = one_line(rest if is_titled else cells["text"])
+        fields["abstract"] = one_line(rest if is_titled else text)
+    elif one_line(text) != one_line(text_of(fields)):  # The one column that was chosen as the text.
+        fields.setdefault("abstract" if "title" in fields else "title", one_line(text))
     if text_of(fields) == cells["text"]:
         del cells["text"]
     fields["id"] = one_line(cells["id"])
-    fields["notes"] = [*fields.get("notes", ()), OWN_NOTE + json.dumps(cells, ensure_ascii=False)]
-    return {field: value for field, value in fields.items() if value}
+    fields["notes"] = [*decision, *fields.get("notes", ()), OWN_NOTE + json.dumps(cells, ensure_ascii=False)]
+    kind = {"type_of_reference": "JOUR" if "secondary_title" in fields else "GEN"}
+    return {field: value for field, value in (kind | fields).items() if value}
 
 
 def write_ris(columns: Sequence[str], rows: Iterable[Cells], file: IO[bytes]) -> None:

@@ -14,7 +14,11 @@ def load(project, people):
     """Imports rows, and leaves the training queued."""
 
     def load(rows):
-        start_import(receive_upload(project, people.admin, ContentFile(json_lines(rows), "rows.jsonl")))
+        start_import(
+            receive_upload(
+                project, people.admin, ContentFile(json_lines(rows), "rows.jsonl"), hides_answer_key=True
+            )
+        )
         execute(claim(project.jobs.get(kind="import", state="queued").pk, "test"))
         project.refresh_from_db()
 

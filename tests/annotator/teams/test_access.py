@@ -76,7 +76,7 @@ class Visitor:
             if "file" in body:
                 file = SimpleUploadedFile("new.jsonl", body["file"].encode())
                 return self.browser.post(address, {"file": file}, headers=self.headers)
-            content = json.dumps(body)
+            content = json.dumps(body.get("whole", body))
             return self.browser.generic(
                 call.split()[0], address, content, "application/json", headers=self.headers
             )

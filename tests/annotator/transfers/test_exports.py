@@ -6,8 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.projects.setup import create_project
-from corpus.formats import WRITERS
+from corpus.formats import WRITERS, load
 from corpus.models import Project
+from tests.annotator.transfers.files import content
 from tests.support import Api, import_rows, run_jobs, signed_in
 
 ROWS = [
@@ -25,11 +26,6 @@ def api(people, project):
     Api(people.annotator, project).post("/reviews", id="4", labels=["grain"], note="A crop", seconds=3)
     run_jobs()
     return Api(people.lead, project)
-
-
-def content(response):
-    assert response.status_code == 200
-    return b"".join(response.streaming_content)
 
 
 def lines(response):
@@ -71,7 +67,7 @@ def test_an_export_imports_into_another_project_with_the_same_trust(api, people,
 def test_the_counts_shown_first_are_the_rows_exported(api, people, project):
     counts = api.get("/export/counts").json()
 
-    assert counts == {"all": 5, "trusted": 4, "waiting": 1, "history": 1}
+    assert counts == {"all": 5, "trusted": 4, "waiting": 1, "history": 1, "withheld": 0}
     for scope in ("all", "trusted", "waiting"):
         assert len(lines(api.get("/export", scope=scope))) == counts[scope]
     assert "4 rows" in signed_in(people.lead).get(f"/projects/{project.pk}/export").text
@@ -128,11 +124,50 @@ def test_no_export_gives_away_the_first_of_two_blind_reviews(api, people, projec
     assert [row["id"] for row in lines(api.get("/export/history"))] == ["4"]
 
 
-def test_no_export_shows_the_review_of_a_document_that_awaits_an_audit(api, project):
-    project.assignments.create(document=project.reviews.get().document, batch="audit:1", blind=True)
+def test_the_notes_are_those_of_the_answers_that_stand(api, people, project):
+    for note in ("A cereal", "A cereal crop"):
+        Api(people.annotator, project).post("/reviews", id="4", labels=["grain"], note=note)
 
-    assert not {"reviewer", "note"} & api.export()["4"].keys()
-    assert lines(api.get("/export/history")) == []
+    assert api.export()["4"]["note"] == "A cereal crop"
+
+
+@pytest.fixture
+def audited(people, project):
+    """A reviewed document and its duplicate await a blind reading."""
+    story = {"text": "The same long story about the barley that waits at the port", "suggestions": ["secret"]}
+    import_rows(project, people.admin, [ROWS[1], {"id": "a", **story}, {"id": "b", **story}])
+    Api(people.annotator, project).post("/reviews", id="a", labels=["secret"], note="secret")
+    project.assignments.create(document=project.reviews.get().document, batch="audit:1", blind=True)
+    return Api(people.lead, project)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_no_format_shows_an_answer_that_awaits_a_blind_reading(audited, tmp_path, name):
+    (tmp_path / "export").write_bytes(content(audited.get("/export", format=name)))
+
+    records, bad_rows = load(tmp_path / "export")
+
+    assert [(r.id, r.labels, r.sources) for r in records] == [
+        ("2", ("earn",), {}),
+        ("a", None, {}),
+        ("b", None, {}),
+    ]
+    assert "secret" not in repr([records, bad_rows])
+
+
+def test_withheld_rows_are_marked_and_counted(audited, people, project):
+    assert audited.export()["b"].items() >= {"labels": None, "source": None, "withheld": True}.items()
+    assert lines(audited.get("/export/history")) == []
+    counts = audited.get("/export/counts").json()
+    assert counts == {"all": 3, "trusted": 1, "waiting": 2, "history": 0, "withheld": 2}
+    assert [len(lines(audited.get("/export", scope=scope))) for scope in ("trusted", "waiting")] == [1, 2]
+    assert "2 documents are withheld" in signed_in(people.lead).get(f"/projects/{project.pk}/export").text
+    own = content(audited.get(f"/imports/{project.imports.get().pk}/export", format="csv")).decode()
+    assert ("secret" in own, own.count("Withheld until")) == (False, 2)
+
+    project.assignments.all().delete()
+    assert "withheld" not in content(audited.get("/export", format="csv")).decode()
+    assert audited.export()["b"]["labels"] == ["secret"]
 
 
 def test_an_unknown_format_or_scope_is_refused_with_the_choices(api):

@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.annotator.transfers.files import imported
 from tests.support import Api, run_jobs, signed_in
 
 SURVEY = (
@@ -19,8 +20,18 @@ def upload(page, project, content):
     return page.post(f"/projects/{project.pk}/imports", {"file": SimpleUploadedFile("survey.csv", data)}).url
 
 
+def seen(page, address):
+    return {"seen": page.get(address).context["seen"]}
+
+
 def change(page, address, setting, value, subject=""):
-    return page.post(address, {"setting": setting, "value": value, "subject": subject}).context
+    return page.post(
+        address, {"setting": setting, "value": value, "subject": subject} | seen(page, address)
+    ).context
+
+
+def press(page, address, button):
+    return page.post(f"{address}/{button}", seen(page, address), follow=True)
 
 
 def test_the_import_follows_the_admins_changes(page, people, project):
@@ -34,7 +45,7 @@ def test_the_import_follows_the_admins_changes(page, people, project):
     asked = change(page, address, "role", "label_columns", "Kind")["preview"].questions
     assert [question.answer for question in asked] == [None]
     assert not change(page, address, "empty_means", "none")["preview"].questions
-    page.post(f"{address}/start")
+    press(page, address, "start")
     run_jobs()
 
     assert [
@@ -44,7 +55,6 @@ def test_the_import_follows_the_admins_changes(page, people, project):
         ("r2", "Staff?\n\nKind and quick", ["good"]),
         ("r3", "Wait?\n\n<b>An hour</b> or so", []),
     ]
-    assert "already started" in change(page, address, "empty_means", "unlabelled")["refusal"]
 
 
 def test_an_answer_on_single_choice_outlasts_a_change_that_leaves_the_labels_alone(page, project):
@@ -98,7 +108,7 @@ def test_an_unknown_encoding_is_asked_for(page, project):
 
 
 def test_a_discarded_upload_leaves_no_file(page, project, tmp_path):
-    page.post(f"{upload(page, project, SURVEY)}/undo")
+    press(page, upload(page, project, SURVEY), "undo")
 
     assert not project.imports.exists()
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -106,7 +116,56 @@ def test_a_discarded_upload_leaves_no_file(page, project, tmp_path):
 
 def test_a_file_with_no_labels_leads_on_to_naming_them(page, project):
     address = upload(page, project, "text\nThe soup was cold\n")
-    page.post(f"{address}/start")
+    press(page, address, "start")
     run_jobs()
 
     assert "Name the labels" in page.get(address).text
+
+
+def test_a_stale_preview_neither_discards_nor_changes_nor_restarts_the_import(page, people, project):
+    address = upload(page, project, SURVEY)
+    stale = seen(page, address)
+    press(page, address, "start")
+    run_jobs()
+
+    for end in ("/undo", "/start", ""):
+        told = page.post(address + end, stale | {"setting": "id_prefix", "value": "x"}, follow=True)
+        run_jobs()
+        assert "survey.csv has been imported meanwhile" in told.text
+    assert len(Api(people.admin, project).export()) == 3
+
+
+def test_nothing_is_imported_with_choices_that_its_author_has_not_seen(page, project):
+    address = upload(page, project, SURVEY)
+    stale = seen(page, address)
+    change(page, address, "role", "label_columns", "Kind")
+
+    assert "has had its choices changed" in page.post(f"{address}/start", stale, follow=True).text
+    assert not project.jobs.exists()
+
+
+def test_the_preview_tells_new_changed_and_same_and_stores_nothing(page, people, project):
+    api = Api(people.admin, project)
+    imported(api, "id,text,label\n1,Wheat,grain\n2,Profit,earn\n3,Barley,\n4,Oats,\n5,Rye,\n")
+    api.post("/reviews", id="4", labels=["grain"])
+    again = "id,text,label\n1,Wheat,GRAIN\n2,Profits,earn\n3,Barley,beer\n4,Oats,earn\n6,Tea,\n"
+    address = upload(page, project, again)
+
+    def counts(preview):
+        return len(preview.new), dict(preview.change_counts), preview.same_count, len(preview.clashes)
+
+    first = page.get(address).context["preview"]
+    assert (counts(first), first.overruled_count) == ((1, {"labels": 1}, 2, 1), 1)
+    confirmed = change(page, address, "replaces_texts", "yes")["preview"]
+    assert counts(confirmed) == (1, {"labels": 1, "text": 1}, 2, 0)
+    assert (project.labels.count(), api.export()["2"]["text"]) == (2, "Profit")
+
+
+def test_a_column_that_may_hold_labels_is_offered_and_not_imported_unasked(page, project):
+    rows = "".join(f"{n},The soup was cold on day {n},{'bad' if n % 2 else 'good'}\n" for n in range(12))
+    address = upload(page, project, "id,text,Verdict\n" + rows)
+
+    first = page.get(address)
+    assert (first.context["preview"].example_count, "Verdict</bdi>” hold labels?" in first.text) == (0, True)
+    chosen = change(page, address, "role", "label_columns", "Verdict")["preview"]
+    assert (chosen.example_count, chosen.offered) == (12, [])

@@ -1,34 +1,19 @@
 import json
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
+from annotator.transfers import imports
 from corpus.catalog import Catalog
 from corpus.formats import limits
 from corpus.importing import saving
 from corpus.models import Document
-from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
+from tests.annotator.transfers.files import imported, send
+from tests.support import Api, answer_key, run_jobs, signed_in
 
 FIRST = "id,text,label\n1,Wheat prices rose,grain\n2,Profit doubled,earn\n3,Barley waits at the port,\n"
 SECOND = "id,text,label\n4,A rival was bought,acq\n5,Oats are cheap this year,\n"
-
-
-@pytest.fixture
-def api(people, project):
-    return Api(people.admin, project)
-
-
-def send(api, content, name="file.csv", **options):
-    file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-    return api.client.post(f"{api.root}/imports", {"file": file, "options": json.dumps(options)})
-
-
-def imported(api, content, **options):
-    started = send(api, content, **options).json()
-    run_jobs(may_fail=True)
-    return api.get(f"/imports/{started['id']}").json()
 
 
 def contents(api, project):
@@ -78,27 +63,6 @@ def test_the_same_file_twice_changes_nothing(api, project):
     assert (contents(api, project), project.revision) == before
 
 
-def test_a_longer_file_without_ids_adds_only_its_new_rows(api):
-    imported(api, "text\nSame words\nSame words\n")
-
-    outcome = imported(api, "text\nNew words\nSame words\nSame words\n")
-
-    assert (outcome["documents"], outcome["already_there"], len(api.export())) == (1, 2, 3)
-
-
-def test_a_clash_of_ids_is_explained_and_a_prefix_keeps_both(api):
-    imported(api, FIRST, name="march.csv")
-    clashing = "id,text,label\n1,Other words,grain\n3,Barley waits at the port,grain\n"
-
-    causes = [row["cause"] for row in imported(api, clashing)["bad_rows"]]
-    assert "“1” belongs to a different text, from “march.csv”" in causes[0]
-    assert "without these labels" in causes[1]
-    assert api.export()["1"]["text"] == "Wheat prices rose"
-
-    imported(api, clashing, id_prefix="april-")
-    assert api.export()["april-1"]["text"] == "Other words"
-
-
 def test_a_file_refused_midway_leaves_no_document_or_label(api, project, monkeypatch):
     imported(api, FIRST)
     before = contents(api, project)
@@ -128,7 +92,7 @@ def test_a_file_with_no_good_row_fails_the_project_with_the_cause(api):
 def crash_before_the_end(api, content, monkeypatch):
     started = send(api, content).json()
     with monkeypatch.context() as patch:
-        patch.setattr(saving.Importer, "finish", lambda importer: 1 / 0)
+        patch.setattr(saving.Importer, "finish", lambda *_: 1 / 0)
         execute(claim(Job.objects.get(state="queued").pk, "test"))
     return started["id"]
 
@@ -196,16 +160,6 @@ def test_undoing_the_only_import_empties_a_practice_project(api, trained):
     )
 
 
-def test_an_import_with_a_review_cannot_be_undone(api):
-    outcome = imported(api, FIRST)
-    api.review({"3": ["grain"]})
-
-    response = api.delete(f"/imports/{outcome['id']}")
-
-    assert (response.status_code, api.export()["3"]["source"]) == (422, "review")
-    assert "1 review" in response.json()["detail"]
-
-
 def test_an_import_that_an_audit_covers_cannot_be_undone(api, project, people):
     outcome = imported(api, FIRST)
     project.audits.create(number=1, size=1, seed=0, started_by=people.lead, beta=1)
@@ -213,40 +167,52 @@ def test_an_import_that_an_audit_covers_cannot_be_undone(api, project, people):
     assert "audit 1 was drawn since" in api.delete(f"/imports/{outcome['id']}").json()["detail"]
 
 
-@pytest.mark.parametrize(
-    ("answer", "single_choice", "confirmed"),
-    [({}, True, False), ({"": True}, True, True), ({"": False}, False, True)],
-)
-def test_single_choice_is_a_guess_until_the_admin_answers(api, project, answer, single_choice, confirmed):
-    imported(api, FIRST, single_choice=answer)
+def test_an_answer_key_is_hidden_only_when_the_admin_asks(api, project):
+    row = json.dumps({"id": "1", "text": "Wheat", "labels": ["grain"], "split": "test"})
+    imported(api, row)
+    project.refresh_from_db()
+    assert (api.export()["1"]["source"], project.is_practice) == ("example", False)
 
-    assert list(project.groups.values_list("single_choice", "confirmed")) == [(single_choice, confirmed)]
+    imported(api, row, id_prefix="x", hides_answer_key=True)
+    assert (answer_key(project), api.export()["x1"]["source"]) == ({"x1": ["grain"]}, "suggestion")
 
-
-def test_examples_that_break_a_confirmed_single_choice_relax_it_with_a_note(api, project):
-    imported(api, FIRST, single_choice={"": True})
-
-    outcome = imported(api, "id,text,labels\n9,Wheat profit,grain;earn\n")
-
-    assert not project.groups.get().single_choice
-    assert "any number may now be chosen" in outcome["notes"][0]
+    imported(api, row, id_prefix="x")
+    assert (answer_key(project), api.export()["x1"]["source"]) == ({}, "example")
 
 
-def test_a_later_file_takes_the_projects_spelling_of_a_label(api, project):
+def test_too_many_labels_are_refused_before_any_is_stored(api, project):
+    rows = "".join(f"{n},Text {n},label {n}\n" for n in range(limits.LABELS + 1))
+
+    response = send(api, "id,text,label\n" + rows)
+
+    assert (response.status_code, "more than 5,000" in response.json()["detail"]) == (422, True)
+    assert not (project.imports.exists() or project.labels.exists())
+
+
+def test_an_undo_that_names_an_earlier_state_is_refused(api):
+    started = send(api, FIRST).json()
+    run_jobs()
+
+    response = api.delete(f"/imports/{started['id']}?version={started['version']}")
+
+    assert (response.status_code, len(api.export())) == (422, 3)
+    assert "has been imported meanwhile" in response.json()["detail"]
+
+
+def test_an_import_that_crashed_among_its_changes_makes_the_rest_when_run_again(
+    api, project, people, monkeypatch
+):
     imported(api, FIRST)
+    started = send(api, FIRST.replace("port,", "port,grain")).json()
+    with monkeypatch.context() as patch:
+        patch.setattr(imports, "rebuild", lambda *_: 1 / 0)
+        run_jobs(may_fail=True)
+    assert api.get(f"/imports/{started['id']}").json()["state"] == "failed"
 
-    imported(api, "id,text,label\n9,Rye is dear,Grain\n")
+    signed_in(people.admin).post(f"/projects/{project.pk}/retry")
+    run_jobs()
 
-    assert api.export()["9"]["labels"] == ["grain"]
-
-
-def test_an_answer_key_is_hidden_unless_the_admin_trusts_it(api, project, people):
-    rows = [{"id": "1", "text": "Wheat", "labels": ["grain"], "split": "test"}]
-    import_rows(project, people.admin, rows)
-    imported(api, json.dumps(rows[0]), id_prefix="x", hides_answer_key=False)
-
-    assert answer_key(project) == {"1": ["grain"]}
-    assert [row["source"] for row in api.export().values()] == ["suggestion", "example"]
+    assert (api.export()["3"]["source"], contents(api, project)[0]) == ("example", [3, 3, 0, 0])
 
 
 def test_only_an_admin_imports(api, people, project):

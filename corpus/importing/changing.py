@@ -1,0 +1,138 @@
+"""Bringing documents in line with the rows that hold them. Callers hold the project's lock.
+
+An import and its undo both end here: the one has added rows, and the other has taken them away.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+from django.db.models import F
+
+from corpus.importing.content import Content, hash_of, is_answered, load_contents
+from corpus.models import Document, Import, ImportedRow, Project, SourceAnswer
+from corpus.reviews import ANSWER_FIELDS, tally
+from corpus.sources import store_answers
+from corpus.tables import update
+
+UNANSWERED = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
+REVIEWED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review")
+
+
+@dataclass
+class Effects:
+    """What the queue and the training must hear of."""
+
+    new_texts: list[int] = field(default_factory=list)  # Or new DOIs.
+    has_new_answers: bool = False  # Examples' labels, or other models' suggestions.
+    now_examples: list[int] = field(default_factory=list)
+    unsettled: list[int] = field(default_factory=list)  # Their reviews have moved.
+
+
+def add_counts(project: Project, counts: Counter[str]) -> None:
+    if changes := {name: F(name) + count for name, count in counts.items() if count}:
+        Project.objects.filter(pk=project.pk).update(**changes)
+
+
+@contextmanager
+def recounting(project: Project, document_ids: Collection[int]) -> Iterator[None]:
+    """The project's counts follow whatever is done to these documents meanwhile."""
+
+    def counts() -> Counter[str]:
+        found = Document.objects.filter(pk__in=document_ids, upload__finished_at__isnull=False)
+        total: Counter[str] = Counter()
+        for document in found.only("project", "example_labels", "original", *REVIEWED_FIELDS):
+            if document.project_id:
+                total.update({"document_count": 1, "example_count": document.is_example, **tally(document)})
+        return total
+
+    before = counts()
+    yield
+    after = counts()
+    after.subtract(before)
+    add_counts(project, after)
+
+
+def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -> None:
+    """Each document becomes what the rows of the finished imports come to, oldest first."""
+    done = project.imports.filter(state=Import.State.DONE).values_list("pk", "newest_label")
+    rows: dict[int, list[ImportedRow]] = defaultdict(list)
+    for row in ImportedRow.objects.filter(document__in=document_ids).order_by("pk"):
+        rows[row.document_id].append(row)
+    newest_label = dict(done.filter(pk__in={row.upload_id for each in rows.values() for row in each}))
+    changed: dict[int, dict[str, Any]] = {}
+    restated: dict[int, dict[str, Any]] = {}
+    answers = {}
+    for pk, (document, held) in load_contents(document_ids).items():
+        said = {row: held.as_said_by(row.content, row.text) for row in rows[pk]}
+        counting = [(row.upload_id, each) for row, each in said.items() if row.upload_id in newest_label]
+        if not counting:
+            continue
+        new = outcome(document, held, [each for _, each in counting])
+        fields = fields_to_change(document, new)
+        if document.upload_id not in dict(counting):
+            fields["upload"] = counting[0][0]
+        if new.example_labels is not None and fields.keys() & {"upload", "example_labels"}:
+            giver = next(upload for upload, each in reversed(counting) if each.labels == new.labels)
+            fields["example_newest_label"] = newest_label[giver]
+        changed[pk] = fields
+        if new.sources != held.sources:
+            answers[pk] = new.sources
+        for row, each in said.items() if new != held else ():
+            restated[row.pk] = dict(zip(("content", "text"), each.beside(new), strict=True))
+        if fields.keys() & {"text", "doi"}:
+            effects.new_texts.append(pk)
+        effects.has_new_answers |= "example_labels" in fields or pk in answers
+        if fields.get("source") == Document.Source.EXAMPLE:
+            effects.now_examples.append(pk)
+    changed = {pk: fields for pk, fields in changed.items() if fields}
+    leave_groups(project, [pk for pk, fields in changed.items() if "original" in fields])
+    with recounting(project, changed):
+        update(Document, changed)
+    update(ImportedRow, restated)
+    if any(fields.get("answer_key") is not None for fields in changed.values()):
+        Project.objects.filter(pk=project.pk).update(is_practice=True)
+    SourceAnswer.objects.filter(document__in=answers).delete()
+    store_answers(answers.items())
+
+
+def outcome(document: Document, held: Content, rows: list[Content]) -> Content:
+    new = reduce(Content.then, rows)
+    if is_answered(document) and (held.labels is None or any(row.labels == held.labels for row in rows)):
+        new = new.with_labels_of(held)
+    if new.key != held.key and Document.objects.filter(project=document.project_id, key=new.key).exists():
+        new = replace(new, key=held.key)
+    return new
+
+
+def fields_to_change(document: Document, new: Content) -> dict[str, Any]:
+    names = ("key", "has_id", "text", "doi", "metadata", "example_labels", "answer_key")
+    fields = {name: getattr(new, name) for name in names if getattr(new, name) != getattr(document, name)}
+    if "text" in fields:
+        fields["text_hash"] = hash_of(new.text)
+    if fields.keys() & {"text", "doi", "example_labels"}:
+        fields["original"] = None  # It is no longer one of its duplicates.
+        if document.original_id or not is_answered(document):
+            fields |= UNANSWERED
+            if new.example_labels is not None:
+                fields |= {"source": Document.Source.EXAMPLE, "labels": new.example_labels}
+    return fields
+
+
+def leave_groups(project: Project, document_ids: Collection[int]) -> dict[int, Document]:
+    """Their duplicates go back to the queue, as a group. Returns the one that now stands for each group."""
+    heirs: dict[Any, Document] = {}
+    for pk in set(Document.objects.filter(original__in=document_ids).values_list("original", flat=True)):
+        copies = Document.objects.filter(original=pk)
+        add_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
+        staying = copies.filter(rows__upload__state=Import.State.DONE).exclude(pk__in=document_ids)
+        heir = staying.order_by("pk").first()
+        copies.filter(pk__in=document_ids).update(**UNANSWERED, original=None)
+        copies.update(**UNANSWERED, original=heir)
+        if heir:
+            Document.objects.filter(pk=heir.pk).update(original=None)
+            heirs[pk] = heir
+    return heirs

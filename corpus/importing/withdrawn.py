@@ -1,0 +1,62 @@
+"""Reviewed documents that no import holds any more. Their reviews wait for them to come again."""
+
+from collections.abc import Collection
+
+from django.db.models import ForeignObjectRel, Model, Q, QuerySet
+
+from corpus.importing.changing import REVIEWED_FIELDS, Effects, recounting
+from corpus.importing.content import is_answered
+from corpus.models import Document, Import, Project, Review
+
+
+def withdrawn_documents(project: Project) -> QuerySet[Document]:
+    undone = project.imports.filter(state__in=[Import.State.UNDOING, Import.State.UNDONE])
+    return Document.objects.filter(project=None, upload__in=undone.values("pk"))
+
+
+def withdraw(upload: Import, document_ids: Collection[int]) -> None:
+    """Out of the project, they are in no count, queue or page. Only their text and reviews stay."""
+    for relation in Document._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.related_model not in (Review, Document):
+            rows: QuerySet[Model] = QuerySet(relation.field.model)
+            rows.filter(**{f"{relation.field.name}__in": document_ids}).delete()
+    Review.objects.filter(document__in=document_ids).update(project=None)
+    Document.objects.filter(pk__in=document_ids).update(
+        project=None, upload=upload, original=None, metadata={}
+    )
+
+
+def move_reviews(project: Project, document: Document, heir: Document, effects: Effects) -> None:
+    with recounting(project, [heir.pk]):
+        if is_answered(document) and not heir.reviews.exists():
+            state = {name: getattr(document, name) for name in REVIEWED_FIELDS}
+            Document.objects.filter(pk=heir.pk).update(**state, original=None)
+    document.reviews.update(project=project, document=heir)
+    effects.unsettled.append(heir.pk)
+
+
+def bring_back(upload: Import, document_ids: Collection[int], effects: Effects) -> None:
+    """Gives these withdrawn documents' reviews to the documents that they are again."""
+    project = upload.project
+    waiting = Document.objects.filter(pk__in=document_ids).defer("text").order_by("pk")
+    for find in (same_document, same_text):
+        for document in waiting.all():
+            if heir := find(upload, document):
+                move_reviews(project, document, heir, effects)
+                document.delete()
+    project.imports.filter(state=Import.State.UNDONE, documents=None).delete()
+
+
+def same_document(upload: Import, document: Document) -> Document | None:
+    named = Document.objects.filter(project=upload.project, key=document.key, text_hash=document.text_hash)
+    return next((each for each in named if not (each.doi and document.doi) or each.doi == document.doi), None)
+
+
+def same_text(upload: Import, document: Document) -> Document | None:
+    """Among those that the import added, whatever their ids: it may correct the ids of the one undone."""
+    by_text = Q(text_hash=document.text_hash)
+    for condition in [Q(doi__gt="", doi=document.doi), by_text & Q(doi="")] if document.doi else [by_text]:
+        unread = Document.objects.filter(condition, reviews=None).values_list("pk", "upload")
+        if ids := [pk for pk, upload_id in unread if upload_id == upload.pk]:
+            return Document.objects.get(pk=min(ids))
+    return None
