@@ -132,3 +132,19 @@ def test_with_the_real_embedding_model_and_newcomers(project, people, settings, 
     )
     assert "billing" in twins.api.export()["new"]["labels"]
     assert project.runs.get() == run
+
+
+def test_on_several_sources_of_suggestions(project, people):
+    sources = {
+        "listed": [row["labels"] if at % 4 else NAMES[:1] for at, row in enumerate(POOL)],
+        "unsure": [{row["labels"][0]: 0.3 + at / 400} if at % 5 else None for at, row in enumerate(POOL)],
+        "graded": [{name: 0.9 if name in row["labels"] else 0.2 for name in NAMES} for row in POOL],
+    }
+    pool = [
+        row | {"sources": {name: said[at] for name, said in sources.items() if said[at]}}
+        for at, row in enumerate(POOL[1:], 1)
+    ]
+    twins = Twins(project, people, [], pool, suggestions={name: said[1:] for name, said in sources.items()})
+    twins.agree()
+    twins.answer(12)
+    twins.agree()
