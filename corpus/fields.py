@@ -1,6 +1,8 @@
 """A column that holds a set of labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db import models
@@ -38,6 +40,11 @@ class LabelIdsField(models.Field):
         return self.get_prep_value(self.value_from_object(obj))
 
 
-def holds_any(field: str, ids: Iterable[int]) -> models.Q:
+def holds_any(field: str, ids: Sequence[int]) -> models.Q:
     """The condition that a `LabelIdsField` has at least one of these ids."""
-    return models.Q(*((f"{field}__contains", encode_label_ids([pk])) for pk in ids), _connector=models.Q.OR)
+    if (
+        len(ids) > 100
+    ):  # SQLite refuses a condition of a thousand parts. A pattern is slower, but has no limit.
+        return models.Q(**{f"{field}__regex": f" ({'|'.join(map(str, ids))}) "})
+    each = (models.Q(**{f"{field}__contains": encode_label_ids([pk])}) for pk in ids)
+    return reduce(or_, each, models.Q(pk__in=()))

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
 from corpus.models import Document, Import, LogEntry, Project
-from corpus.statements import reads
 
 
 @contextmanager
@@ -22,15 +21,12 @@ def locked(project_id: int) -> Iterator[Project]:
 
 
 def current(project_id: int, *, hold: bool = False) -> Project:
-    for project in project_row(project_id, hold=hold):
+    # SQLite has no such clause: there, every transaction holds the whole database.
+    held = " FOR NO KEY UPDATE" * (hold and connection.features.has_select_for_no_key_update)
+    query = f"SELECT * FROM corpus_project WHERE id = %s AND NOT is_deleted{held}"
+    for project in Project.objects.raw(query, [project_id]):
         return project
     raise Project.DoesNotExist("The project has been deleted.")
-
-
-@reads
-def project_row(project_id: int, *, hold: bool) -> QuerySet[Project]:
-    row = Project.objects.filter(pk=project_id, is_deleted=False)
-    return row.select_for_update(no_key=True) if hold else row
 
 
 def outdate_model(project: Project) -> None:

@@ -28,3 +28,19 @@ document.addEventListener("click", (event) => {
 // On a phone the tabs scroll sideways, and the current one may lie out of sight.
 const currentTab = document.querySelector(".tabs [aria-current]");
 if (currentTab) currentTab.parentElement.scrollLeft = currentTab.offsetLeft - innerWidth / 2;
+
+// Answers that the review screen has not sent yet, under gainsay:PROJECT:CREATED:USER:action:…
+const unsentBy = (user) => Object.keys(localStorage).map((name) => name.split(":")).filter((parts) => parts[4] === "action" && (!user || parts[3] === user));
+const unsent = document.getElementById("unsent");
+const { user, projects } = unsent.dataset;
+const answers = (count) => `${count} answer${count === 1 ? "" : "s"} given in this browser ${count === 1 ? "has" : "have"} not been saved yet.`;
+const [[, project] = []] = unsentBy(user);
+if (project && !document.getElementById("screen")) {
+  const link = Object.assign(document.createElement("a"), { href: `${projects}projects/${project}/review`, textContent: "Open the review screen to send them." });
+  unsent.append(`${answers(unsentBy(user).length)} `, user ? link : "Sign in as the same person, and open the review screen to send them.");
+  unsent.hidden = false;
+}
+document.getElementById("sign-out")?.addEventListener("submit", (event) => {
+  const count = unsentBy(user).length;
+  if (count && !confirm(`${answers(count)} They stay here until you sign in again. Sign out anyway?`)) event.preventDefault();
+});

@@ -3,6 +3,8 @@
 const finder = document.getElementById("find-label");
 const labels = [...document.querySelectorAll(".picker label")];
 const nameOf = (label) => label.querySelector("bdi").textContent.toLowerCase();
+// Safari sends the Enter that confirms an input method's word as key code 229.
+const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
 function narrow() {
   const typed = finder.value.trim().toLowerCase();
@@ -12,7 +14,7 @@ function narrow() {
 finder?.addEventListener("input", narrow);
 finder?.addEventListener("keydown", (event) => {
   const typed = finder.value.trim().toLowerCase();
-  if (event.key !== "Enter" || event.isComposing || !typed) return;
+  if (event.key !== "Enter" || isComposing(event) || !typed) return;
   event.preventDefault();
   const shown = labels.filter((label) => !label.hidden);
   const best = shown.find((label) => `/${nameOf(label)}`.endsWith(`/${typed}`)) ?? shown[0];
@@ -29,10 +31,9 @@ let hasTicked = false;
 area?.focus({ preventScroll: true });
 area?.addEventListener("change", () => (hasTicked = true));
 area?.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.defaultPrevented || isComposing(event)) return;
   if (event.key === "Escape") return area.focus();
-  if (event.target.matches("input:not([type=checkbox], [type=radio])")) return;
-  if (event.key === "Enter" && event.target.matches("a, button, input")) return;
+  if (event.target.matches(event.key === "Enter" ? "a, button" : "input:not([type=checkbox], [type=radio])")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const control = [...area.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
   // A stray Enter must not save an answer that neither the reviewers nor the lead gave.

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from ninja import Field, Query, Router, Schema, Status
 
 from annotator.api.base import Cursor, Text
-from annotator.api.reviews import Named, Saved, document_pk
+from annotator.api.reviews import Labels, Named, Saved, named_document
 from annotator.api.team import ReviewEntry
 from annotator.documents.listing import FlagRecord, list_documents, story_of
 from annotator.documents.searching import PAGE, Filters, find_documents
@@ -13,7 +13,6 @@ from annotator.review import doubtful, rulings
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
-from corpus.models import Review
 
 router = Router(tags=["documents"])
 
@@ -25,7 +24,10 @@ class Search(Schema):
     reviewer: Text = ""
     flagged: bool = False
     disputed: bool = False
-    column: Text = Field("", description="A metadata column, which must hold `value`, or else anything.")
+    column: Text = Field(
+        "",
+        description="A metadata column that must hold `value`, or anything. Empty: any.",
+    )
     value: Text = ""
     after: Cursor = 0
     count: int = Field(PAGE, ge=1, le=500)
@@ -56,11 +58,15 @@ class DocumentStory(DocumentEntry):
     flags: list[FlagRecord]
     duplicate_of: str | None
     duplicate_count: int
+    version: str
 
 
 class Ruling(Named):
-    labels: list[Text]
+    labels: Labels
     note: Text = ""
+    version: Text | None = Field(
+        None, description="As read with the document. If it has changed, the ruling is refused."
+    )
 
 
 class DoubtfulRequest(Schema):
@@ -81,23 +87,26 @@ def search_documents(request: Request, project_id: int, query: Query[Search]) ->
 def read_document(request: Request, project_id: int, id: Text) -> dict[str, Any]:
     """One document with its reviews, newest first, and its flags."""
     project = open_project(request, project_id, Role.LEAD)
-    [listed] = list_documents(project, [document_pk(project, id)])
+    [listed] = list_documents(project, [named_document(project, id).pk])
     story = story_of(project, listed)
     return {**vars(listed), **vars(story), "duplicate_of": story.original and story.original[1]}
 
 
 @router.post("/projects/{int:project_id}/rulings", response=Saved)
-def rule(request: Request, project_id: int, body: Ruling) -> Review:
-    """Sets a document's labels, outweighing all earlier reviews. This is how a dispute is settled."""
+def rule(request: Request, project_id: int, body: Ruling) -> Saved:
+    """Sets a document's labels until a lead rules again. This is how a dispute is settled."""
     project = open_project(request, project_id, Role.LEAD)
     labels = Catalog(project).ids(body.labels)
-    return rulings.rule(project, request.user, document_pk(project, body.id), labels, note=body.note)
+    document = named_document(project, body.id)
+    return Saved(
+        review=rulings.rule(project, request.user, document.pk, labels, note=body.note, seen=body.version).pk
+    )
 
 
 @router.post("/projects/{int:project_id}/flags/resolve", response={204: None})
 def resolve_flags(request: Request, project_id: int, body: Named) -> Any:
     project = open_project(request, project_id, Role.LEAD)
-    rulings.resolve_flags(project, request.user, document_pk(project, body.id))
+    rulings.resolve_flags(project, request.user, named_document(project, body.id).pk)
     return Status(204, None)
 
 
@@ -105,7 +114,7 @@ def resolve_flags(request: Request, project_id: int, body: Named) -> Any:
 def separate_duplicates(request: Request, project_id: int, body: Named) -> Any:
     """Sends the duplicates in this document's group back to be read one by one."""
     project = open_project(request, project_id, Role.LEAD)
-    rulings.separate_duplicates(project, request.user, document_pk(project, body.id))
+    rulings.separate_duplicates(project, request.user, named_document(project, body.id).pk)
     return Status(204, None)
 
 

@@ -7,6 +7,7 @@ from ninja import Field, Router, Schema, Status
 from annotator.api.base import Name, Text
 from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
+from annotator.review.guesses import open_questions
 from annotator.teams.access import Request, open_project, visible_projects
 from annotator.teams.models import Role
 from annotator.training.models import Snapshot
@@ -57,6 +58,7 @@ class ProjectState(ProjectName, Settings):
         description="No background work is left: order, figures and export follow every review."
     )
     problems: list[str]
+    questions: list[str] = Field(description="What a lead is asked to decide.")
     documents: int
     examples: int
     reviewed: int
@@ -115,6 +117,7 @@ def describe(project: Project) -> dict[str, Any]:
         "state": status.state,
         "idle": status.is_idle,
         "problems": status.problems,
+        "questions": list(map(str, open_questions(project))),
         "documents": project.document_count,
         "examples": project.example_count,
         "reviewed": project.reviewed_count,

@@ -3,24 +3,24 @@
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import Http404
 from ninja import Field, Router, Schema, Status
 from pydantic import BeforeValidator
 
 from annotator.api.base import Text
-from annotator.review import cards, leasing, submitting
+from annotator.review import cards, leasing, lifecycle, marks, rulings
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
-from corpus.models import Document, Project, Review
-from corpus.projects import documents_of, locked
-from corpus.statements import reads
+from corpus.formats import limits
+from corpus.models import Document, Project
+from corpus.projects import locked
 
 router = Router(tags=["reviews"])
 
 # Ids are kept as text, and a file may have given them as numbers.
 DocumentId = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Labels = Annotated[list[Text], Field(max_length=limits.LABELS, fail_fast=True)]
 
 
 class Served(Schema):
@@ -37,7 +37,7 @@ class Named(Schema):
 
 
 class Answer(Named):
-    labels: list[Text]
+    labels: Labels
     note: Text = ""
     seconds: float | None = Field(None, ge=0, le=86_400)
     request_key: UUID | None = Field(
@@ -46,7 +46,8 @@ class Answer(Named):
 
 
 class Saved(Schema):
-    review: int = Field(alias="pk")
+    review: int
+    notice: str = Field("", description="Not empty if the answer differs from someone else's.")
 
 
 class Flagged(Named):
@@ -69,7 +70,7 @@ def next_document(request: Request, project_id: int) -> Any:
         catalog = Catalog(project)
         leases = leasing.lease_documents(project, request.user, catalog)
     for lease in leases:
-        [document] = cards.to_read(lease.document_id)
+        document = cards.to_read(request.user.pk, lease.document_id)
         return {
             "id": document.key,
             "text": document.text,
@@ -88,58 +89,56 @@ def remaining(request: Request, project_id: int) -> leasing.Remaining:
 
 
 @router.post("/projects/{int:project_id}/reviews", response=Saved)
-def submit_review(request: Request, project_id: int, body: Answer) -> Review:
-    """Answers once the review is durable."""
+def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
+    """Answers once the review is durable. Refused if a lead has ruled on the document."""
     with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
         catalog = Catalog(project)
-        return submitting.submit_review(
+        saved = lifecycle.answer(
             project,
             request.user,
-            document_pk(project, body.id),
+            named_document(project, body.id),
             catalog.ids(body.labels),
             catalog,
             note=body.note,
             seconds=body.seconds,
             request_key=body.request_key,
         )
+    return Saved(review=saved.review.pk, notice=saved.notice)
 
 
 @router.delete("/projects/{int:project_id}/reviews/{int:review_id}", response={204: None})
 def undo_review(request: Request, project_id: int, review_id: int) -> Any:
     """Withdraws one of the caller's own reviews. It stays in the history."""
-    submitting.undo_review(open_project(request, project_id, Role.ANNOTATOR), request.user, review_id)
+    rulings.undo(open_project(request, project_id, Role.ANNOTATOR), request.user, review_id)
     return Status(204, None)
 
 
 @router.post("/projects/{int:project_id}/skips", response={204: None})
 def skip(request: Request, project_id: int, body: Named) -> Any:
-    project = open_project(request, project_id, Role.ANNOTATOR)
-    submitting.skip_document(project, request.user, document_pk(project, body.id))
+    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+        marks.skip(project, request.user, named_document(project, body.id))
     return Status(204, None)
 
 
 @router.delete("/projects/{int:project_id}/skips", response={204: None})
 def restore_skipped(request: Request, project_id: int) -> Any:
     """Lets the documents that the caller skipped be served to them again."""
-    submitting.restore_skipped(open_project(request, project_id, Role.ANNOTATOR), request.user)
+    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+        marks.restore_skipped(project, request.user)
     return Status(204, None)
 
 
 @router.post("/projects/{int:project_id}/flags", response={204: None})
 def flag(request: Request, project_id: int, body: Flagged) -> Any:
-    project = open_project(request, project_id, Role.ANNOTATOR)
-    submitting.set_flag(
-        project, request.user, document_pk(project, body.id), flagged=body.flagged, note=body.note
-    )
+    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+        if body.flagged:
+            marks.raise_flag(project, request.user, named_document(project, body.id), body.note)
+        else:
+            marks.set_flag(project, request.user, named_document(project, body.id), None)
     return Status(204, None)
 
 
-def document_pk(project: Project, key: str) -> int:
-    for (pk,) in with_key(project, key):
-        return pk
+def named_document(project: Project, key: str) -> Document:
+    if document := lifecycle.find_document(project, key):
+        return document
     raise Http404(f"The project has no document with the id “{key[:255]}”.")
-
-
-@reads
-def with_key(project: Project, key: str) -> QuerySet[Document, tuple[int]]:
-    return documents_of(project).filter(key=key).values_list("pk")

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 from annotator.documents.forms import PlaceForm, RulingForm, label_choices, ticked_labels
 from annotator.forms import cleaned
 from annotator.review import rulings
-from annotator.review.submitting import undo_review
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
@@ -28,6 +27,7 @@ def next_dispute(request: Request, project: Project) -> HttpResponse:
         dispute = rulings.dispute_over(document, catalog)
         context |= {
             "dispute": dispute,
+            "version": rulings.version(document),
             "catalog": catalog,
             "choices": label_choices(catalog, {*dispute.contested, *dispute.agreed}),
             "ticked": dispute.agreed,
@@ -47,5 +47,5 @@ def rule(request: Request, project: Project, document_id: int) -> HttpResponse:
 @project_page(Role.LEAD)
 @require_POST
 def undo(request: Request, project: Project, review_id: int) -> HttpResponse:
-    ruling = undo_review(project, request.user, review_id)
+    ruling = rulings.undo(project, request.user, review_id)
     return redirect(reverse("disputes", args=[project.pk], query={"after": ruling.document_id - 1}))

@@ -32,9 +32,13 @@ class FilterForm(forms.Form):
     disputed = forms.BooleanField(required=False)
 
     def __init__(self, data: QueryDict, project: Project) -> None:
+        catalog, data = Catalog(project), data.copy()
+        # A saved link may name a label that has since been merged.
+        if heir := {str(old): heir for old, heir in catalog.merged.items()}.get(data.get("label", "")):
+            data["label"] = str(heir)
         super().__init__(data)
         fields: dict[str, Any] = self.fields
-        labels = sorted(Catalog(project).labels.values(), key=lambda label: label.name.casefold())
+        labels = sorted(catalog.labels.values(), key=lambda label: label.name.casefold())
         fields["label"].choices = [("", "Any"), *((label.id, label.name) for label in labels)]
         fields["label"].coerce = lambda pk: project.labels.get(pk=pk)
         reviewers = User.objects.filter(Exists(project.reviews.filter(reviewer=OuterRef("pk"))))
@@ -54,6 +58,7 @@ class PlaceForm(forms.Form):
 class RulingForm(forms.Form):
     note = forms.CharField(required=False)
     newest_label = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+    seen = forms.CharField(required=False, empty_value=None)
 
 
 class DoubtfulForm(forms.Form):
@@ -62,7 +67,7 @@ class DoubtfulForm(forms.Form):
 
 def label_choices(catalog: Catalog, first: Collection[int]) -> list[tuple[Entry, str]]:
     """Each label with its kind of input: those in `first` at the top, then by name."""
-    single = {pk for pk, group in catalog.groups.items() if group.single_choice and group.confirmed}
+    single = {pk for pk in catalog.choices if catalog.groups[pk].confirmed}
     labels = sorted(catalog.labels.values(), key=lambda each: (each.id not in first, each.name.casefold()))
     return [(label, "radio" if label.group_id in single else "checkbox") for label in labels]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from annotator.review.blindness import sealed_among, visible_reviews
 from annotator.review.records import ReviewRecord, review_records
+from annotator.review.rulings import flags_version, version
 from annotator.training.suggestions import published_suggestions
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
@@ -48,6 +49,8 @@ class Story:
     original: tuple[int, str] | None  # The one that is read for the whole group of duplicates.
     duplicates: list[tuple[int, str]]
     duplicate_count: int
+    version: str
+    flags_version: str
 
 
 def list_documents(project: Project, ids: list[int]) -> list[Listed]:
@@ -104,4 +107,6 @@ def story_of(project: Project, listed: Listed) -> Story:
         original=Document.objects.filter(pk=document.original_id or 0).values_list("pk", "key").first(),
         duplicates=list(copies.values_list("pk", "key")[:DUPLICATES_LISTED]),
         duplicate_count=copies.count(),
+        version=version(document),
+        flags_version=flags_version(document.pk),
     )

@@ -71,7 +71,7 @@ def scan(
 ) -> Iterator[tuple[list[int], int, float]]:
     """Step by step: the matches, the last id looked at, and the share of the project behind."""
     query, value = Query(filters.search), fold(filters.value).strip()
-    fields = ["pk", *["text"] * bool(query.words), *["metadata"] * bool(filters.column)]
+    fields = ["pk", *["text"] * bool(query.words), *["metadata"] * bool(filters.column or value)]
     step = ROWS_AT_ONCE if len(fields) > 1 else count + 1
     narrow = Narrowing(project, filters)
     stretches = stretches_of(project)
@@ -85,6 +85,8 @@ def scan(
                 rows = [row for row in rows if query.matches(row[1])]
             if filters.column:
                 rows = [row for row in rows if has_value(row[-1].get(filters.column), value)]
+            elif value:
+                rows = [row for row in rows if has_value(list(row[-1].values()), value)]
             within = (after - stretch.first_id + 1) / (stretch.last_id - stretch.first_id + 1)
             yield [row[0] for row in rows], after, (behind + within * stretch.size) / total
         behind += stretch.size

@@ -28,7 +28,12 @@ from corpus.projects import documents_of
 @project_page(Role.LEAD)
 def table(request: Request, project: Project) -> HttpResponse:
     form, place = FilterForm(request.GET, project), cleaned(PlaceForm(request.GET))
-    filters, count = Filters(**cleaned(form)), place["count"] or PAGE
+    for name in (
+        () if request.htmx else form.errors
+    ):  # Such as a saved link to a label that has since been retired.
+        messages.warning(request, f"The filter “{form[name].label}” no longer applies, and was left out.")
+    form.errors.clear()
+    filters, count = Filters(**form.cleaned_data), place["count"] or PAGE
     found, query = find_documents(project, filters, place["after"] or 0, count), Query(filters.search)
     context = {
         "project": project,
@@ -59,11 +64,12 @@ def document(request: Request, project: Project, document_id: int) -> HttpRespon
         rulings.rule(project, request.user, document_id, ticked_labels(request.POST), **fields)
         messages.success(request, "The labels are saved.")
         return redirect("document", project.pk, document_id)
-    catalog, ticked = Catalog(project), listed.label_ids or ()
+    catalog, ticked, story = Catalog(project), listed.label_ids or (), story_of(project, listed)
     context = {
         "project": project,
         "document": listed,
-        "story": story_of(project, listed),
+        "story": story,
+        "version": story.version,
         # Columns that were joined into the text are kept for export, and need not be shown twice.
         "metadata": [
             (name, value)
@@ -80,7 +86,7 @@ def document(request: Request, project: Project, document_id: int) -> HttpRespon
 @project_page(Role.LEAD)
 @require_POST
 def resolve_flags(request: Request, project: Project, document_id: int) -> HttpResponse:
-    rulings.resolve_flags(project, request.user, document_id)
+    rulings.resolve_flags(project, request.user, document_id, request.POST.get("seen"))
     messages.success(request, "The flags are resolved. The log keeps their notes.")
     return redirect("document", project.pk, document_id)
 

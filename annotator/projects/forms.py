@@ -1,5 +1,7 @@
 from django import forms
 
+from annotator.forms import SeenForm
+
 AVERAGES = {
     "macro": "Every label counts the same, however rare (macro F)",
     "micro": "Every decision counts the same, so common labels count more (micro F)",
@@ -26,7 +28,7 @@ class NewProjectForm(forms.Form):
     )
 
 
-class SettingsForm(NewProjectForm):
+class SettingsForm(SeenForm, NewProjectForm):
     name = forms.CharField(max_length=200)
     guidelines = forms.CharField(
         required=False,

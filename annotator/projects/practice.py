@@ -11,8 +11,9 @@ from annotator.jobs.queue import enqueue
 from annotator.projects.sample import label_descriptions, sample_rows
 from annotator.projects.setup import create_project
 from annotator.projects.tasks import SIMULATE
-from annotator.review.leasing import lease_documents, release_documents
-from annotator.review.submitting import skip_document, submit_review
+from annotator.review.leasing import lease_documents
+from annotator.review.lifecycle import answer
+from annotator.review.marks import skip
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
@@ -58,12 +59,12 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
         leases = lease_documents(project, annotator, catalog, min(count, REVIEWS_AT_ONCE))
         answered = 0
         for lease in leases:
-            key = Document.objects.values_list("answer_key", flat=True).get(pk=lease.document_id)
-            if key is not None:
-                submit_review(project, annotator, lease.document_id, key, catalog, kind=Review.Kind.SIMULATED)
+            document = Document.objects.defer("text", "metadata").get(pk=lease.document_id)
+            if (key := document.answer_key) is not None and not catalog.has_lost_choice(key):
+                answer(project, annotator, document, key, catalog, kind=Review.Kind.SIMULATED)
                 answered += 1
             elif not lease.is_blind:
-                skip_document(project, annotator, lease.document_id)
-        release_documents(project, annotator)
+                skip(project, annotator, document)
+        project.leases.filter(holder=annotator).delete()
         if 0 < answered < count:
             enqueue(SIMULATE, project, delay=PAUSE_SECONDS, count=count - answered, request=request)

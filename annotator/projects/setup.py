@@ -5,11 +5,11 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.review.settling import release_first_answers
+from annotator.review.settling import readers_changed
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
 from annotator.training.requests import request_training
-from corpus.errors import Refusal
+from corpus.errors import Refusal, edited
 from corpus.models import Project
 from corpus.projects import locked, log_change
 from ranking.problem import Method
@@ -28,9 +28,11 @@ def create_project(creator: User, name: str, **settings: Any) -> Project:
     return project
 
 
-def change_settings(project: Project, actor: User, **settings: Any) -> Project:
+def change_settings(
+    project: Project, actor: User, seen: dict[str, str] | None = None, **settings: Any
+) -> Project:
     with locked(project.pk) as project:
-        changed = {name: value for name, value in settings.items() if getattr(project, name) != value}
+        changed = edited(seen, vars(project), settings)
         for name, value in changed.items():
             setattr(project, name, value)
             words = name.replace("_", " ")
@@ -42,7 +44,7 @@ def change_settings(project: Project, actor: User, **settings: Any) -> Project:
         check(project)
         project.save(update_fields=changed)
         if "double_review_share" in changed:
-            release_first_answers(project)
+            readers_changed(project)
         if changed.keys() & {*METHOD_FIELDS, "uses_embeddings"}:
             request_training(project)
         return project

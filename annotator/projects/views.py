@@ -1,11 +1,14 @@
 """The list of projects, and a project's settings."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.forms.models import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotator.forms import saves
 from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
@@ -47,8 +50,7 @@ def open_project(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.LEAD)
 def settings(request: Request, project: Project) -> HttpResponse:
     form = SettingsForm(request.POST or None, initial=model_to_dict(project))
-    if form.is_valid():
-        setup.change_settings(project, request.user, **form.cleaned_data)
+    if saves(form, partial(setup.change_settings, project, request.user)):
         messages.success(request, "The settings are saved.")
         return redirect("settings", project.pk)
     return render(request, "projects/settings.html", {"project": project, "form": form})

@@ -74,9 +74,9 @@ def count_yeses(pairs: list[list[Review]], catalog: Catalog) -> np.ndarray:
         for review in pair:
             given = label_ids.searchsorted(catalog.current(review.labels))
             row[given] += 1
-            passed_over = label_ids > review.newest_label
-            if review.retired_labels:
-                passed_over |= np.isin(label_ids, review.retired_labels)
+            passed_over = np.isin(
+                label_ids, list(catalog.unasked(review.newest_label, review.retired_labels))
+            )
             passed_over[given] = False
             unasked |= passed_over
         row[unasked] = -1

@@ -1,69 +1,103 @@
 """A document as the review screen needs it. A blind card holds nothing that hints at an answer."""
 
 import re
-from typing import Any
+from dataclasses import fields
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.core import signing
-from django.db.models import Count, QuerySet
 from django.db.models.functions import Left
+from django.utils import timezone
 
 from annotator.review.blindness import sealed
-from annotator.review.models import Lease
-from annotator.review.submitting import Seen, own_reviews
+from annotator.review.lifecycle import RULED, Seen, is_ruled, own_among, require_document
+from annotator.review.models import DOUBTFUL, RECHOOSE, Lease
 from annotator.training.models import LabelWords, Neighbours
+from corpus import sql
 from corpus.catalog import Catalog
-from corpus.models import Document, Project
-from corpus.statements import reads
+from corpus.errors import Stale
+from corpus.models import Document, Project, Review
+from corpus.reviews import SECOND_REVIEW, in_force, reviews_of
 from ranking.highlights import highlights
 
 Card = dict[str, Any]
 
 EXCERPT = 400
-REASONS = {"confidence": "The model is least sure of this one.", "random": "This one was drawn at random."}
-USUAL_REASON = "Checking this one is expected to gain most."
+# By the assignment's batch, or the project's order. A spot check must read like any other document.
+REASONS = {
+    "audit": "This is part of an audit: label it from the text alone.",
+    SECOND_REVIEW: "A share of this project is read by two people, each without the other's answer.",
+    DOUBTFUL: "This example was imported with the labels that are ticked, and the model doubts them.",
+    RECHOOSE: "A label that this document had was retired, so it needs another.",
+    "confidence": "The model is least sure of this one.",
+    "random": "This one was drawn at random.",
+}
+USUAL_REASON = "Your answer here helps most, to fix the labels or to measure them."
+TO_READ = """SELECT d.key, d.text, (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
+    (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s)
+    FROM corpus_document d WHERE d.id = %s"""
+
+
+class Reading(NamedTuple):
+    key: str
+    text: str
+    duplicates: int
+    flag: str | None
+
+
+def to_read(user_id: int, document_id: int) -> Reading:
+    return Reading(*sql.rows(TO_READ, user_id, document_id)[0])
 
 
 def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
-    reason = lease.assignment.reason if lease.assignment else REASONS.get(project.order, USUAL_REASON)
-    return card(project, lease.holder_id, lease.document_id, Seen.from_lease(lease), catalog) | {
-        "reason": reason
+    seen = Seen.from_lease(lease)
+    reason = REASONS.get(seen.batch.partition(":")[0] or project.order, USUAL_REASON)
+    return card(project, lease.holder_id, lease.document_id, seen, catalog) | {
+        "lease": lease.pk,
+        "reason": reason,
     }
 
 
-def reviewed_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card | None:
+def reviewed_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card:
     """One of the user's own answers, to change it."""
-    review = own_reviews(project, user).filter(document=document_id, withdrawn_at=None).first()
-    if review is None:
-        return None
-    seen = Seen(review.suggestion, catalog.newest_label, review.run_id)
-    answer = {"labels": catalog.current(review.labels), "note": review.note}
-    reason = "You have reviewed this one. Saving replaces your answer."
-    return card(project, user.pk, document_id, seen, catalog) | {"reason": reason, "answer": answer}
+    document = require_document(project, document_id)
+    standing = in_force(reviews_of(document), catalog)
+    review = own_among(standing, user)
+    if review is None or document.assignments.filter(blind=True).exists():
+        raise Stale(RULED if is_ruled(standing, catalog) else "That answer can no longer be changed.")
+    suggestion = None if review.blind else review.suggestion or ()
+    seen = Seen(suggestion, catalog.newest_label, review.run_id, at=timezone.now().timestamp())
+    made = card(project, user.pk, document_id, seen, catalog, review)
+    return made | {"reason": "You have reviewed this one. Saving replaces your answer."}
 
 
-def card(project: Project, user_id: int, document_id: int, seen: Seen, catalog: Catalog) -> Card:
-    [document] = to_read(document_id)
+def card(
+    project: Project, user_id: int, document_id: int, seen: Seen, catalog: Catalog, own: Review | None = None
+) -> Card:
+    document, blind = to_read(user_id, document_id), seen.suggestion is None
     chances = [(pk, chance) for pk, chance in seen.chances if pk in catalog.labels]
-    blind = seen.suggestion is None
+    # A note may tell what its author answered before.
+    flag = None if blind and not own else document.flag
+    suggestion = catalog.current(seen.suggestion or ())
+    note = own.note if own else flag or ""
+    ticket = vars(seen) | {"flag": document.flag, "note": note}
     return {
-        "id": document.pk,
+        "id": document_id,
         "key": document.key,
         "text": document.text,
-        "ticket": signing.dumps(vars(seen), salt=ticket_salt(user_id, document_id), compress=True),
+        "ticket": signing.dumps(ticket, salt=ticket_salt(user_id, document_id), compress=True),
         "blind": blind,
-        "suggestion": catalog.current(seen.suggestion or ()),
+        "suggestion": suggestion,
+        "answer": {
+            "labels": catalog.current(own.labels) if own else suggestion,
+            "flagged": flag is not None,
+            "note": note,
+        },
         "chances": chances,
         "duplicates": document.duplicates,
         "evidence": evidence(document.text, [pk for pk, _ in chances]),
-        "similar": [] if blind else similar(project, document, catalog),
+        "similar": [] if blind else similar(project, document_id, catalog),
     }
-
-
-@reads
-def to_read(document_id: int) -> QuerySet[Any]:
-    """Its id and text, and how many `duplicates` it has."""
-    return Document.objects.filter(pk=document_id).only("key", "text").annotate(duplicates=Count("copies"))
 
 
 def ticket_salt(user_id: int, document_id: int) -> str:
@@ -73,41 +107,34 @@ def ticket_salt(user_id: int, document_id: int) -> str:
 def read_ticket(ticket: str, user_id: int, document_id: int) -> Seen | None:
     """What the card showed. It outlives the lease, which may have run out before the save arrives."""
     try:
-        return Seen(**signing.loads(ticket, salt=ticket_salt(user_id, document_id)))
+        signed = signing.loads(ticket, salt=ticket_salt(user_id, document_id))
     except signing.BadSignature:
         return None
+    # A browser may hold an unsent answer from before an upgrade.
+    return Seen(**{each.name: signed[each.name] for each in fields(Seen) if each.name in signed})
 
 
 def evidence(text: str, label_ids: list[Any]) -> dict[int, list[tuple[int, int, float]]]:
     """For each label, the start, end and weight of the words for and against it, counted in code points."""
-    tables = dict(label_words(label_ids)) if label_ids else {}
+    tables = dict(LabelWords.objects.filter(label__in=label_ids).values_list("label", "weights"))
     return {
         pk: [(span.start, span.end, span.weight) for span in spans]
         for pk, spans in highlights(text, tables).items()
     }
 
 
-@reads
-def label_words(label_ids: list[int]) -> QuerySet[LabelWords, Any]:
-    return LabelWords.objects.filter(label__id__in=label_ids).values_list("label", "weights")
-
-
-def similar(project: Project, document: Document, catalog: Catalog) -> list[dict[str, Any]]:
-    if not (ids := [pk for found in neighbours_of(document) for pk in found.document_ids]):
+def similar(project: Project, document_id: int, catalog: Catalog) -> list[dict[str, Any]]:
+    found = Neighbours.objects.raw("SELECT * FROM training_neighbours WHERE document_id = %s", [document_id])
+    if not (ids := [pk for each in found for pk in each.document_ids]):
         return []
-    rows = sorted(excerpts(project, ids), key=lambda row: ids.index(row[0]))
-    return [{"key": key, "excerpt": text, "labels": catalog.current(labels)} for _, key, text, labels in rows]
-
-
-@reads
-def neighbours_of(document: Document) -> QuerySet[Neighbours]:
-    return Neighbours.objects.filter(document=document)
-
-
-@reads
-def excerpts(project: Project, document_ids: list[int]) -> QuerySet[Document, Any]:
-    shown = Document.objects.filter(pk__in=document_ids, labels__isnull=False).exclude(sealed(project))
-    return shown.values_list("pk", "key", Left("text", EXCERPT), "labels")
+    shown = Document.objects.filter(project=project, pk__in=ids, labels__isnull=False).exclude(
+        sealed(project)
+    )
+    rows = shown.values_list("pk", "key", Left("text", EXCERPT), "labels")
+    return [
+        {"key": key, "excerpt": text, "labels": catalog.current(labels or ())}
+        for _, key, text, labels in sorted(rows, key=lambda row: ids.index(row[0]))
+    ]
 
 
 def scheme(project: Project, catalog: Catalog) -> dict[str, Any]:
@@ -117,8 +144,9 @@ def scheme(project: Project, catalog: Catalog) -> dict[str, Any]:
             (pk, label.short_name, label.group_id, label.description) for pk, label in catalog.labels.items()
         ],
         "groups": {
-            pk: {"name": group.name, "single": group.single_choice, "confirmed": group.confirmed}
+            pk: {"name": group.name, "single": pk in catalog.choices, "confirmed": group.confirmed}
             for pk, group in catalog.groups.items()
         },
+        "merged": catalog.merged,
         "keywords": [word.strip() for word in re.split(r"[,\n]", project.keywords) if word.strip()],
     }

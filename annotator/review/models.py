@@ -3,21 +3,22 @@ from django.db import models
 from django.utils import timezone
 
 from annotator.training.models import Hint
-from corpus.models import Document, Project, Review
+from corpus.models import Document, Project
+
+DOUBTFUL = "doubtful"  # The batch of the examples that a lead has asked to have read again.
+RECHOOSE = "rechoose"  # That of the documents whose single choice was retired.
 
 
 class Assignment(Hint):
-    """A document that someone has asked to have read. These are served before the ranked queue."""
+    """A document that is asked for. These are served before the ranked queue, and go once answered."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
     document = models.ForeignKey(Document, models.CASCADE, related_name="assignments")
     batch = models.CharField(max_length=40)  # Such as "audit:3". Its reviews carry the same.
-    kind = models.CharField(max_length=10, choices=Review.Kind, default=Review.Kind.REVIEW)
-    reason = models.TextField()  # Shown to the annotator.
-    blind = models.BooleanField(default=False)  # Shown with no hint at all, and cannot be skipped.
-    not_for = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
-    # The kind of job to queue, with the argument `batch`, once the whole batch has been answered.
-    follow_up = models.CharField(max_length=40, blank=True)
+    blind = models.BooleanField(default=False)  # An audit's: shown with no hint at all, and never skipped.
+    # Kept from everyone who has reviewed the document or a copy, and from `shown_to`, who had it on screen.
+    independent = models.BooleanField(default=False)
+    shown_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "batch"], name="one_assignment_a_batch")]

@@ -1,13 +1,19 @@
-"""Reviews in words, for the pages and calls on which leads read them."""
+"""Reviews in words, for the pages and calls on which people read them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
+from django.db.models.functions import Left
 
+from annotator.review.blindness import audited
+from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
-from corpus.reviews import SECOND_REVIEW
+from corpus.reviews import SECOND_REVIEW, standing_among
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class ReviewRecord:
     seconds: float | None
     at: datetime
     withdrawn_at: datetime | None
+    fate: str
 
     @property
     def added(self) -> list[str]:
@@ -38,6 +45,7 @@ class ReviewRecord:
 def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRecord]:
     """Pass reviews that come from `blindness.visible_reviews`."""
     rows = list(reviews.annotate(key=F("document__key"), name=F("reviewer__username")))
+    fate = fates(rows)
     used = {pk for review in rows for pk in (*review.labels, *(review.suggestion or ()))}
     name_of = {each.pk: each.full_name for each in project.labels.filter(pk__in=used).select_related("group")}
 
@@ -57,6 +65,46 @@ def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRe
             seconds=review.seconds,
             at=review.created_at,
             withdrawn_at=review.withdrawn_at,
+            fate=fate[review.pk],
         )
         for review in rows
+    ]
+
+
+def fates(reviews: Iterable[Review]) -> dict[int, str]:
+    """By id: "undone", "replaced" by its author, "overruled", or empty for one that stands."""
+    by_document = defaultdict(list)
+    related = Review.objects.filter(document__in={review.document_id for review in reviews})
+    for review in related.only("document", "reviewer", "kind", "withdrawn_at").order_by("pk"):
+        by_document[review.document_id].append(review)
+    found = {}
+    for history in by_document.values():
+        standing = standing_among(history)
+        for review in history:
+            if review.withdrawn_at or review in standing:
+                found[review.pk] = "undone" if review.withdrawn_at else ""
+            else:
+                is_overruled = standing[0].is_ruling and standing[0].pk > review.pk
+                found[review.pk] = "overruled" if is_overruled else "replaced"
+    return found
+
+
+@dataclass(frozen=True)
+class OwnAnswer:
+    review: Review  # With its document's `key` and an `excerpt`.
+    names: list[str]
+    fate: str
+    flagged: bool
+
+
+def own_answers(project: Project, user: User, before: int | None, count: int) -> list[OwnAnswer]:
+    """Newest first. Not even one's own earlier answer shows while an audit asks for the document blind."""
+    own = project.reviews.filter(reviewer=user).exclude(audited(project, "document__")).order_by("-pk")
+    own = own.annotate(key=F("document__key"), excerpt=Left("document__text", 160))
+    rows = list((own.filter(pk__lt=before) if before else own)[:count])
+    flags = project.flags.filter(user=user, document__in=[review.document_id for review in rows])
+    catalog, fate, flagged = Catalog(project), fates(rows), set(flags.values_list("document", flat=True))
+    return [
+        OwnAnswer(each, catalog.names(each.labels), fate[each.pk], each.document_id in flagged)
+        for each in rows
     ]

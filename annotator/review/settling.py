@@ -2,29 +2,34 @@
 
 from collections.abc import Sequence
 
+from django.contrib.auth.models import User
+
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
-from annotator.review.submitting import follow_settlement
+from annotator.review.assignments import open_stranded, readers
+from annotator.review.lifecycle import settle
 from annotator.review.tasks import SETTLE
 from corpus.catalog import Catalog
 from corpus.models import Document, Project
-from corpus.reviews import SECOND_REVIEW, is_reviewed_twice, settle
+from corpus.reviews import SECOND_REVIEW, is_reviewed_twice
 
 DOCUMENTS_AT_ONCE = 50  # Reviewers wait for the lock meanwhile.
 
 
-def release_first_answers(project: Project) -> None:
-    """After the share is lowered or someone leaves: answers that no second will follow now stand."""
-    members = set(project.members.values_list("user", flat=True))
-    waiting = project.assignments.filter(batch=SECOND_REVIEW).values_list(
-        "document", "document__key", "not_for"
-    )
-    stranded = [
+def readers_changed(project: Project) -> None:
+    """After the members or the share of double review changed: nothing waits for who is not there."""
+    present = readers(project)
+    gone = User.objects.exclude(pk__in=present).exclude(is_superuser=True, is_active=True)
+    project.leases.filter(holder__in=gone).delete()
+    project.skips.filter(user__in=gone).delete()
+    open_stranded(project)
+    firsts = project.reviews.filter(document__assignments__batch=SECOND_REVIEW, withdrawn_at=None)
+    stranded = {
         pk
-        for pk, key, first in waiting
-        if not members - {first} or not is_reviewed_twice(project, Document(key=key))
-    ]
-    settle_again(project, stranded)
+        for pk, key, first in firsts.values_list("document", "document__key", "reviewer")
+        if not (present - {first} and is_reviewed_twice(project, key))
+    }
+    settle_again(project, sorted(stranded))
 
 
 def settle_again(project: Project, document_ids: Sequence[int]) -> None:
@@ -43,6 +48,6 @@ def settle_rest(attempt: Attempt, document_ids: list[int]) -> None:
 
 def settle_batch(project: Project, document_ids: Sequence[int]) -> None:
     catalog = Catalog(project)
-    for document in Document.objects.filter(pk__in=document_ids, original=None).defer("text", "metadata"):
+    documents = Document.objects.filter(project=project, pk__in=document_ids, original=None)
+    for document in documents.defer("text", "metadata"):
         settle(project, document, catalog)
-        follow_settlement(project, document)

@@ -9,13 +9,15 @@ import orjson
 from django.contrib.auth.models import User
 from pydantic import BaseModel, Field
 
-from annotator.review import cards, leasing, submitting
+from annotator.review import cards, leasing, lifecycle, marks
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
 from corpus.catalog import Catalog
-from corpus.errors import Refusal
-from corpus.models import Project
+from corpus.errors import Refusal, Stale
+from corpus.formats import limits
+from corpus.models import Document, Project, Review
 from corpus.projects import current, locked
+from corpus.reviews import in_force, reviews_of
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -27,11 +29,11 @@ class Action(BaseModel):
     type: Literal["review", "skip", "undo", "restore-skipped", "set-apart"]
     document: Id = 0
     ticket: str = ""
-    labels: list[Id] = []
+    labels: list[Id] = Field([], max_length=limits.LABELS, fail_fast=True)
     note: str = ""
     flagged: bool = False
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
-    undoes: UUID | None = None
+    undoes: UUID | None = None  # The screen's earlier action on this document.
 
 
 class Exchange(BaseModel):
@@ -39,31 +41,37 @@ class Exchange(BaseModel):
     actions: list[Action] = Field([], max_length=100)
     wanted: int = Field(1, ge=1, le=10)
     shown: Id | None = None
-    have: list[Id] = []  # Their cards are not sent again.
+    have: list[Id] = Field([], max_length=100)  # Leases whose cards need not be sent again.
     reopen: Id | None = None
     scheme: str = ""  # The version that the screen has.
 
 
 def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
-    refused = {}
+    reply: dict[str, Any] = {"refused": {}, "notices": {}}
     # One transaction, and so one wait for the disk.
     with locked(project.pk) as project:
         catalog = Catalog(project)
         for action in sent.actions:
             try:
-                carry_out(project, user, action, catalog)
+                if notice := carry_out(project, user, action, catalog):
+                    reply["notices"][action.key.hex] = notice
             except Refusal as refusal:
-                refused[action.key.hex] = str(refusal)
+                reply["refused"][action.key.hex] = str(refusal)
         leases = leasing.lease_documents(project, user, catalog, sent.wanted, shown=sent.shown)
+        if sent.shown and all(lease.document_id != sent.shown for lease in leases):
+            reply["lost"] = {"id": sent.shown, "cause": why_lost(project, user, sent.shown, catalog)}
+        if sent.reopen:
+            try:
+                reply["reopened"] = cards.reviewed_card(project, user, sent.reopen, catalog)
+            except Refusal as refusal:
+                reply["unchangeable"] = str(refusal)
     project = current(project.pk)
-    reply: dict[str, Any] = {
-        "refused": refused,
-        "order": [lease.document_id for lease in leases],
+    reply |= {
+        "order": [lease.pk for lease in leases],
         "cards": [
-            cards.leased_card(project, lease, catalog)
-            for lease in leases
-            if lease.document_id not in sent.have
+            cards.leased_card(project, lease, catalog) for lease in leases if lease.pk not in sent.have
         ],
+        "held_seconds": (leasing.HOLDING_TIME - leasing.SPARE_TIME).seconds,
         "reviewed": project.reviewed_count,
         "waiting": project.waiting_count,
         "note": ranking_of(project).note,
@@ -73,31 +81,78 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
         version := hashlib.sha256(orjson.dumps(scheme, option=orjson.OPT_NON_STR_KEYS)).hexdigest()[:16]
     ) != sent.scheme:
         reply["scheme"] = scheme | {"version": version}
-    if sent.reopen:
-        reply["reopened"] = cards.reviewed_card(project, user, sent.reopen, catalog)
     if not leases:
         reply["empty"] = asdict(leasing.remaining(project, user)) | {"state": project_status(project).state}
     return reply
 
 
-def carry_out(project: Project, user: User, action: Action, catalog: Catalog) -> None:
+def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -> str:
+    """Why a person can no longer have the document on their screen. It reads on from the document's id."""
+    if not (document := lifecycle.find_document(project, document_id)):
+        return "is no longer in the project"
+    standing = in_force(reviews_of(document), catalog)
+    if document.assignments.filter(blind=True).exists():
+        return "has been drawn for an audit, and goes to someone who has not seen it"
+    if lifecycle.is_ruled(standing, catalog):
+        return "has been ruled on by a lead"
+    if lifecycle.own_among(standing, user):
+        return "already has your answer"
+    if document.labels is not None:
+        return "has been answered by someone else"
+    if document.skips.filter(user=user).exists():
+        return "was skipped in another window"
+    return "is now with someone else"
+
+
+def carry_out(project: Project, user: User, action: Action, catalog: Catalog) -> str:
+    """Returns what the person should be told, if anything."""
+    if action.type == "restore-skipped":
+        marks.restore_skipped(project, user)
+        return ""
+    document = lifecycle.require_document(project, action.document)
+    seen = cards.read_ticket(action.ticket, user.pk, document.pk)
     note = action.note.replace("\0", "").encode(errors="replace").decode()
-    # A skip has no review to hold its note, so the note goes to the lead as a flag.
-    if action.flagged or (action.type == "skip" and note):
-        submitting.set_flag(project, user, action.document, flagged=True, note=note)
+    lifecycle.check_note(note)
     if action.type == "review":
-        seen = cards.read_ticket(action.ticket, user.pk, action.document)
-        details: dict[str, Any] = {"note": note, "seconds": action.seconds, "request_key": action.key}
-        submitting.submit_review(project, user, action.document, action.labels, catalog, seen=seen, **details)
-    elif action.type == "skip":
-        submitting.skip_document(project, user, action.document)
+        details: dict[str, Any] = {
+            "seconds": action.seconds,
+            "request_key": action.key,
+            "replaces": action.undoes,
+        }
+        saved = lifecycle.answer(
+            project, user, document, action.labels, catalog, seen=seen, note=note, **details
+        )
+        if saved.is_new:
+            follow_flag(project, user, document, action.flagged, note, seen)
+        return saved.notice
+    if action.type == "skip":
+        marks.skip(project, user, document)
+        # A skip has no review to hold its note, so the note goes to the lead as a flag.
+        follow_flag(project, user, document, action.flagged or bool(note), note, seen)
     elif action.type == "set-apart":
-        submitting.read_duplicates_separately(project, user, action.document)
-    elif action.type == "restore-skipped":
-        submitting.restore_skipped(project, user)
+        if document.labels is not None and not lifecycle.own_among(
+            in_force(reviews_of(document), catalog), user
+        ):
+            raise Stale("Someone else has answered for these duplicates meanwhile.")
+        marks.read_duplicates_separately(project, user, document)
     else:
-        for review in submitting.sent_before(project, action.undoes) if action.undoes else []:
-            submitting.undo_review(project, user, review.pk)
-        submitting.restore_skipped(project, user, action.document)
-        submitting.set_flag(project, user, action.document, flagged=False)
-        leasing.take_back(project, user, action.document, catalog)
+        review = action.undoes and Review.objects.filter(document=document, request_key=action.undoes).first()
+        undone = (
+            lifecycle.withdraw(project, user, review, catalog)
+            if review
+            else marks.restore_skipped(project, user, document)
+        )
+        if undone and seen:
+            marks.set_flag(project, user, document, seen.flag)
+    return ""
+
+
+def follow_flag(
+    project: Project, user: User, document: Document, flagged: bool, note: str, seen: lifecycle.Seen | None
+) -> None:
+    """Only what the person changed on the card is changed."""
+    before = seen if seen and seen.flag is not None else None
+    if flagged and (not before or note != before.note):
+        marks.raise_flag(project, user, document, note)
+    elif before and not flagged and not before.batch.startswith("audit"):  # A blind card does not show it.
+        marks.set_flag(project, user, document, None)

@@ -1,16 +1,16 @@
 """The review screen, and a person's own history."""
 
-from django.db.models.functions import Left
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from annotator.review import submitting, syncing
+from annotator.review import marks, syncing
+from annotator.review.records import own_answers
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
-from corpus.catalog import Catalog
 from corpus.models import Project
+from corpus.projects import locked
 
 HISTORY_PAGE = 50
 
@@ -35,18 +35,17 @@ def sync(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.ANNOTATOR)
 def history(request: Request, project: Project) -> HttpResponse:
     if request.method == "POST":
-        submitting.restore_skipped(project, request.user)
+        with locked(project.pk):
+            marks.restore_skipped(project, request.user)
         return redirect("review", project.pk)
-    mine = submitting.own_reviews(project, request.user)
-    if (before := request.GET.get("before", "")).isdecimal():
-        mine = mine.filter(pk__lt=int(before[:18]))
-    fields = ("pk", "document", "document__key", "labels", "note", "created_at", "withdrawn_at")
-    rows = list(mine.values(*fields, excerpt=Left("document__text", 160))[: HISTORY_PAGE + 1])
-    catalog = Catalog(project)
+    before = request.GET.get("before", "")[:18]
+    answers = own_answers(
+        project, request.user, int(before) if before.isdecimal() else None, HISTORY_PAGE + 1
+    )
     context = {
         "project": project,
-        "reviews": [{**row, "names": catalog.names(row["labels"])} for row in rows[:HISTORY_PAGE]],
-        "older": rows[HISTORY_PAGE - 1]["pk"] if len(rows) > HISTORY_PAGE else None,
+        "answers": answers[:HISTORY_PAGE],
+        "older": answers[HISTORY_PAGE - 1].review.pk if len(answers) > HISTORY_PAGE else None,
         "skipped": project.skips.filter(user=request.user).count(),
     }
     return render(request, "review/history.html", context)

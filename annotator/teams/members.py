@@ -3,8 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.review.leasing import release_documents
-from annotator.review.settling import release_first_answers
+from annotator.review.settling import readers_changed
 from annotator.teams.access import require_site_admin, visible_projects
 from annotator.teams.accounts import shut_out
 from annotator.teams.models import Invitation, PasswordLink, Role
@@ -75,15 +74,3 @@ def change_account(user: User, actor: User, **flags: bool) -> None:
         shut_out(user)
         for project in projects:
             readers_changed(project)
-
-
-def readers_changed(project: Project) -> None:
-    members = project.members.filter(user__is_active=True)
-    gone = User.objects.exclude(pk__in=members.values("user")).exclude(is_superuser=True, is_active=True)
-    for user in gone.filter(pk__in=project.leases.values("holder")):
-        release_documents(project, user)
-    project.skips.filter(user__in=gone).delete()
-    release_first_answers(project)
-    # An audit prefers another reader for a document, but must not wait for one who is not there.
-    if len(left := list(members.values_list("user", flat=True)[:2])) == 1:
-        project.assignments.filter(blind=True, not_for=left[0]).update(not_for=None)

@@ -32,18 +32,12 @@ def method_of(project: Project) -> Method:
 
 def scheme_of(catalog: Catalog, label_ids: list[int]) -> Scheme:
     labels, column = [catalog.labels[pk] for pk in label_ids], {pk: at for at, pk in enumerate(label_ids)}
-    single = [catalog.members(group.pk) for group in catalog.groups.values() if group.single_choice]
-    groups = [tuple(column[pk] for pk in members if pk in column) for members in single]
+    groups = [tuple(column[pk] for pk in members if pk in column) for members in catalog.choices.values()]
     return Scheme(
         tuple(label.name for label in labels),
         tuple(label.description for label in labels),
         tuple(group for group in groups if len(group) > 1),
     )
-
-
-def unasked(catalog: Catalog, newest: int, retired: LabelIds | None) -> set[int]:
-    asked = catalog.current(pk for pk in catalog.heirs if pk <= newest and pk not in (retired or ()))
-    return catalog.labels.keys() - asked
 
 
 class RunInputs:
@@ -150,7 +144,7 @@ class RunInputs:
         rows, found = self.with_rows(answers)
         offers: dict[tuple[Any, ...], int] = {}
         offer = np.array([offers.setdefault(answer[2:], len(offers)) for answer in found], int)
-        asked = ~self.encode([unasked(self.catalog, *labels) for labels in offers]).toarray()
+        asked = ~self.encode([self.catalog.unasked(*labels) for labels in offers]).toarray()
         return rows, self.encode([answer[1] for answer in found]).toarray(), asked[offer]
 
     def load_shard(self, shard: StoredShard) -> Shard:

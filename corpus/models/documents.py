@@ -23,7 +23,7 @@ class Document(models.Model):
     key = models.TextField()  # The id in the user's file.
     has_id = models.BooleanField(default=True)  # Otherwise the key was made up.
 
-    # The trusted labels as they stand, null if there are none: `corpus.reviews` keeps these in step.
+    # The trusted labels as they stand, null if there are none: the life cycle keeps these in step.
     source = models.CharField(max_length=10, choices=Source, default=Source.SUGGESTION)
     labels = LabelIdsField(null=True)
     # The newest label that existed when a review gave them. Later labels were not asked about.
@@ -68,7 +68,7 @@ class Review(models.Model):
     class Kind(models.TextChoices):
         REVIEW = "review"
         AUDIT = "audit"
-        RULING = "ruling"  # A lead's last word: it outweighs all earlier reviews.
+        RULING = "ruling"  # A lead's last word: only another ruling changes it.
         SIMULATED = "simulated"  # Copied from a practice project's answer key.
 
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="reviews")
@@ -80,6 +80,8 @@ class Review(models.Model):
     newest_label = models.BigIntegerField()
     retired_labels = LabelIdsField(null=True)
     note = models.TextField(blank=True)
+    breaks_guess = models.BooleanField(default=False)  # Several labels, or none, in a guessed single choice.
+    copy_of = models.BigIntegerField(null=True)  # The document that stood for this one until then.
 
     suggestion = LabelIdsField(null=True)
     run_id = models.BigIntegerField(null=True)
@@ -91,8 +93,13 @@ class Review(models.Model):
     withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["reviewer", "project", "id"], name="reviews_by_reviewer")]
+        indexes = [
+            models.Index(fields=["reviewer", "project", "id"], name="reviews_by_reviewer"),
+            models.Index(
+                fields=["project"], condition=models.Q(breaks_guess=True), name="reviews_against_guess"
+            ),
+        ]
 
-    def was_asked(self, label_id: int) -> bool:
-        """Leaving a label out is a "no" only if it was on offer."""
-        return label_id <= self.newest_label and label_id not in (self.retired_labels or ())
+    @property
+    def is_ruling(self) -> bool:
+        return self.kind == self.Kind.RULING

@@ -45,11 +45,17 @@ class LabelGroup(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="groups")
     name = models.TextField(blank=True)
     single_choice = models.BooleanField(default=False)
-    # Until a person confirms it, single choice is a guess that any other answer overturns.
+    # Until a lead or admin confirms it, single choice is a guess, and any other answer is accepted too.
     confirmed = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_group_a_name")]
+
+    @property
+    def kind(self) -> str:
+        if not self.single_choice:
+            return "Any number"
+        return "Exactly one" if self.confirmed else "Exactly one, as guessed"
 
 
 class Label(models.Model):

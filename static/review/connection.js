@@ -61,6 +61,11 @@ export class Connection {
     this.#timer = setTimeout(() => this.#sync(), milliseconds);
   }
 
+  /** One last word from a page that is closing. Its reply goes unread, so it carries no actions. */
+  leave(request) {
+    if (!this.unsent.length) this.#post(request, true);
+  }
+
   async #sync() {
     if (this.#busy) {
       this.#again = true;
@@ -82,10 +87,11 @@ export class Connection {
     if (this.#again || this.unsent.length) this.syncIn(0);
   }
 
-  async #post(body) {
+  async #post(body, keepalive = false) {
     try {
       const response = await fetch(this.url, {
         method: "POST",
+        keepalive,
         redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
         // Read anew each time: signing in again, in any window, changes it.

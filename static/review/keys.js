@@ -6,7 +6,8 @@ const BUTTONS = { ArrowLeft: "undo", ArrowRight: "skip", "!": "flag", "#": "add-
 
 export function listenToKeys(screen) {
   document.addEventListener("keydown", (event) => {
-    if (byId("keys").open || event.isComposing) return;
+    // Safari sends the Enter that confirms an input method's word after the word has ended, as key code 229.
+    if (byId("keys").open || event.isComposing || (event.key === "Enter" && event.keyCode === 229)) return;
     const handler = { search: inSearch, note: inNote }[event.target.id] ?? onPage;
     if (handler(event, screen)) event.preventDefault();
   });

@@ -27,8 +27,8 @@ export class Picker {
   }
 
   show(scheme, card, ticked) {
-    Object.assign(this, { scheme, card, chances: new Map(card.chances) });
-    this.ticked = new Set(ticked.filter((id) => scheme.labels.has(id)));
+    Object.assign(this, { scheme, suggestion: scheme.current(card.suggestion), chances: new Map(card.chances) });
+    this.ticked = new Set(scheme.current(ticked));
     relax.checked = false;
     relax.checked = this.ticked.size > 0 && this.#unanswered().some((group) => !group.confirmed);
     this.#arrange();
@@ -93,7 +93,7 @@ export class Picker {
   #doubt(id) {
     const chance = this.chances.get(id);
     if (chance === undefined) return 0;
-    return this.card.suggestion.includes(id) ? 1 - chance : chance;
+    return this.suggestion.includes(id) ? 1 - chance : chance;
   }
 
   #byDoubt(ids) {
@@ -106,7 +106,7 @@ export class Picker {
     // A short single choice keeps its order, so that fingers can learn it.
     const isFixed = this.decidesAtOnce && all.length <= DIGITS.length;
     const likely = [...this.chances.keys()];
-    const suggested = [...likely.filter((id) => this.card.suggestion.includes(id)), ...this.card.suggestion];
+    const suggested = [...likely.filter((id) => this.suggestion.includes(id)), ...this.suggestion];
     const rest = all.length <= DIGITS.length || !likely.length ? all : [];
     const ranked = isFixed ? all : [...new Set([...suggested, ...likely, ...rest])].filter((id) => this.scheme.labels.has(id));
     const weight = (id) => this.#doubt(id) + (suggested.includes(id) ? 0.01 : 0);
@@ -133,6 +133,7 @@ export class Picker {
     }
     // In place, so that the focus stays where it is.
     for (const box of document.querySelectorAll(".choice input")) box.checked = this.ticked.has(Number(box.value));
+    this.#drawTicked();
     if (!allLabels.open) choices.children[this.rows.indexOf(id)].scrollIntoView({ block: "nearest" });
     this.screen.changed();
   }
@@ -147,6 +148,14 @@ export class Picker {
     allLabels.hidden = labels.size <= this.rows.length;
     allLabels.querySelector("summary").textContent = `All ${labels.size.toLocaleString("en")} labels`;
     this.#drawAll();
+    this.#drawTicked();
+  }
+
+  /** Beside the button, as a ticked row may have scrolled out of sight or lie under it. */
+  #drawTicked() {
+    const badges = this.scheme.names(this.ticked).map((name) => make("bdi", { className: "badge accent" }, name));
+    byId("ticked").replaceChildren(...(badges.length ? badges : [make("span", { className: "badge" }, "None applies")]));
+    byId("ticked").hidden = this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length;
   }
 
   #drawAll() {

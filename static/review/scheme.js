@@ -5,8 +5,8 @@ const MOST_MATCHES = 8;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_\-/]+/g, " ");
 
 export class Scheme {
-  constructor({ labels, groups, keywords, version }) {
-    Object.assign(this, { keywords, version });
+  constructor({ labels, groups, merged, keywords, version }) {
+    Object.assign(this, { merged, keywords, version });
     const all = labels.map(([id, name, groupId, description]) => {
       const group = groups[groupId];
       const searched = [folded(name), folded(`${group.name} ${name}`), folded(description)];
@@ -19,8 +19,13 @@ export class Scheme {
     this.isBinary = all.length === 1;
   }
 
+  /** Today's ids: a merged label reads as its heir, and a retired one as nothing. */
+  current(ids) {
+    return [...new Set([...ids].map((id) => this.merged[id] ?? id))].filter((id) => this.labels.has(id));
+  }
+
   names(ids) {
-    return [...ids].filter((id) => this.labels.has(id)).map((id) => this.labels.get(id).name);
+    return this.current(ids).map((id) => this.labels.get(id).name);
   }
 
   /** The best matches first; among equals, the label that is likelier for this document. */

@@ -21,12 +21,15 @@ const note = byId("note");
 
 // Highlights are learnt just after the queue opens, so the first cards are fetched again.
 const isComplete = (card) => !card.chances.length || Object.keys(card.evidence).length > 0;
+// A change starts from the saved answer, and a blind reading from nothing that was ticked with hints.
+const draftName = (card) => `draft:${card.id}${card.lease ? "" : ":change"}${card.blind ? ":blind" : ""}`;
 
 class Screen {
   card = null;
   ahead = [];
   done = [];
   activeAt = Date.now();
+  heldUntil = Infinity;
   reopen = Number(new URLSearchParams(location.search).get("document")?.match(/^\d{1,15}$/)) || null;
   store = new Store(store);
   connection = new Connection(sync, this.store, this);
@@ -37,8 +40,8 @@ class Screen {
     return {
       user: Number(user),
       wanted: 1 + (Date.now() - this.activeAt > PAUSED_MS ? 1 : AHEAD),
-      shown: this.card?.id,
-      have: held.map((card) => card.id),
+      shown: this.card?.lease ? this.card.id : null,
+      have: held.map((card) => card.lease).filter(Boolean),
       reopen: this.reopen,
       scheme: this.scheme?.version,
     };
@@ -46,36 +49,59 @@ class Screen {
 
   receive(reply, actions) {
     byId("trouble").hidden = true;
+    this.heldUntil = Date.now() + reply.held_seconds * 1000;
     byId("counts").textContent = `${reply.reviewed.toLocaleString("en")} reviewed, ${reply.waiting.toLocaleString("en")} waiting`;
     byId("queue-note").textContent = (!reply.empty?.accepted && reply.note) || "";
     if (reply.scheme) {
       this.scheme = new Scheme(reply.scheme);
       if (this.card) this.picker.show(this.scheme, this.card, [...this.picker.ticked]);
     }
-    // The reply was made before the newest actions, so it may still list their documents.
-    const answered = this.connection.unsent.filter((action) => action.type !== "undo").map((action) => action.document);
-    const cards = new Map([...this.ahead, ...reply.cards].map((card) => [card.id, card]));
-    const coming = reply.order.filter((id) => cards.has(id) && id !== this.card?.id && !answered.includes(id));
-    this.ahead = coming.map((id) => cards.get(id));
-    if (this.card && cards.has(this.card.id)) {
-      const { evidence, similar } = cards.get(this.card.id);
-      if (!isComplete(this.card)) this.showEvidence(Object.assign(this.card, { evidence, similar }));
-    }
-    for (const action of actions) if (action.key in reply.refused) this.putBack(action, reply.refused[action.key]);
-    if (this.reopen) {
-      this.reopen = null;
-      history.replaceState(null, "", location.pathname);
-      if (reply.reopened) this.interrupt(reply.reopened);
+    this.follow(reply);
+    if (this.reopen && (reply.reopened || reply.unchangeable)) this.openChange(reply);
+    for (const action of actions) {
+      if (action.key in reply.refused) this.putBack(action, reply.refused[action.key]);
+      if (action.key in reply.notices) this.tell(`Saved ${action.documentKey}. ${reply.notices[action.key]}`);
     }
     if (!this.card) this.advance();
     if (!this.card && reply.empty) this.showEmpty(reply.empty);
     this.isResting = Date.now() - this.activeAt > LEFT_MS && Boolean(this.card);
-    if (!this.isResting) this.connection.syncIn(this.card && isComplete(this.card) ? RENEW_MS : POLL_MS);
+    if (!this.isResting) this.connection.syncIn(this.isUnsure ? 0 : this.card && isComplete(this.card) ? RENEW_MS : POLL_MS);
+    this.isUnsure = false;
     this.reportSaving();
   }
 
+  /** Keep to the documents that the server still holds for this person. */
+  follow({ order, cards, lost }) {
+    // The reply was made before the newest actions, so it may know nothing of their documents.
+    const unsent = this.connection.unsent;
+    const isAnswered = ({ id }) => unsent.findLast((action) => action.document === id)?.type.match(/review|skip/);
+    const known = new Map([...this.ahead, ...cards].map((card) => [card.lease, card]));
+    const held = order.map((lease) => known.get(lease)).filter((card) => card && !isAnswered(card));
+    this.ahead = held.filter((card) => card.id !== this.card?.id);
+    if (!this.card?.lease || unsent.some((action) => action.document === this.card.id)) return;
+    const fresh = held.find((card) => card.id === this.card.id);
+    if (lost?.id === this.card.id) {
+      this.tell(`Document ${this.card.key} ${lost.cause}.`);
+      this.advance();
+    } else if (fresh && fresh.blind !== this.card.blind) {
+      this.show(fresh);
+    } else if (fresh) {
+      const wasComplete = isComplete(this.card);
+      Object.assign(this.card, { lease: fresh.lease, evidence: fresh.evidence, similar: fresh.similar });
+      if (!wasComplete) this.showEvidence(this.card);
+    }
+  }
+
+  openChange({ reopened, unchangeable }) {
+    this.reopen = null;
+    history.replaceState(null, "", location.pathname);
+    if (!reopened) return this.tell(unchangeable);
+    this.store.set(draftName(reopened), null);
+    this.interrupt(reopened);
+  }
+
   fail(cause) {
-    byId("trouble-text").textContent = trouble(cause, this.connection.unsent.length);
+    byId("trouble-text").textContent = trouble(cause, this.connection.unsent.length, Date.now() < this.heldUntil);
     byId("sign-in-again").hidden = cause !== "signed-out";
     byId("trouble").hidden = false;
   }
@@ -91,7 +117,7 @@ class Screen {
   }
 
   changed() {
-    this.store.set(`draft:${this.card.id}`, this.answer);
+    this.store.set(draftName(this.card), this.answer);
   }
 
   save() {
@@ -105,32 +131,51 @@ class Screen {
     else this.finish("skip");
   }
 
+  /** Each action names what the card showed, and this screen's earlier action on it. */
+  send(type, { id, key, ticket, undoes }, fields) {
+    return this.connection.add({ type, document: id, documentKey: key, ticket, undoes, ...fields });
+  }
+
   finish(type) {
     const { card, answer } = this;
     const seconds = (card.seconds ?? 0) + (performance.now() - this.shownAt) / 1000;
-    const action = this.connection.add({ type, document: card.id, ticket: card.ticket, seconds, ...answer });
-    this.store.set(`draft:${card.id}`, null);
-    this.done = [...this.done.slice(1 - UNDO_DEPTH), { card: { ...card, answer, seconds }, action }];
-    byId("refusal").hidden = true;
+    const action = this.send(type, card, { seconds, ...answer });
+    this.store.set(draftName(card), null);
+    this.done = [...this.done.slice(1 - UNDO_DEPTH), { card: { ...card, answer, seconds, undoes: action.key }, action }];
+    byId("refusal").hidden = byId("notice").hidden = true;
     this.advance();
     this.reportSaving();
   }
 
   undo() {
-    const { card, action } = this.done.pop();
-    this.connection.add({ type: "undo", document: card.id, undoes: action.key });
+    const { card } = this.done.pop();
+    this.send("undo", card);
     this.interrupt(card);
     this.changed();
     this.reportSaving();
   }
 
-  /** Give back an answer that the server refused, as it was typed. */
+  /** Give back an answer that the server refused, as it was typed, if the document is still theirs to answer. */
   putBack(action, cause) {
     const entry = this.done.find((each) => each.action.key === action.key);
     this.done = this.done.filter((each) => each !== entry);
-    if (action.labels) this.store.set(`draft:${action.document}`, action);
-    if (entry) this.interrupt(entry.card);
-    this.refuse(`Not saved. ${cause}`);
+    if (entry) {
+      this.interrupt({ ...entry.card, undoes: action.undoes });
+      this.changed();
+    }
+    // The answer stands, so the card becomes a change of it.
+    if (action.type === "undo" && this.card?.id === action.document) {
+      this.reopen = action.document;
+      this.advance();
+    }
+    const outcome = { review: "Not saved", skip: "Not skipped", undo: "Not undone" }[action.type] ?? "Not done";
+    this.refuse(`${outcome}: ${action.documentKey ?? "an earlier answer"}. ${cause}`);
+    this.isUnsure = true;
+  }
+
+  tell(news) {
+    byId("notice").textContent = news;
+    byId("notice").hidden = false;
   }
 
   refuse(cause) {
@@ -155,7 +200,7 @@ class Screen {
       delete byId("document").dataset.documentId;
       return;
     }
-    const answer = this.store.get(`draft:${card.id}`) ?? card.answer ?? { labels: card.suggestion };
+    const answer = this.store.get(draftName(card)) ?? card.answer;
     this.shownAt = performance.now();
     this.picker.show(this.scheme, card, answer.labels);
     note.value = answer.note ?? "";
@@ -165,6 +210,7 @@ class Screen {
     byId("document").dataset.documentId = byId("document-key").textContent = card.key;
     byId("blind").hidden = !card.blind;
     byId("duplicates").hidden = !card.duplicates;
+    byId("set-apart").hidden = card.blind;
     byId("duplicates").firstChild.textContent = `Also stands for ${counted(card.duplicates, "duplicate")}`;
     byId("reason").textContent = card.reason;
     this.showEvidence(card);
@@ -243,7 +289,7 @@ const CLICKS = {
     note.focus();
   },
   "set-apart"() {
-    screen.connection.add({ type: "set-apart", document: screen.card.id });
+    screen.send("set-apart", screen.card);
     screen.card.duplicates = 0;
     byId("duplicates").hidden = true;
   },
@@ -256,6 +302,17 @@ note.addEventListener("input", () => screen.card && screen.changed());
 // After a click with the mouse, Enter should still save, not press the same thing again.
 byId("screen").addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur(), true);
 
+// The second half of a double click would land on the next document, unread.
+let clickedOn;
+function stopLateClick(event) {
+  if (event.detail <= 1) clickedOn = screen.card;
+  else if (clickedOn !== screen.card && byId("desk").contains(event.target)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+byId("screen").addEventListener("click", stopLateClick, true);
+
 const preferences = new Store("gainsay");
 for (const id of ["highlighting", "character-keys"]) {
   byId(id).checked = preferences.get(id) ?? true;
@@ -266,6 +323,9 @@ for (const id of ["highlighting", "character-keys"]) {
 }
 
 for (const event of ["keydown", "pointermove", "pointerdown", "scroll"]) addEventListener(event, () => screen.wake(), { capture: true, passive: true });
-addEventListener("online", () => screen.connection.syncIn(0));
+for (const event of ["online", "focus"]) addEventListener(event, () => screen.connection.syncIn(0));
+// Another window has had an action saved, perhaps on the document that this one shows.
+addEventListener("storage", ({ key, newValue }) => newValue === null && key?.startsWith(`${store}:action:`) && screen.connection.syncIn(0));
+addEventListener("pagehide", () => screen.card && screen.connection.leave({ ...screen.request(), wanted: 1 }));
 listenToKeys(screen);
 screen.connection.syncIn(0);

@@ -19,9 +19,10 @@ const TROUBLES = {
   removed: "This project is gone, or you are no longer one of its members.",
 };
 
-export function trouble(cause, unsent) {
+export function trouble(cause, unsent, isHeld) {
   const kept = unsent ? ` Not saved yet, and kept in this browser: ${counted(unsent, "answer")}.` : "";
-  return TROUBLES[cause] + kept;
+  const lapsed = isHeld ? "" : " Your documents may have gone to someone else by now. If you both answer one, a lead sees a dispute.";
+  return TROUBLES[cause] + kept + lapsed;
 }
 
 const NOT_READY = {

@@ -74,14 +74,14 @@ def test_a_mistake_in_a_review_is_named_and_nothing_is_stored(small, people):
 
 
 @pytest.mark.parametrize(("confirmed", "status"), [(False, 200), (True, 422)])
-def test_two_labels_overturn_a_guessed_single_choice_but_not_a_confirmed_one(
+def test_two_labels_are_accepted_in_a_guessed_single_choice_and_do_not_change_it(
     small, people, confirmed, status
 ):
     assert small.groups.filter(single_choice=True).update(confirmed=confirmed) == 1
     assert (
         Api(people.annotator, small).post("/reviews", id="a", labels=["grain", "ships"]).status_code == status
     )
-    assert small.groups.get().single_choice == confirmed
+    assert small.groups.get().single_choice
 
 
 def test_undo_restores_the_suggestion_and_the_counts_and_keeps_the_record(small, people):
@@ -137,11 +137,16 @@ def test_one_reading_answers_for_its_duplicates_until_they_are_set_apart(project
     assert served(Api(people.annotator, project)) == "b"
 
 
-def test_documents_fetched_ahead_are_not_seen_and_soon_go_back(small, people):
-    order = sync(people.annotator, small, wanted=3).json()["order"]
-    left = [Lease.objects.get(document=pk).expires_at - timezone.now() for pk in order]
-    assert left[0] > timedelta(minutes=5) and max(left[1:]) <= timedelta(minutes=1)
-    assert Api(people.lead, small).get().json()["waiting"] == 3
+def test_documents_fetched_ahead_outlast_an_outage_and_go_back_soon_once_not_wanted(small, people):
+    def minutes_left():
+        return [
+            round((each.expires_at - timezone.now()).seconds / 60) for each in Lease.objects.order_by("pk")
+        ]
+
+    sync(people.annotator, small, wanted=3)
+    assert minutes_left() == [10, 10, 10]
+    sync(people.annotator, small, wanted=1)
+    assert minutes_left() == [10, 1, 1]
 
 
 def test_the_screens_save_records_what_was_shown_even_without_its_lease(small, people):

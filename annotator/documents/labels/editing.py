@@ -9,14 +9,15 @@ from django.http import Http404
 
 from annotator.documents.labels.naming import claim_name, tidy_description, tidy_name
 from annotator.documents.labels.usage import answer_counts, count_answers
+from annotator.review.models import RECHOOSE
 from annotator.review.settling import settle_again
 from annotator.training.requests import request_training
 from corpus.catalog import Catalog
-from corpus.errors import Refusal
+from corpus.errors import Refusal, edited, require_current
 from corpus.fields import holds_any
 from corpus.formats import limits
 from corpus.models import Import, Label, LabelGroup, Project
-from corpus.projects import locked, log_change
+from corpus.projects import documents_of, locked, log_change
 
 NAMES_LOGGED = 20
 
@@ -63,15 +64,23 @@ def check_room(project: Project, count: int) -> None:
         raise Refusal(f"The project would have more than {limits.LABELS:,} labels, which is the limit.")
 
 
+def wording_of(label: Label) -> dict[str, str]:
+    return {"name": label.full_name, "description": label.description}
+
+
 def edit_label(
-    project: Project, actor: User, label_id: int, *, name: str | None = None, description: str | None = None
+    project: Project, actor: User, label_id: int, seen: dict[str, str] | None = None, **typed: str | None
 ) -> Label:
-    """A name with another group before its slash moves the label there."""
+    """Its `name` and `description`. A name with another group before its slash moves the label there."""
     with changing(project) as project:
         label = find_label(project, label_id)
+        changed = edited(
+            seen, wording_of(label), {key: text for key, text in typed.items() if text is not None}
+        )
+        name, description = changed.get("name"), changed.get("description")
         old_name, old_group = label.full_name, label.group
-        if name is not None and name != old_name and (name := tidy_name(name)) != old_name:
-            label.group, label.name = claim_name(project, name)
+        if name is not None and (name := tidy_name(name)) != old_name:
+            label.group, label.name = claim_name(project, name, label)
             label.former_names.append(old_name)
             check_move(old_group, label.group)
             log_change(project, actor, f"Renamed the label “{old_name}” to “{name}”")
@@ -109,7 +118,7 @@ def merge_label(project: Project, actor: User, label_id: int, heir_id: int) -> L
         count = count_answers(project, label)
         # Earlier merges move along, so that every id reaches its heir in one step.
         project.labels.filter(Q(pk=label.pk) | Q(merged_into=label)).update(merged_into=heir)
-        follow_change(project, heir)
+        follow_change(project, heir.ids_with_merged())
         log_change(
             project, actor, f"Merged the label “{label.full_name}” into “{heir.full_name}” {affecting(count)}"
         )
@@ -123,30 +132,39 @@ def set_retired(project: Project, actor: User, label_id: int, *, retired: bool) 
             check_room(project, -1 if retired else 1)
             label.retired = retired
             label.save(update_fields=["retired"])
-            follow_change(project, label)
+            follow_change(project, label.ids_with_merged())
             verb, count = "Retired" if retired else "Brought back", count_answers(project, label)
             log_change(project, actor, f"{verb} the label “{label.full_name}” {affecting(count)}")
         return label
 
 
-def follow_change(project: Project, label: Label) -> None:
-    """Answers that differed may now be the same, or the reverse; and one label is no choice."""
-    if len(Catalog(project).members(label.group_id)) < 2:
-        project.groups.filter(pk=label.group_id).update(single_choice=False)
-    ids = label.ids_with_merged()
-    touched = project.reviews.filter(holds_any("labels", ids) | holds_any("suggestion", ids))
-    settle_again(project, sorted(set(touched.values_list("document", flat=True))))
+def follow_change(project: Project, labels: list[int]) -> None:
+    """Answers may now agree, or have lost their single choice; or the reverse."""
+    catalog = Catalog(project)
+    lapsing = [*(catalog.withheld or ()), *labels]
+    ids = project.reviews.filter(holds_any("labels", lapsing) | holds_any("suggestion", labels))
+    touched = set(ids.values_list("document", flat=True))
+    examples = documents_of(project).filter(holds_any("example_labels", lapsing))
+    for pk, given, trusted in examples.values_list("pk", "example_labels", "labels"):
+        if trusted is None or catalog.has_lost_choice(given):
+            touched.add(pk)
+    touched.update(project.assignments.filter(batch=RECHOOSE).values_list("document", flat=True))
+    settle_again(project, sorted(touched))
 
 
-def set_single_choice(project: Project, actor: User, group_name: str, *, single: bool) -> LabelGroup:
+def set_single_choice(
+    project: Project, actor: User, group_name: str, *, single: bool, seen: str | None = None
+) -> LabelGroup:
     with changing(project) as project:
         group = project.groups.filter(name=group_name).first()
         if group is None:
             raise Refusal(f"The project has no group “{group_name[:200]}”.")
+        require_current(seen, group.kind, f"Someone changed how many labels {title_of(group)} takes.")
         if single:
             check_single_choice(project, group)
         group.single_choice, group.confirmed = single, True
         group.save()
+        follow_change(project, [])
         kind = "exactly one label" if single else "any number of labels"
         log_change(project, actor, f"Set {title_of(group)} to take {kind}")
         return group

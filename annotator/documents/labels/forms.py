@@ -1,5 +1,7 @@
 from django import forms
 
+from annotator.forms import SeenForm
+
 
 class NewLabelsForm(forms.Form):
     labels = forms.CharField(
@@ -13,7 +15,7 @@ class NewLabelsForm(forms.Form):
     )
 
 
-class LabelForm(forms.Form):
+class LabelForm(SeenForm):
     name = forms.CharField(
         widget=forms.TextInput({"dir": "auto"}), help_text="Write Group/Name to put it in a group."
     )
@@ -31,3 +33,4 @@ class MergeForm(forms.Form):
 class GroupForm(forms.Form):
     group = forms.CharField(required=False, strip=False)
     single = forms.BooleanField(required=False)
+    seen = forms.CharField(required=False, empty_value=None)

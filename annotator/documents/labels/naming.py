@@ -36,12 +36,15 @@ def tidy_description(typed: str) -> str:
     return typed.strip()
 
 
-def claim_name(project: Project, full_name: str) -> tuple[LabelGroup, str]:
-    """The group, made if need be, and the name within it, which is then free."""
+def claim_name(project: Project, full_name: str, claimant: Label | None = None) -> tuple[LabelGroup, str]:
+    """The group, made if need be, and the name within it, which is then free in any letter case."""
     group_name, name = group_and_name(full_name)
-    group, _ = project.groups.get_or_create(name=group_name)
-    if holder := group.labels.filter(name=name).first():
-        give_up_name(holder)
+    groups = sorted(project.groups.all(), key=lambda each: each.name != group_name)
+    same = (each for each in groups if each.name.casefold() == group_name.casefold())
+    group = next(same, None) or project.groups.create(name=group_name)
+    for pk, held in group.labels.values_list("pk", "name"):
+        if held.casefold() == name.casefold() and pk != (claimant and claimant.pk):
+            give_up_name(group.labels.get(pk=pk))
     return group, name
 
 

@@ -20,7 +20,6 @@ class Usage:
 @dataclass(frozen=True)
 class MergeEffect(Usage):
     with_both: int  # Labelled documents that already have the heir too.
-    heir_is_newer: bool  # Than some of the answers, which so were never asked about it.
 
 
 def trusted(project: Project) -> QuerySet[Document]:
@@ -55,8 +54,4 @@ def usage_of(project: Project, label: Label) -> Usage:
 def merge_effect(project: Project, label: Label, heir: Label) -> MergeEffect:
     usage = usage_of(project, label)
     both = trusted(project).filter(*(holds_any("labels", each.ids_with_merged()) for each in (label, heir)))
-    not_asked = (
-        trusted(project).filter(newest_label__lt=heir.pk).exists()
-        or project.imports.filter(example_count__gt=0, newest_label__lt=heir.pk).exists()
-    )
-    return MergeEffect(usage.labelled, usage.suggested, both.count(), not_asked)
+    return MergeEffect(usage.labelled, usage.suggested, both.count())

@@ -1,5 +1,7 @@
 """The Labels pages. Each change is made on a page that first shows how many documents it affects."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotator.documents.labels import editing, usage
 from annotator.documents.labels.forms import GroupForm, LabelForm, MergeForm, NewLabelsForm
 from annotator.documents.labels.naming import parse_lines
-from annotator.forms import cleaned
+from annotator.forms import cleaned, saves
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.errors import Refusal
@@ -38,17 +40,10 @@ def labels(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.LEAD)
 def label(request: Request, project: Project, label_id: int) -> HttpResponse:
     label = editing.find_label(project, label_id)
-    form = LabelForm(
-        request.POST or None, initial={"name": label.full_name, "description": label.description}
-    )
-    if form.is_valid():
-        try:
-            editing.edit_label(project, request.user, label_id, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            messages.success(request, "The label is saved.")
-            return redirect("labels", project.pk)
+    form = LabelForm(request.POST or None, initial=editing.wording_of(label))
+    if saves(form, partial(editing.edit_label, project, request.user, label_id)):
+        messages.success(request, "The label is saved.")
+        return redirect("labels", project.pk)
     others = editing.editable_labels(project).filter(retired=False).exclude(pk=label_id)
     context = {
         "label": label,
@@ -85,5 +80,7 @@ def retire(request: Request, project: Project, label_id: int, retired: bool) -> 
 @require_POST
 def group(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(GroupForm(request.POST))
-    editing.set_single_choice(project, request.user, fields["group"], single=fields["single"])
+    editing.set_single_choice(
+        project, request.user, fields["group"], single=fields["single"], seen=fields["seen"]
+    )
     return redirect("labels", project.pk)

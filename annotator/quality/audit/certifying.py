@@ -9,6 +9,7 @@ import numpy as np
 from annotator.jobs.attempts import Attempt
 from annotator.quality.audit.models import Audit
 from annotator.quality.audit.services import end, end_without_result
+from annotator.review.assignments import blind_answers, count_seen_before
 from corpus.catalog import Catalog
 from corpus.models import Review
 from ranking import storage
@@ -20,9 +21,7 @@ from ranking.ranges import Estimate
 def certify(attempt: Attempt, batch: str) -> None:
     project = attempt.project
     audit = project.audits.get(number=batch.removeprefix("audit:"))
-    answers = {
-        review.document_id: review for review in audit.answers.select_related("reviewer").order_by("pk")
-    }
+    answers = blind_answers(batch, audit.sample)
     if audit.state == Audit.State.ABANDONED or answers.keys() != set(audit.sample):
         return
     result = result_of(audit, answers)
@@ -46,16 +45,6 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
         {"name": name, "documents": documents[i], **{m: outwards(by_label[m][i]) for m in MEASURES}}
         for i, (_, name) in enumerate(audit.labels)
     ]
-    earlier = (
-        audit.project.reviews.filter(document__in=audit.sample)
-        .exclude(batch=audit.batch)
-        .values_list("pk", "document", "reviewer")
-    )
-    seen_before = {
-        document
-        for pk, document, user in earlier
-        if pk < answers[document].pk and user == answers[document].reviewer_id
-    }
     averages = {
         average: {measure: outwards(certificate.interval(measure, average)) for measure in MEASURES}
         for average in ("micro", "macro")
@@ -66,7 +55,7 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
         "labels": sorted(labels, key=lambda label: (-label["documents"], label["name"])),
         "wrong_documents": certificate.wrong_documents,
         "labelled_by": sorted({review.reviewer.username for review in answers.values()}),
-        "seen_before": len(seen_before),
+        "seen_before": count_seen_before(answers),
     }
 
 

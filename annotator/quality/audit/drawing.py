@@ -15,18 +15,17 @@ from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
 from annotator.quality.audit.models import Audit, Proposal, basis_of
 from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
-from annotator.quality.audit.tasks import CERTIFY, DRAW
-from annotator.review.models import Assignment
+from annotator.quality.audit.tasks import DRAW
+from annotator.review.assignments import ask_blind
 from annotator.training.assessment import Assessment, current_assessment
 from corpus.exporting import metadata_columns
 from corpus.formats import WRITERS, ExportRow
-from corpus.models import Document, Review
+from corpus.models import Document
 from ranking import storage
 from ranking.audit import Risk, draw_design, rehearse
 
 MARGINS = (0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01)
 ROWS_AT_ONCE = 2_000
-REASON = "This is part of an audit: label it from the text alone."
 
 
 def propose_sizes(attempt: Attempt) -> None:
@@ -79,7 +78,7 @@ def draw_audit(attempt: Attempt, number: int) -> None:
             return
         audit.state = Audit.State.LABELLING
         audit.save()
-        assign(audit)
+        ask_blind(project, audit.batch, audit.sample)
 
 
 def frozen_rows(assessment: Assessment, attempt: Attempt) -> Iterator[ExportRow]:
@@ -113,26 +112,3 @@ def store_export(audit: Audit, rows: Iterator[ExportRow]) -> None:
         name = f"projects/{audit.project_id}/audits/{audit.number}.jsonl.gz"
         audit.export.storage.delete(name)  # Left by an attempt that did not finish.
         audit.export = audit.export.storage.save(name, File(draft))
-
-
-def assign(audit: Audit) -> None:
-    """In a team, a document is kept from whoever last reviewed it: people repeat their own mistakes."""
-    project = audit.project
-    by_people = project.reviews.filter(withdrawn_at=None).exclude(kind=Review.Kind.SIMULATED)
-    team = project.members.filter(user__is_active=True, user__in=by_people.values("reviewer"))
-    earlier = by_people.filter(document__in=audit.sample).order_by("pk").values_list("document", "reviewer")
-    reviewer = dict(earlier) if team.count() > 1 else {}
-    project.skips.filter(document__in=audit.sample).delete()
-    Assignment.objects.bulk_create(
-        Assignment(
-            project=project,
-            document_id=pk,
-            batch=audit.batch,
-            kind=Review.Kind.AUDIT,
-            reason=REASON,
-            blind=True,
-            not_for_id=reviewer.get(pk),
-            follow_up=CERTIFY.name,
-        )
-        for pk in audit.sample
-    )

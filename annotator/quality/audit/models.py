@@ -91,12 +91,11 @@ class Audit(models.Model):
         return ""
 
     @property
-    def answers(self) -> models.QuerySet[Review]:
-        return Review.objects.filter(document__in=self.sample, batch=self.batch, withdrawn_at=None)
-
-    @property
     def labelled(self) -> int:
-        return self.size if self.state == self.State.DONE else self.answers.count()
+        if self.state == self.State.DONE:
+            return self.size
+        answers = Review.objects.filter(document__in=self.sample, batch=self.batch, withdrawn_at=None)
+        return answers.values("document").distinct().count()
 
 
 OPEN = (Audit.State.DRAWING, Audit.State.LABELLING)

@@ -136,7 +136,7 @@ def open_to_everyone(project: Project, actor: User, number: int) -> Audit:
     """Let people answer the documents that they themselves reviewed. The result counts how many did."""
     with locked(project.pk):
         audit = open_audit(project, number)
-        if project.assignments.filter(batch=audit.batch, not_for__isnull=False).update(not_for=None):
+        if project.assignments.filter(batch=audit.batch, independent=True).update(independent=False):
             log_change(project, actor, f"Let anyone answer the rest of audit {number}")
         return audit
 

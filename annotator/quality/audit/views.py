@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.quality.audit import services
 from annotator.quality.audit.models import Audit
+from annotator.review.assignments import kept
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
@@ -83,8 +84,7 @@ def progress(request: Request, project: Project, number: int) -> HttpResponse:
 
 
 def describe(project: Project, audit: Audit) -> dict[str, Any]:
-    kept = project.assignments.filter(batch=audit.batch, not_for__isnull=False)
-    return {"project": project, "audit": audit, "kept_from_reviewers": kept.count()}
+    return {"project": project, "audit": audit, "kept_from_reviewers": kept(project, audit.batch).count()}
 
 
 @project_page(Role.LEAD)

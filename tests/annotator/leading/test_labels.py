@@ -60,6 +60,7 @@ def test_a_project_without_labels_starts_on_the_labels_page(project, people, lea
     [
         (["gas", "oil"], "already a label “oil”"),
         (["gas", " gas "], "already a label “gas”"),
+        (["Oil"], "already a label “oil”"),
         (["gas", " "], "needs a name"),
         (["x" * (limits.LABEL_CHARACTERS + 1)], f"{limits.LABEL_CHARACTERS} characters"),
         ([str(number) for number in range(limits.LABELS)], "the limit"),
@@ -81,9 +82,9 @@ def test_earlier_answers_are_no_no_for_a_later_label_until_an_older_one_is_merge
 
 
 def test_a_label_keeps_its_own_noes_when_a_later_one_is_merged_into_it(small, lead, annotator):
-    add(lead, "Oil")
-    annotator.post("/reviews", id="d0", labels=["Oil"])
-    merge(lead, "Oil", "oil")
+    add(lead, "petrol")
+    annotator.post("/reviews", id="d0", labels=["petrol"])
+    merge(lead, "petrol", "oil")
     assert taught(small, "oil") == {"e0": False, "e1": True, "d0": True}
 
 
@@ -114,7 +115,7 @@ def test_the_effect_is_shown_before_a_merge(small, people, lead, annotator):
     annotator.post("/reviews", id="d0", labels=["wheat"])
     address = reverse("merge-label", args=[small.pk, ids(lead)["wheat"]])
     effect = signed_in(people.lead).get(address, {"into": ids(lead)["grain"]}).context["effect"]
-    assert (effect.labelled, effect.with_both, effect.heir_is_newer) == (2, 1, False)
+    assert (effect.labelled, effect.with_both) == (2, 1)
     assert lead.export()["d0"]["labels"] == ["wheat"]
     assert "itself" in merge(lead, "wheat", "wheat").json()["detail"]
 

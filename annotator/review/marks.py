@@ -1,0 +1,57 @@
+"""What a person can do with a document besides answering it. Callers hold the project's lock."""
+
+from django.contrib.auth.models import User
+
+from annotator.review.lifecycle import check_note
+from annotator.review.models import Flag, Skip
+from annotator.training.requests import request_refresh, request_training
+from corpus.duplicates import set_duplicates_apart
+from corpus.errors import Refusal
+from corpus.models import Document, Project
+from corpus.projects import log_change
+
+SEALED = "This document awaits a blind reading. It can be changed once that is in."
+
+
+def skip(project: Project, user: User, document: Document) -> None:
+    held = project.leases.filter(document=document, holder=user)
+    if held.filter(assignment__blind=True).exists():
+        raise Refusal(
+            "An audit's documents cannot be skipped: give your best answer, and flag it if in doubt."
+        )
+    if document.labels is None or document.assignments.exists():
+        Skip.objects.get_or_create(project=project, document=document, user=user)
+        request_refresh(project)
+    held.delete()
+
+
+def restore_skipped(project: Project, user: User, document: Document | None = None) -> bool:
+    """All of them, or one. Returns whether there was any."""
+    skips = project.skips.filter(user=user)
+    if restored := (skips.filter(document=document) if document else skips).delete()[0]:
+        request_refresh(project)
+    return bool(restored)
+
+
+def set_flag(project: Project, user: User, document: Document, note: str | None) -> None:
+    """None takes the flag down."""
+    if note is None:
+        document.flags.filter(user=user).delete()
+    else:
+        check_note(note)
+        Flag.objects.update_or_create(project=project, document=document, user=user, defaults={"note": note})
+
+
+def raise_flag(project: Project, user: User, document: Document, note: str) -> None:
+    """Flagging again without a note keeps the earlier one."""
+    if note or not document.flags.filter(user=user).exists():
+        set_flag(project, user, document, note)
+
+
+def read_duplicates_separately(project: Project, user: User, original: Document) -> None:
+    if original.assignments.filter(blind=True).exists():
+        raise Refusal(SEALED)
+    if original.copies.exists():
+        count = set_duplicates_apart(project, original)
+        log_change(project, user, f"Set {count:,} duplicates of {original.key} apart, to be read one by one")
+        request_training(project)

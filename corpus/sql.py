@@ -1,0 +1,18 @@
+"""Plain SQL, for the few queries of every save: the ORM takes longer to write one than it takes to run."""
+
+from typing import Any
+
+from django.db import connection
+
+
+def rows(sql: str, *values: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall()
+
+
+def execute(sql: str, *values: Any) -> int:
+    """Returns how many rows it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.rowcount
