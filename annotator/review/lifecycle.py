@@ -4,7 +4,7 @@ State         Its labels are          It is served          An answer
 waiting       the suggestion          to anyone             makes it answered, or sealed
 leased        the suggestion          to its holder         the same, whoever gives it
 sealed        the suggestion          to a second reader    by another makes it answered or disputed
-answered      the latest answer       no more               replaces its author's own, or may dispute another's
+answered      the latest answer       no more               replaces its author's own, or disputes another's
 disputed      the latest answer       no more               the same, until a ruling or agreement ends it
 ruled         the ruling              no more               is refused: only a lead's next ruling changes it
 in an audit   withheld                blind, to one reader  counts for the audit if it was given blind

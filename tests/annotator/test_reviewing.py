@@ -128,11 +128,10 @@ def test_one_reading_answers_for_its_duplicates_until_they_are_set_apart(project
     assert (api.get().json()["reviewed"], api.get().json()["waiting"]) == (1, 0)
 
     original = Review.objects.get().document_id
-    sync(
-        people.annotator,
-        project,
-        actions=[{"key": uuid.uuid4().hex, "type": "set-apart", "document": original}],
-    )
+    actions = [{"key": uuid.uuid4().hex, "type": "set-apart", "document": original}]
+    assert sync(people.annotator, project, actions=actions).json()["refused"]
+    assert not sync(people.lead, project, actions=actions, wanted=1).json()["refused"]
+    Lease.objects.all().delete()
     run_jobs()
     assert served(Api(people.annotator, project)) == "b"
 
