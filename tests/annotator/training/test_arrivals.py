@@ -1,7 +1,10 @@
 """Documents keep arriving, change and go, while people review and models are trained."""
 
+import sqlite3
+
 import numpy as np
 import pytest
+from django.db import connection
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
@@ -178,3 +181,23 @@ def test_more_documents_replace_a_training_that_failed(project, people):
     project.jobs.filter(kind="fit").update(state="failed")
     import_rows(project, people.admin, NEW[:20])
     assert len(queued(project)) == 40
+
+
+@pytest.fixture
+def few_variables(db):
+    """As many as SQLite allows on Windows."""
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has this limit.")
+    earlier = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+    yield
+    connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, earlier)
+
+
+def test_more_copies_than_a_query_has_variables(few_variables, project, people):
+    copies = [{"id": n, "text": "The very same message, again and again."} for n in range(33_000)]
+    import_rows(project, people.admin, [*sample_rows(30, 0), *copies])
+    api = Api(people.admin, project)
+    assert queued(project) == {"0"}
+    api.review({"0": ["billing"]})
+    run_jobs()
+    assert api.get().json()["waiting"] == 0
