@@ -19,6 +19,9 @@ MAX_TOKENS = 256
 MAX_CHARACTERS = 16 * MAX_TOKENS  # Spares tokenising the rest of a book.
 SAVE_EVERY = 200
 
+# Both libraries report to their makers unless they find these when they are first imported.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
 
 class EmbeddingsUnavailable(Exception):
     """The model is switched off, or cannot be fetched or loaded. The message says which."""
@@ -42,7 +45,7 @@ class Embedder:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # For a program that imported it earlier.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:

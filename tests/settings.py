@@ -9,6 +9,7 @@ for name in [name for name in os.environ if name.startswith("GAINSAY_")]:
     del os.environ[name]
 os.environ["GAINSAY_DATA"] = tempfile.mkdtemp(prefix="gainsay-tests-")
 os.environ["GAINSAY_EMBEDDINGS"] = "off"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # A test may import ONNX Runtime before the engine does.
 atexit.register(shutil.rmtree, os.environ["GAINSAY_DATA"], ignore_errors=True)
 
 from annotator.settings import *  # noqa: E402, F403
