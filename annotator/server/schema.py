@@ -91,6 +91,10 @@ def settle_keys(*_: object) -> None:
         connection.check_constraints()
 
 
-def unmigrate() -> None:
-    executor = MigrationExecutor(connection, settle_keys)
-    executor.migrate([(app, None) for app in executor.loader.migrated_apps])
+def drop(tables: Collection[str]) -> None:
+    """Back to no migration applied. Running them backwards would need each to be reversible."""
+    with connection.schema_editor() as editor:
+        for table in tables:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+    for step in applied_steps():
+        MigrationRecorder(connection).record_unapplied(*step)

@@ -29,7 +29,8 @@ def upgraded(request, tmp_path_factory):
         with ZipFile(RELEASE / "data.zip") as zipped:
             zipped.extractall(folder)
     else:
-        server.run("restore", RELEASE / "backup.zip")
+        server.run("user", "add", "replaced")  # So the tables are today's, and newer than the backup's.
+        server.run("restore", RELEASE / "backup.zip", "--replace")
     with server:
         for project in (MESSAGES, TWICE, PRACTICE, *STOPPED):
             server.settled(project)

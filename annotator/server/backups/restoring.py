@@ -58,7 +58,7 @@ def restore_archive(zipped: ZipFile, *, replace: bool) -> Restored:
     with schema.all_or_nothing():
         empty_tables(applied)
         if not set(applied) <= set(steps):
-            schema.unmigrate()
+            schema.drop(table_names(applied))
         schema.migrate(steps)
         empty_tables(steps)  # A migration may have put rows of its own in.
         for name, model in tables.items():
@@ -104,11 +104,14 @@ def make_room(applied: list[schema.Step], *, replace: bool) -> Path | None:
     return keep_safety_copy("before-restore")
 
 
-def empty_tables(steps: list[schema.Step]) -> None:
-    names = (
+def table_names(steps: list[schema.Step]) -> list[str]:
+    return (
         [model._meta.db_table for model in archive.models_at(steps) if model._meta.managed] if steps else []
     )
-    for statement in connection.ops.sql_flush(no_style(), names, allow_cascade=True):
+
+
+def empty_tables(steps: list[schema.Step]) -> None:
+    for statement in connection.ops.sql_flush(no_style(), table_names(steps), allow_cascade=True):
         connection.cursor().execute(statement)
 
 
