@@ -81,9 +81,10 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "annotator.server.middleware.ShowRefusals",
+    "annotator.server.refusals.ShowRefusals",
     "axes.middleware.AxesMiddleware",
 ]
+DATA_UPLOAD_MAX_MEMORY_SIZE = None  # `annotator.server.web` refuses a large body before it has arrived.
 ROOT_URLCONF = "annotator.urls"
 APPEND_SLASH = False
 FORM_RENDERER = "annotator.forms.FormRenderer"

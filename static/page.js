@@ -6,8 +6,14 @@ document.addEventListener("htmx:afterOnLoad", () => (offline.hidden = true));
 
 const isPoll = ({ detail }) => detail.requestConfig.elt.getAttribute("hx-trigger")?.includes("every");
 
+const failed = document.getElementById("failed");
+const NO_CAUSE = failed.textContent;
 document.addEventListener("htmx:afterRequest", (event) => {
-  if (!isPoll(event)) document.getElementById("failed").hidden = event.detail.xhr.status < 400;
+  if (isPoll(event)) return;
+  const { xhr } = event.detail;
+  const hasCause = xhr.status >= 400 && xhr.getResponseHeader("Content-Type") === "application/json";
+  failed.textContent = hasCause ? JSON.parse(xhr.responseText).detail : NO_CAUSE;
+  failed.hidden = xhr.status < 400;
 });
 
 document.addEventListener("htmx:beforeRequest", (event) => {

@@ -92,6 +92,20 @@ class Redis(Service):
         ]
 
 
+class SecureRedis(Redis):
+    """Its certificate is its own making, and is for the address 127.0.0.1 alone."""
+
+    def prepare(self):
+        subject = ["-subj", "/CN=tests", "-addext", "subjectAltName=IP:127.0.0.1"]
+        request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "certificate"]
+        command = [require_program("openssl"), *request, *subject]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def command(self):
+        files = ["--tls-cert-file", "certificate", "--tls-key-file", "key", "--tls-auth-clients", "no"]
+        return [*super().command(), "--port", "0", "--tls-port", str(self.port), *files]
+
+
 class Postgres(Service):
     user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
     databases = 0

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
 
-from annotator.jobs import overview
+from annotator.jobs import steering
 from annotator.jobs.models import Job
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
@@ -28,11 +28,11 @@ class JobState(Schema):
 @router.get("/projects/{int:project_id}/jobs", response=list[JobState])
 def list_jobs(request: Request, project_id: int) -> list[Job]:
     """Up to 50 each of those that have stopped, those under way and the latest long ones that are done."""
-    return overview.listed(open_project(request, project_id, Role.LEAD).jobs.all())
+    return steering.listed(open_project(request, project_id, Role.LEAD).jobs.all())
 
 
 @router.post("/projects/{int:project_id}/jobs/{int:job_id}/{action}", response=JobState)
-def change_job(request: Request, project_id: int, job_id: int, action: overview.Action) -> Job:
+def change_job(request: Request, project_id: int, job_id: int, action: steering.Action) -> Job:
     job = get_object_or_404(open_project(request, project_id, Role.LEAD).jobs, pk=job_id)
-    open_project(request, project_id, overview.role_needed(job))
-    return overview.act_on(job, action, request.user)
+    open_project(request, project_id, steering.role_needed(job))
+    return steering.act_on(job, action, request.user)

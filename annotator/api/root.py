@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
+from ninja.errors import ValidationError
 from ninja.security import HttpBearer
 
 from annotator.api import audits, costs, documents, files, jobs, labels, projects, quality, reviews, team
@@ -12,6 +13,7 @@ from annotator.teams.accounts import token_owner
 from corpus.errors import Refusal
 from corpus.models import Project
 
+MOST_ERRORS = 20
 STATUS_CODES = {
     Refusal: 422,
     PermissionDenied: 403,
@@ -51,3 +53,9 @@ def explain(request: HttpRequest, error: Exception | type[Exception]) -> HttpRes
 
 for kind in STATUS_CODES:
     api.add_exception_handler(kind, explain)
+
+
+@api.exception_handler(ValidationError)
+def list_errors(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    """Only the first: a body of many wrong items would get an answer far larger than itself."""
+    return api.create_response(request, {"detail": error.errors[:MOST_ERRORS]}, status=422)

@@ -3,12 +3,8 @@
 import argparse
 import signal
 import sys
-from typing import Any
 
 from annotator.commands.worker import add_jobs_argument, share_processors
-from corpus.errors import Refusal
-
-THREADS = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from annotator.jobs.supervisor import Supervisor
     from annotator.server.startup import load_settings, loading, open_database
-    from annotator.server.supervisor import Supervisor
 
     share_processors(args.jobs)
     load_settings()
@@ -32,6 +28,8 @@ def run(args: argparse.Namespace) -> None:
     try:
         with loading():
             open_database()
+            from annotator.server.web import listen
+
             server = listen(args.host, args.port)
             announce(args.host, args.port)
         if supervisor:
@@ -42,35 +40,6 @@ def run(args: argparse.Namespace) -> None:
     finally:
         if supervisor:
             supervisor.stop()
-
-
-def listen(host: str, port: int) -> Any:
-    from django.conf import settings
-    from django.core.wsgi import get_wsgi_application
-    from waitress.server import create_server
-
-    from annotator.server.storage import mark_storage
-    from corpus.formats.limits import FILE_BYTES
-
-    if not 0 < port < 2**16:
-        raise Refusal("The port must be between 1 and 65535.")
-    mark_storage()
-    settings.OWN_NAMES.append(host.lower())
-    try:
-        return create_server(
-            get_wsgi_application(),
-            host=host,
-            port=port,
-            url_prefix=settings.PUBLIC.path,  # Taken off the path unless the proxy has done so.
-            clear_untrusted_proxy_headers=False,
-            threads=THREADS,
-            connection_limit=1000,
-            asyncore_use_poll=True,
-            max_request_body_size=FILE_BYTES + 2**20,
-            ident="",
-        )
-    except (OSError, ValueError) as error:
-        raise Refusal(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
 
 
 def announce(host: str, port: int) -> None:

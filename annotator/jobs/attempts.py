@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 PROGRESS_SECONDS = 0.5
+# A worker whose whole machine is paused must not keep the project's lock for good.
+LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 
 
 class Superseded(Exception):
@@ -54,6 +56,8 @@ class Attempt:
     def writing(self) -> Iterator[Project]:
         """The project's lock, for a step on the way."""
         with locked(self.project.pk) as project:
+            if connection.vendor == "postgresql":
+                connection.cursor().execute(LET_GO)
             if not self.row.select_for_update().exists():
                 raise Superseded
             yield project

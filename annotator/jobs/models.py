@@ -27,7 +27,7 @@ class Job(models.Model):
     worker = models.CharField(max_length=200, blank=True)
 
     created_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField(default=timezone.now)  # When to offer it, or to offer it again.
+    due_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -44,7 +44,7 @@ class Job(models.Model):
 
     @property
     def title(self) -> str:
-        return KINDS[self.kind].title
+        return KINDS[self.kind].title if self.kind in KINDS else self.kind  # Until a worker has tidied up.
 
     @property
     def seconds(self) -> float | None:

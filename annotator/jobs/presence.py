@@ -1,15 +1,14 @@
 """Which workers are alive, and what becomes of the jobs of one that is not."""
 
-import os
 import socket
 from datetime import timedelta
 
+import psutil
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from annotator.jobs.attempts import recover
 from annotator.jobs.models import Job, Worker
-from corpus.statements import reads
 
 # All by the database's clock, as the workers' own may differ.
 NAMED_AFTER = timedelta(seconds=8)
@@ -30,14 +29,9 @@ def live_workers(silence: timedelta = NAMED_AFTER) -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gt=Now() - silence)
 
 
-@reads
-def workers_at_hand() -> QuerySet[Worker]:
-    return live_workers()
-
-
 def missing_service() -> str | None:
     """What keeps jobs from being run: "worker", "redis" or nothing."""
-    if not (workers := workers_at_hand()):
+    if not (workers := live_workers()):
         return "worker"
     return None if any(worker.has_broker for worker in workers) else "redis"
 
@@ -49,16 +43,10 @@ def recover_abandoned() -> None:
 
 def forget_dead_neighbours() -> None:
     """After a crash, a restarted server need not wait for the silence of the worker that it had before."""
-    if os.name != "posix":
-        return  # Windows has no signal that only asks.
     for name in Worker.objects.values_list("name", flat=True):
-        if name == worker_name(process_id := int(name.rpartition(":")[2])):
-            try:
-                os.kill(process_id, 0)
-            except ProcessLookupError:
-                forget_worker(name)
-            except PermissionError:
-                pass  # Alive, and another user's.
+        process_id = int(name.rpartition(":")[2])
+        if name == worker_name(process_id) and not psutil.pid_exists(process_id):
+            forget_worker(name)
 
 
 def forget_worker(name: str) -> None:

@@ -2,51 +2,55 @@
 
 import json
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.kinds import Kind
 from annotator.jobs.models import ACTIVE, Job
 from corpus.models import Project
-from corpus.statements import reads, writes
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
+# In SQL, as each save asks the first and each worker the second twenty times a second.
+HOLD_WAITING = "UPDATE jobs_job SET due_at = due_at WHERE state = 'queued' AND key = %s"
+NEXT_OF_EACH_PROJECT = """
+    SELECT MIN(id), lane FROM jobs_job
+    WHERE due_at <= %s
+        AND id IN (SELECT MIN(id) FROM jobs_job WHERE state = 'queued' GROUP BY key)
+        AND key NOT IN (SELECT key FROM jobs_job WHERE state = 'running')
+    GROUP BY lane, project_id ORDER BY 1
+"""
 
 
 def enqueue(kind: Kind, project: Project | None, *, delay: float = 0, **arguments: Any) -> Job:
     """Add the job unless the same one is already waiting. Call this in the transaction that causes it."""
     key = job_key(kind, project, arguments)
     due_at = timezone.now() + timedelta(seconds=delay)
-    for job in waiting_with_key(key):
+    waiting = Job.objects.filter(state=Job.State.QUEUED, key=key, kind=kind.name)
+    for job in waiting:
         # The update holds the row until this transaction ends, so the job cannot start too early to see it.
-        if (job.kind, job.arguments) == (kind.name, arguments) and set_due(job.pk, min(job.due_at, due_at)):
+        if job.arguments == arguments and waiting.filter(pk=job.pk).update(due_at=min(job.due_at, due_at)):
             return job
     return Job.objects.create(
         project=project, kind=kind.name, arguments=arguments, lane=kind.lane, key=key, due_at=due_at
     )
 
 
-@reads
-def waiting_with_key(key: str) -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.QUEUED, key=key)
-
-
-@writes
-def set_due(job_id: int, due_at: datetime) -> None:
-    Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(due_at=due_at)
-
-
 def is_waiting(kind: Kind, project: Project) -> bool:
     """For a kind without arguments. If so, it cannot start before this transaction has ended."""
-    return bool(hold_waiting(job_key(kind, project, {})))
+    with connection.cursor() as cursor:
+        cursor.execute(HOLD_WAITING, [job_key(kind, project, {})])
+        return cursor.rowcount > 0
 
 
-@writes
-def hold_waiting(key: str) -> None:
-    Job.objects.filter(state=Job.State.QUEUED, key=key).update(due_at=F("due_at"))
+def next_of_each_project() -> list[tuple[int, str]]:
+    """The id and lane of each project's oldest job in each lane, of those that can start now."""
+    with connection.cursor() as cursor:
+        cursor.execute(NEXT_OF_EACH_PROJECT, [connection.ops.adapt_datetimefield_value(timezone.now())])
+        return cursor.fetchall()
 
 
 def ensure(kind: Kind, project: Project, **arguments: Any) -> None:
@@ -65,9 +69,8 @@ def job_key(kind: Kind, project: Project | None, arguments: dict[str, Any]) -> s
     return f"{project and project.pk}:{kind.series or kind.name + json.dumps(arguments, sort_keys=True)}"
 
 
-@reads
-def unfinished_jobs(project: Project) -> QuerySet[Job]:
-    return Job.objects.filter(project=project, state__in=[*ACTIVE, *STOPPED]).order_by("pk")
+def unfinished_jobs(project: Project) -> list[Job]:
+    return list(Job.objects.filter(project=project, state__in=[*ACTIVE, *STOPPED]).order_by("pk"))
 
 
 def retry(jobs: QuerySet[Job]) -> int:

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.jobs import overview
+from annotator.jobs import steering
 from annotator.jobs.models import Job
 from annotator.jobs.presence import live_workers
 from annotator.server.health import what_is_down
@@ -16,7 +16,7 @@ from corpus.models import Project
 @project_page(Role.LEAD)
 def project_jobs(request: Request, project: Project) -> HttpResponse:
     return render(
-        request, "jobs/jobs.html", {"project": project, "jobs": overview.listed(project.jobs.all())}
+        request, "jobs/jobs.html", {"project": project, "jobs": steering.listed(project.jobs.all())}
     )
 
 
@@ -24,15 +24,15 @@ def project_jobs(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def change_project_job(request: Request, project: Project, job_id: int) -> HttpResponse:
     job = get_object_or_404(project.jobs, pk=job_id)
-    open_project(request, project.pk, overview.role_needed(job))
-    overview.act_on(job, request.POST.get("action", ""), request.user)
+    open_project(request, project.pk, steering.role_needed(job))
+    steering.act_on(job, request.POST.get("action", ""), request.user)
     return redirect("jobs", project.pk)
 
 
 @signed_in
 def server_jobs(request: Request) -> HttpResponse:
     require_site_admin(request.user)
-    context = {"jobs": overview.listed(Job.objects.all()), "workers": live_workers().order_by("name")}
+    context = {"jobs": steering.listed(Job.objects.all()), "workers": live_workers().order_by("name")}
     return render(request, "jobs/jobs.html", {**context, "down": what_is_down()})
 
 
@@ -40,5 +40,5 @@ def server_jobs(request: Request) -> HttpResponse:
 @require_POST
 def change_server_job(request: Request, job_id: int) -> HttpResponse:
     require_site_admin(request.user)
-    overview.act_on(get_object_or_404(Job, pk=job_id), request.POST.get("action", ""), request.user)
+    steering.act_on(get_object_or_404(Job, pk=job_id), request.POST.get("action", ""), request.user)
     return redirect("server-jobs")

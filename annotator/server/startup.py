@@ -3,6 +3,7 @@
 import gc
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -72,6 +73,17 @@ def start_django() -> None:
 def open_database() -> None:
     """Start Django, and make the database or bring it up to date."""
     start_django()
-    from annotator.server.backups.upgrading import upgrade
+    from annotator.server import schema
+    from annotator.server.backups.writing import keep_safety_copy
+    from annotator.server.storage import mark_storage
 
-    upgrade()
+    with schema.sole_access():
+        applied = schema.applied_steps()
+        if set(applied) == set(schema.release().disk_migrations):
+            return
+        if applied:
+            print(f"Backed up to {keep_safety_copy('before-upgrade')} before upgrading.", file=sys.stderr)
+        else:
+            mark_storage()
+        with schema.all_or_nothing():
+            schema.migrate()

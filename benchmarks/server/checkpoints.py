@@ -54,13 +54,13 @@ class Checkpoints(socketserver.ThreadingTCPServer):
         super().server_close()
 
     @contextmanager
-    def holding(self, stage: str, *, in_own_process: bool) -> Iterator[Arrival]:
+    def holding(self, stage: str, *, in_own_process: bool = False, kind: str = "") -> Iterator[Arrival]:
         """Waits for a job to reach the stage, and keeps it there unless it is at work."""
         self.arrivals, met, passed = queue.SimpleQueue(), self.met[stage], 0
         try:
             while True:
                 job = self.arrivals.get(timeout=120)
-                if job.stage == stage and (job.process or not in_own_process):
+                if job.stage == stage and kind in ("", job.kind) and (job.process or not in_own_process):
                     if passed == PATIENCE or met[job.kind] < max(met.values(), default=1):
                         break
                     passed += 1

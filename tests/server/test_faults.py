@@ -1,8 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 import pytest
 
+from annotator.projects.sample import sample_rows
+from benchmarks.server.checkpoints import Checkpoints
 from benchmarks.server.faults import FaultRun
 from benchmarks.server.rig import SET_UPS, rig
-from tests.basics import wait_for
+from tests.basics import json_lines, wait_for
 
 
 @pytest.mark.parametrize("set_up", SET_UPS)
@@ -28,3 +33,21 @@ def test_health_names_each_service_that_stops_and_all_recover():
         server.redis.start()
         wait_for(server.is_healthy)
         server.new_project([{"text": "Wheat is up.", "labels": ["grain"]}, {"text": "Oats too."}], members={})
+
+
+@pytest.mark.parametrize("kind", ["import", "refresh"])
+def test_a_job_whose_process_is_stopped_is_noticed_and_retried(kind):
+    """An import has a process of its own, and a refresh runs in the worker. Both hold the lock."""
+    with rig("sqlite") as server, Checkpoints() as checkpoints:
+        server.environment |= checkpoints.environment
+        server.add_programs(["admin"])
+        (file := server.folder / "rows.jsonl").write_bytes(json_lines(sample_rows(30, 30)))
+        with server, ThreadPoolExecutor() as pool:
+            upload = pool.submit(lambda: wait_for(lambda: checkpoints.arrivals) and server.upload(file))
+            with checkpoints.holding("before a commit", kind=kind) as job:
+                stopped = psutil.Process(job.process or psutil.Process(server.process.pid).children()[0].pid)
+                stopped.suspend()
+            state = server.settled(upload.result())
+            assert (state["state"], state["documents"], stopped.is_running()) == ("ready", 60, False)
+            attempts = f"Job.objects.filter(kind='{kind}').earliest('pk').attempt"
+            assert server.evaluate(attempts, "from annotator.jobs.models import Job") == 2

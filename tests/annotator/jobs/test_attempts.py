@@ -3,14 +3,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from annotator.jobs import dispatch, presence
+from annotator.jobs import presence
 from annotator.jobs.attempts import MOST_ATTEMPTS, Superseded, claim, execute
-from annotator.jobs.kinds import Lane
 from annotator.jobs.models import Job, Worker
-from annotator.jobs.queue import cancel, enqueue, ensure, retry
+from annotator.jobs.queue import cancel, enqueue, ensure, next_of_each_project, retry
+from annotator.jobs.worker import tidy
 from annotator.projects.setup import create_project
 from corpus.errors import Refusal
 
@@ -18,6 +18,10 @@ from corpus.errors import Refusal
 def state_of(job):
     job.refresh_from_db()
     return job.state
+
+
+def due():
+    return [job_id for job_id, _ in next_of_each_project()]
 
 
 def test_a_message_delivered_twice_runs_its_job_once(project, chore, handler):
@@ -33,41 +37,36 @@ def test_a_message_delivered_twice_runs_its_job_once(project, chore, handler):
 def test_the_same_job_waits_once_but_may_follow_one_that_is_running(project, chore):
     first = enqueue(chore, project, delay=60)
     assert enqueue(chore, project) == first
-    assert dispatch.offer(Lane.LONG) == first.pk  # The sooner of the two times holds.
+    assert due() == [first.pk]  # The sooner of the two times holds.
     attempt = claim(first.pk, "worker")
     second = enqueue(chore, project)
     assert second != first
-    assert (dispatch.offer(Lane.LONG), claim(second.pk, "worker")) == (None, None)
+    assert (due(), claim(second.pk, "worker")) == ([], None)
     execute(attempt)
-    assert dispatch.offer(Lane.LONG) == second.pk
+    assert due() == [second.pk]
 
 
 def test_a_series_keeps_its_order_even_when_the_first_is_not_due(project, chore):
     in_turn = replace(chore, series="files")
     enqueue(in_turn, project, delay=60, file=1)
     enqueue(in_turn, project, file=2)
-    assert dispatch.offer(Lane.LONG) is None
+    assert due() == []
 
 
-def test_a_lost_message_is_sent_again_but_not_at_once(project, chore):
-    job = enqueue(chore, project)
-    assert [dispatch.offer(Lane.LONG), dispatch.offer(Lane.LONG)] == [job.pk, None]
-    job.refresh_from_db()
-    Job.objects.update(due_at=job.due_at - dispatch.OFFER_AGAIN)
-    assert dispatch.offer(Lane.LONG) == job.pk
-
-
-def test_a_big_project_takes_turns_with_a_small_one(project, people, chore):
+def test_each_project_has_one_job_waiting_in_each_lane(project, people, chore):
     small = create_project(people.admin, "Small")
-    for owner, count in [(project, 20), (small, 2)]:
-        for part in range(count):
-            enqueue(chore, owner, part=part)
-    owners = []
-    for _ in range(5):
-        attempt = claim(dispatch.offer(Lane.LONG), "worker")
-        owners.append(attempt.project)
-        execute(attempt)
-    assert owners == [project, small, project, small, project]
+    big = [enqueue(chore, project, part=part).pk for part in range(20)]
+    others = [enqueue(chore, small).pk, enqueue(replace(chore, lane="background"), project).pk]
+    assert due() == [big[0], *others]
+    claim(big[0], "worker")
+    assert due() == [big[1], *others]
+
+
+def test_the_job_of_a_kind_that_is_gone_is_shown_and_then_cleared_away(project, chore):
+    kept, old = enqueue(chore, project), enqueue(replace(chore, name="bygone"), project)
+    assert old.title == "bygone"
+    tidy()
+    assert list(project.jobs.all()) == [kept]
 
 
 def test_a_replaced_attempt_can_write_nothing(project, chore):
@@ -114,9 +113,9 @@ def test_a_job_that_always_kills_its_worker_fails_until_a_person_retries_it(proj
         presence.forget_worker("doomed")
     assert (state_of(job), job.error) == ("failed", "Its worker stopped. It was tried 3 times.")
     ensure(chore, project)
-    assert dispatch.offer(Lane.LONG) is None
+    assert due() == []
     retry(project.jobs.all())
-    execute(claim(dispatch.offer(Lane.LONG), "worker"))
+    execute(claim(*due(), "worker"))
     assert (state_of(job), job.error) == ("done", "")
 
 
@@ -147,3 +146,14 @@ def test_each_failure_is_put_in_words(project, chore, handler, error, state, wor
     execute(claim(job.pk, "worker"))
     assert state_of(job) == state
     assert words in job.error
+
+
+def test_a_query_past_the_databases_limits_is_a_fault_and_no_outage(project, chore, handler):
+    def ask_too_much(attempt):
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(f"SELECT {', '.join(['%s'] * 250_001)}", [0] * 250_001)
+
+    handler.side_effect = ask_too_much
+    job = enqueue(chore, project)
+    execute(claim(job.pk, "worker"))
+    assert (state_of(job), job.error.partition(":")[0]) == ("failed", "OperationalError")

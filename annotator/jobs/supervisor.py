@@ -8,9 +8,11 @@ import sys
 import threading
 from contextlib import suppress
 
-logger = logging.getLogger(__name__)
+import psutil
 
-RESTART_SECONDS = 1
+from annotator.jobs.watchdog import LOOK_SECONDS, Watchdog
+
+logger = logging.getLogger(__name__)
 
 
 class Supervisor(threading.Thread):
@@ -22,15 +24,8 @@ class Supervisor(threading.Thread):
     def __init__(self, long_jobs: int) -> None:
         super().__init__(daemon=True)
         # -P keeps the working directory, where a user's own corpus.py may be, off the path.
-        self.command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "annotator",
-            "worker",
-            "--supervised",
-            f"--jobs={long_jobs}",
-        ]
+        self.command = [sys.executable, "-P", "-m", "annotator", "worker", "--supervised"]
+        self.command.append(f"--jobs={long_jobs}")
         self.stopping = threading.Event()
         self.worker = self.launch()
 
@@ -47,7 +42,7 @@ class Supervisor(threading.Thread):
             assert self.worker.stdin
             with suppress(OSError, ValueError):
                 self.worker.stdin.write(b"\n")
-            status = self.worker.wait()
+            status = self.watch()
             if self.stopping.is_set():
                 return
             logger.warning("The worker ended with status %s. Starting another.", status)
@@ -55,9 +50,20 @@ class Supervisor(threading.Thread):
             with suppress(Error):
                 forget_worker(worker_name(self.worker.pid))
             connection.close()
-            if self.stopping.wait(RESTART_SECONDS):
+            if self.stopping.is_set():
                 return
             self.worker = self.launch()
+
+    def watch(self) -> int:
+        """Until the worker ends, or hangs and is killed. Even an idle one uses some processor time."""
+        watchdog = Watchdog()
+        with suppress(psutil.Error):
+            worker = psutil.Process(self.worker.pid)
+            while self.worker.poll() is None and not self.stopping.wait(LOOK_SECONDS):
+                if watchdog.hung([worker], should_work={worker.pid}):
+                    logger.warning("The worker hangs.")
+                    worker.kill()
+        return self.worker.wait()
 
     def stop(self) -> None:
         self.stopping.set()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.jobs import queue
-from annotator.jobs.kinds import KINDS, Lane
+from annotator.jobs.kinds import Lane
 from annotator.jobs.models import ACTIVE, Job
 from annotator.teams.models import Role
 from corpus.errors import Refusal
@@ -31,7 +31,7 @@ def listed(jobs: QuerySet[Job]) -> list[Job]:
 
 
 def role_needed(job: Job) -> Role:
-    return Role.ADMIN if KINDS[job.kind].series == ADMINS_ONLY else Role.LEAD
+    return Role.ADMIN if job.key.endswith(f":{ADMINS_ONLY}") else Role.LEAD
 
 
 def act_on(job: Job, action: str, actor: User) -> Job:
