@@ -7,7 +7,15 @@ from typing import Any
 from corpus.formats import names
 from corpus.formats.layout import Layout
 from corpus.formats.records import ASKED, UNCLEAR, VOTES, BadRow, Cells, Chosen, RowError, Rows
-from corpus.formats.values import as_labels, as_probability, as_text, is_missing, structure_in
+from corpus.formats.values import (
+    as_flag,
+    as_labels,
+    as_probability,
+    as_text,
+    is_missing,
+    label_name,
+    structure_in,
+)
 
 RAYYAN_VOTES = re.compile(r"RAYYAN-INCLUSION:\s*\{([^}]*)")
 ARGILLA_KEY = re.compile(r"(.+)\.(responses|suggestion)(\.\w+)?")
@@ -119,14 +127,14 @@ def prodigy(task: Cells, layout: Layout) -> Iterator[Cells]:
     elif is_missing(label) or view.startswith(("ner", "span", "pos", "dep", "relations")):
         cells[UNCLEAR] = True
     elif answer in ("accept", "reject"):
-        cells |= {"accept": [label] if answer == "accept" else [], ASKED: frozenset([as_text(label)])}
+        cells |= {"accept": [label] if answer == "accept" else [], ASKED: frozenset([label_name(label)])}
     yield cells
 
 
 def spacy(cells: Cells, layout: Layout) -> Iterator[Cells]:
     """A label that `cats` leaves out is unknown, and a fraction is a model's score."""
     cats = {name: value for name, value in mapping(cells.get("cats")).items() if value is not None}
-    if all(value in (0, 1) for value in cats.values()):
+    if None not in map(as_flag, cats.values()):
         yield {**cells, "cats": cats or None, ASKED: frozenset(cats)}
     else:
         yield {**cells, "cats": None, "suggestions": cats}

@@ -12,7 +12,7 @@ from corpus.formats.values import as_text, is_empty, is_missing, quoted
 
 LABELS_CACHED = 10_000
 OWN_COLUMNS = ("source", "probabilities", "accepted", "withheld")
-TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 class Interpreter:
@@ -135,8 +135,8 @@ class Interpreter:
         if layout.label_style == "flags":
             return self.flags(cells)
         if layout.label_style == "vector":
-            marks = values.MARK.findall(" ".join(as_text(cells.get(c)) for c in layout.label_columns))
-            return tuple(str(n) for n, mark in enumerate(marks) if values.as_flag(mark)) if marks else None
+            marks = [mark for column in layout.label_columns for mark in values.as_marks(cells.get(column))]
+            return tuple(str(n) for n, mark in enumerate(marks) if mark) if marks else None
         if layout.label_style == "list" and len(layout.label_columns) == 1:
             return self.names(cells.get(layout.label_columns[0]))
         found = None
@@ -208,12 +208,14 @@ class Interpreter:
         return found
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:
-        confidence = cells.get(self.confidences[column]) if column in self.confidences else None
-        if isinstance(named, dict) or not named or is_missing(confidence):
+        """A label stands even if its confidence cannot be read."""
+        if isinstance(named, dict) or not named or column not in self.confidences:
             return named
-        if isinstance(confidence, list):  # A zero-shot classifier scores each label that it was offered.
-            return dict(zip(named, map(values.as_probability, confidence), strict=False))
-        return Chosen(dict.fromkeys(named, values.as_probability(confidence)))
+        if isinstance(cell := cells.get(self.confidences[column]), list):
+            # A zero-shot classifier scores each label that it was offered.
+            return dict(zip(named, map(values.as_probability, cell), strict=False))
+        confidence = values.probability_or_none(cell)
+        return named if confidence is None else Chosen(dict.fromkeys(named, confidence))
 
     def metadata(self, cells: Cells) -> Cells:
         kept = {}

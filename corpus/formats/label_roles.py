@@ -8,6 +8,8 @@ from corpus.formats import names, values
 from corpus.formats.layout import Layout
 from corpus.formats.sample import Sample
 
+SENTENCE = re.compile(r"\w \w+ \w|[^\0-\u0dff]{8}")
+
 
 def scores(layout: Layout, sample: Sample) -> list[str]:
     """The free columns that are named for a confidence. A “score” must also look like one."""
@@ -35,10 +37,16 @@ def suggestions(layout: Layout, sample: Sample) -> dict[str, Any]:
             return column == "sources" or names.plain(column) in names.SUGGESTIONS
         if not (names.is_models(column) or (names.stem(column) in stems and sample.length(column))):
             return False
-        # A survey's "Suggestions" are the respondents' own, and a model may have written sentences too.
-        is_sure = re.search("label|predict", column.casefold()) or labels & sample.strings([column])
-        is_other = column in figures or sample.has_fractions(column) or sample.holds_spans(column)
-        return not is_other and bool(is_sure or not sample.is_prose(column))
+        if column in figures or sample.has_fractions(column) or sample.holds_spans(column):
+            return False
+        cells = sample.typed([column])
+        if re.search("label|^pred[a-z]*$", names.plain(column)) or cells & labels:
+            return True
+        # A survey's "Suggestions" are its respondents' own, a "predicted price" is seldom the same twice,
+        # and "llm" may say which model was asked.
+        is_prose = any(map(SENTENCE.search, cells)) and (bool(labels) or sample.is_prose(column))
+        is_varied = len(cells) > 50 + len(sample.rows) / 2
+        return not (is_prose or is_varied or any(map(names.MODEL.fullmatch, map(names.plain, cells))))
 
     return {"suggestion_columns": tuple(filter(holds_answers, layout.free_columns))}
 
@@ -67,8 +75,9 @@ def label_columns(layout: Layout, sample: Sample) -> list[str]:
     """Only a column's name, a known export or a file of nothing else makes it trusted labels."""
     columns = [column for column in layout.free_columns if not sample.holds_spans(column)]
     named, decision = names.matching(columns, names.LABELS), names.first(columns, names.SCREENING)
-    if layout.known.labels:
-        return names.matching(columns, names.words(layout.known.labels))
+    own = names.matching(columns, layout.known.labels.split())
+    if own and (layout.known.lists_labels or not named):
+        return own
     if layout.origin in ("label-studio", "argilla"):
         return questions(layout, sample, columns)
     if named and sample.filled(layout.source_column):
@@ -130,7 +139,8 @@ def confidences(layout: Layout, sample: Sample) -> dict[str, Any]:
     """A bare “confidence” belongs to a column of suggestions. Where there is none, it makes one."""
     stems = {(), ("model",), *map(names.stem, (*layout.suggestion_columns, *layout.label_columns))}
     found = [column for column in scores(layout, sample) if names.stem(column) in stems]
-    changes: dict[str, Any] = {"confidence_columns": tuple(filter(sample.is_probability, found))}
+    usable = (column for column in found if sample.is_probability(column) or sample.has_fractions(column))
+    changes: dict[str, Any] = {"confidence_columns": tuple(usable)}
     if {*layout.suggestion_columns} - {"sources"} or layout.labels_are == "suggestions":
         return changes
     are_native = layout.is_json and layout.label_columns == ("labels",) and "text" in layout.columns

@@ -37,7 +37,7 @@ PLURALS = words("labels categories classes topics tags codes intents themes emot
 NOT_TEXT = words("split source url link doi date created_at updated_at notes note")
 # "label_source" and "gpt4_reasoning" say something about labels, and hold none.
 ABOUT_LABELS = CONFIDENCE + words(
-    "id ids source date time by count notes note reason reasoning rationale explanation justification "
+    "id ids at source date time by count notes note reason reasoning rationale explanation justification "
     "summary version prompt tokens cost latency error correct agrees agent"
 )
 # Label Studio's own columns.
@@ -49,11 +49,11 @@ UNNAMED = re.compile(r"(column|unnamed)_\d+")
 NUMBERED = re.compile(r"(label|tag|code|category|topic|class|theme)s?_?\d+")
 MODEL = re.compile(
     r"(chat)?gpt.*|(claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok|flan|haiku|sonnet|openai|llm)\d*"
-    r"|bert|roberta|deberta|distilbert|setfit|svm|xgboost|vader|zeroshot"
+    r"|bert|roberta|deberta|distilbert|setfit|svm|xgboost|vader|zeroshot|anthropic|cohere|phi\d"
 )
 PREDICTED = re.compile(r"preds?|predicted|predictions?|suggested")
 # A "model" or a "machine" may be a product, so these name a model only beside a word for labels.
-MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot)\d*")
+MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot|pseudo|weak|silver)\d*|o\d")
 
 # These match names as they are written.
 REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # What `tables` and pandas add to a heading that comes again.

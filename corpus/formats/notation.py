@@ -13,8 +13,9 @@ SPACED_SLASH = re.compile(r"\s/|/\s")
 
 
 def separators(layout: Layout, sample: Sample) -> dict[str, Any]:
-    if layout.known.lists_labels and layout.origin != "doccano":
-        return {"separator": ""}
+    is_programs = [*map(names.plain, layout.label_columns)] == [layout.known.labels]
+    if is_programs or (layout.known.lists_labels and layout.origin != "doccano"):
+        return {"separator": layout.known.separator}
     cells = sample.typed((*layout.label_columns, *layout.suggestion_columns))
     counts = Counter(mark for cell in cells for mark in ";|" if mark in cell)
     marks = max(";|", key=counts.__getitem__) if counts else "#" * any(re.search(r"\w#\w", c) for c in cells)

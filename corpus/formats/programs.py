@@ -1,8 +1,8 @@
 """The exports of other programs that are known by their columns. Column names here are `names.plain`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ class Program:
     id: str = ""
     text: str = ""  # The columns to join. "a|b" is whichever of them the file has.
     labels: str = ""
-    fixed: Mapping[str, Any] = field(default_factory=dict)  # Other fields of the layout.
+    separator: str = ""  # Between the labels in that column.
     subheader: str = ""  # Finds the further rows of the header, in a row's cells joined by tabs.
     is_bibliography: bool = False  # Its topics and classes are a database's, not the user's labels.
     lists_labels: bool = False  # People pick its labels from a list, so they are written exactly.
@@ -42,22 +42,28 @@ PROGRAMS = {
     "argilla-1": labeller("Argilla", "annotation annotation_agent prediction_agent", labels="annotation"),
     "rayyan": database("Rayyan", r"key=^rayyan-\d, notes=RAYYAN-INCLUSION:", "key"),
     "scopus": database("Scopus", "eid title, authors title source_title", "eid"),
-    "wos": database("Web of Science", "pt ti ut, pt au ti", "ut", "ti ab"),
+    "wos": database("Web of Science", "ti ut, pt au ti", "ut", "ti ab"),
     "wos-sheet": database("Web of Science", "ut_unique_wos_id, wos_categories", "ut_unique_wos_id"),
     "refworks": database("RefWorks", "title_primary", "reference_id ref_id"),
     "zotero": database("Zotero", "key item_type abstract_note", "key"),
     "openalex": database(
-        "OpenAlex", "id=openalex.org/W, work_id=openalex.org/W", "work_id", "title|display_name abstract"
+        "OpenAlex",
+        "id=openalex.org/W, work_id=openalex.org/W, cited_by_count is_retracted",
+        "work_id",
+        "title|display_name abstract",
     ),
     "asreview": database("ASReview", "asreview_label, abstract included, abstract label_included"),
     "qualtrics": Program(
         "Qualtrics",
-        "responseid, startdate enddate finished",
-        "responseid",
+        "responseid startdate, response_id distribution_channel, responseid=^R_, startdate enddate finished",
+        "responseid response_id",
         subheader=r'^Start Date\t|(^|\t)Response ?ID\t|\{"ImportId"',
     ),
     "surveymonkey": Program(
-        "SurveyMonkey", "respondent_id collector_id", "respondent_id", subheader=r"^\t\t"
+        "SurveyMonkey",
+        "respondent_id collector_id, respondent_id start_date end_date",
+        "respondent_id",
+        subheader=r"^\t\t|\tOpen-Ended Response(\t|$)",
     ),
     "jira": Program(
         "Jira",
@@ -70,7 +76,8 @@ PROGRAMS = {
         "subject requester status, subject requester_id status",
         "id ticket_id",
         "subject description",
-        fixed={"separator": " ,"},
+        labels="tags",
+        separator=" ,",
     ),
 }
 

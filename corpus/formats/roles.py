@@ -32,9 +32,9 @@ def tells_sources(sample: Sample, column: str) -> bool:
 
 
 def assign(layout: Layout, sample: Sample, chosen: dict[str, Any]) -> Layout:
-    """Each step sees the earlier ones, and gives way to what the program fixes and to what was chosen."""
+    """Each step sees the earlier ones, and gives way to what was chosen."""
     layout = replace(layout, columns=sample.columns)
-    fixed = {**layout.known.fixed, **spelled(chosen, layout)}
+    fixed = spelled(chosen, layout)
     layout = replace(layout, **fixed)
     steps = (own_columns,) if layout.origin == "gainsay" else GUESSES
     for step in (*steps, native_keys, notation.spellings):

@@ -1,5 +1,6 @@
 """The first rows of a file, seen column by column."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,7 +20,6 @@ SEVERAL_WORDS = re.compile(r"\w[,.]? \w|[^\0-\u0dff]{6}")
 WRAPPED = re.compile(r"""[\[{ ]+["'](choices|taxonomy)["']""")
 BY_NAME = re.compile(r"""\{\s*["'].*?["']\s*:\s*[^\s\d]""")
 NESTED = re.compile(r"\[\s*[\[{(]")
-VECTOR = re.compile(r"\[\s*[01](\.0?)?(,?\s+[01](\.0?)?|,[01](\.0?)?)+\s*\]")
 ROWS = 20_000
 CELLS = 400_000
 CHARACTERS = 32_000_000
@@ -65,8 +65,9 @@ class Sample:
         }
 
     def typed(self, columns: Iterable[str]) -> set[str]:
-        """The strings that are no list or mapping."""
-        return {cell for cell in self.strings(columns) if not cell.startswith(("[", "{"))}
+        """The cells that are no list or mapping."""
+        cells = (c for column in columns for c in self.filled(column) if not isinstance(c, list | dict))
+        return {cell for cell in map(str.strip, map(str, cells)) if not cell.startswith(("[", "{"))}
 
     def never_repeats(self, column: str) -> bool:
         """A total or a remark below the table may leave the column empty."""
@@ -97,9 +98,9 @@ class Sample:
 
     def holds_vectors(self, column: str) -> bool:
         """Lists of 0s and 1s that all have the same length."""
-        cells = self.present(column)
-        are_marks = all(VECTOR.fullmatch(str(cell)) for cell in cells)
-        return are_marks and len({len(values.MARK.findall(str(cell))) for cell in cells}) == 1
+        found = map(values.as_marks, self.present(column))
+        length = len(next(found, ()))
+        return length > 1 and all(len(marks) == length for marks in found)
 
     def holds_sources(self, column: str) -> bool:
         first = next((cell for cell in self.present(column) if cell != {}), "")
@@ -115,8 +116,19 @@ class Sample:
             return 0
         return sum(values.as_flag(cell) is not None for cell in cells) / len(cells)
 
+    def probabilities(self, column: str) -> list[float | None]:
+        figures = (f for cell in self.present(column) for f in (cell if isinstance(cell, list) else [cell]))
+        found = map(values.probability_or_none, figures)
+        first = list(itertools.islice(found, 20))
+        return first if {*first} == {None} else [*first, *found]
+
+    def is_probability(self, column: str) -> bool:
+        return bool(found := self.probabilities(column)) and None not in found
+
     def has_fractions(self, column: str) -> bool:
-        return self.is_probability(column) and self.flag_share(column) < 1
+        """A total or a slip does not hide them."""
+        found = self.probabilities(column)
+        return bool({*found} - {0, 1, None}) and found.count(None) <= len(found) / 4
 
     def answers_by_source(self, columns: Iterable[str], separator: str) -> dict[str, Answers]:
         """Equal cells are parsed once, and those that cannot be are left out."""
@@ -133,12 +145,6 @@ class Sample:
 
     def answers(self, columns: Iterable[str], separator: str) -> Answers:
         return [answer for given in self.answers_by_source(columns, separator).values() for answer in given]
-
-    def is_probability(self, column: str) -> bool:
-        figures = [f for cell in self.present(column) for f in (cell if isinstance(cell, list) else [cell])]
-        with suppress(RowError):
-            return bool([*map(values.as_probability, figures)])
-        return False
 
     def has_choices(self, column: str) -> bool:
         """Whether Label Studio's wrapping of an answer is in the column."""

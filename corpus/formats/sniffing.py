@@ -13,7 +13,7 @@ ACCEPTED = (
 )
 # The line that starts a reference, which may follow a database's few lines about itself.
 REFERENCE = re.compile(
-    r"(?:^|[\r\n])(?:(?P<ris>TY\s\s?[-–]\s)|(?P<pubmed>PMID- ?\d)|(?P<wos>PT [A-Z]\s+[A-Z][A-Z\d] )"
+    r"(?:^|[\r\n])(?:(?P<ris>TY\s\s?[-–]\s)|(?P<pubmed>PMID[-–] ?\d)|(?P<wos>PT [A-Z]\s+[A-Z][A-Z\d] )"
     r"|[ \t]*(?P<bibtex>@\w+\s*[{(][^=\r\n]*,\s*[\w-]+\s*=|(?i:@string)\s*\{))"
 )
 OTHER_BINARY = {
@@ -30,6 +30,7 @@ OTHER_BINARY = {
 OTHER_TEXT = {
     r"<(\?xml|!doctype|html|table|xml)\b": "XML or HTML",
     r"%0 ": "an EndNote tagged file (choose the RIS style when you export)",
+    r"RT \w.*\s+[A-Z][A-Z\d] ": "a RefWorks tagged file (choose RIS when you export)",
     r"\{\\rtf": "a Rich Text document",
 }
 OTHER_ZIPS = {

@@ -105,7 +105,7 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
         if not columns:
             header = cells if header_line else [""] * len(cells)
             columns = column_names(header)
-            is_scopus = {"EID", "Funding Text 1"} <= {*columns}
+            is_scopus = len(names.matching(columns, ("eid", "funding_text_1"))) == 2
         if cells == header:
             continue
         cells = realigned(cells, columns) if is_scopus else cells
@@ -121,8 +121,9 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
 
 def realigned(cells: Sequence[Any], columns: list[str]) -> Sequence[Any]:
     """Scopus gives each row its own number of funding texts. The place of its EID shows how many."""
-    last = max(place for place, column in enumerate(columns) if column.startswith("Funding Text"))
-    expected = columns.index("EID")
+    plain = [*map(names.plain, columns)]
+    last = max(place for place, column in enumerate(plain) if column.startswith("funding_text"))
+    expected = plain.index("eid")
     shift = next((n for n, cell in enumerate(cells) if str(cell).startswith("2-s2.0-")), expected) - expected
     end = last + shift + 1
     texts = ["\n".join(map(as_text, cells[last:end]))] if shift >= 0 else [""] * -shift

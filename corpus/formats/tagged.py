@@ -23,7 +23,7 @@ class PubMedParser(rispy.RisParser):
 
 
 def pubmed_cells(text: str) -> Cells:
-    unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}-)\s*", " ", text)
+    unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text)
     cells = flattened(PubMedParser(mapping=PUBMED, list_tags=[*PUBMED]).parse(f"{unfolded}\nER")[0], LISTS)
     doi = re.search(r"(\S+) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
     return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
@@ -34,6 +34,6 @@ def wos_cells(text: str) -> Cells:
 
 
 def rows(source: Source, layout: Layout) -> Rows:
-    start, cells_of = ("PMID-", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
+    start, cells_of = ("PMID[-–]", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
     for entry in source.entries(layout.encoding, start):
         yield entry if isinstance(entry, BadRow) else (entry[0], cells_of(entry[1]))

@@ -16,7 +16,6 @@ YES = ("1", "true", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "verdadero", 
 NO = ("0", "false", "no", "n", "falsch", "faux", "falso", "nein", "non")
 FLAGS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 ZERO_FRACTION = re.compile(r"(?<=\d)([.,]0*)?(e[+-]?0+)?$")
-MARK = re.compile(r"\d[\d.]*")
 # How spreadsheets, R, pandas and databases write an empty cell.
 MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "-"))
 SHEET_ERRORS = frozenset(("#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
@@ -98,16 +97,23 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
-def as_probability(value: Any) -> float:
+def as_marks(value: Any) -> list[bool | None]:
+    """Empty unless the value is a list of 0s and 1s."""
+    marks = [*map(as_flag, re.findall(r"[^\s,\[\]]+", str(value)))]
+    return marks if str(value).startswith("[") and None not in marks else []
+
+
+def probability_or_none(value: Any) -> float | None:
     try:
-        if isinstance(value, str):
-            text = value.strip().replace(",", ".")
-            number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-        else:
-            number = float(value)
+        text = folded(value).strip().replace(",", ".") if isinstance(value, str) else ""
+        number = float(text[:-1]) / 100 if text.endswith("%") else float(text or value)
     except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not 0 <= number <= 1:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def as_probability(value: Any) -> float:
+    if (number := probability_or_none(value)) is None:
         raise RowError(f"{quoted(value)} is not a probability from 0 to 1.")
     return number
 

@@ -52,6 +52,9 @@ def test_an_offered_column_can_be_chosen(saved):
             "text,label,Suggestion\nA,food,Open on Sundays\nB,staff,No\nC,food,More soup\n",
             [("food",), ("staff",), ("food",)],
         ),
+        ("text,label,Suggestions\nA,a,no\nB,b,none\nC,a,Open on Sundays\n", [("a",), ("b",), ("a",)]),
+        ("text,label,llm,predicted_at\nA,food,GPT-4o,2026-03-01\n", [("food",)]),
+        ('text,labels\nA,"[false, true]"\nB,"[true, true]"\n', [("1",), ("0", "1")]),
         ("text,label,Suggestions\nA,food,请在周日也开门营业\n", [("food",)]),
         ('text,tags\nA,"a, b"\nB,a; c\nC,c|b\n', [("a", "b"), ("a", "c"), ("c", "b")]),
         ('text,labels\nA,"Food, drink; Travel"\nB,Travel\n', [("Food, drink", "Travel"), ("Travel",)]),
@@ -109,6 +112,18 @@ def test_a_models_column_is_a_source(saved, header, row, labels, sources):
 
     assert (found_labels, found) == (labels, sources)
     assert [*map(type, found.values())] == [*map(type, sources.values())]
+
+
+def test_one_odd_confidence_costs_neither_its_label_nor_the_others(saved):
+    path = saved("text,label,score\nA,a,0.1\nB,b,0.2\nC,c,0.3\nD,d,#REF!\n")
+
+    assert answers(path)[2:] == [(None, {"suggestions": {"c": 0.3}}), (None, {"suggestions": ("d",)})]
+
+
+def test_a_predicted_amount_is_no_source(saved):
+    path = saved(lines=[{"text": "A", "predicted_price": 100 + n} for n in range(200)])
+
+    assert answers(path)[0] == (None, {})
 
 
 def test_the_admin_can_trust_labels_that_have_a_confidence(saved):
