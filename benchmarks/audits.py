@@ -60,7 +60,7 @@ def figures(standing: Standing, truth: np.ndarray, repeats: int, draws: int) -> 
 def main() -> None:
     parser = case_parser(__doc__, CASES)
     parser.add_argument("--repeats", type=int, default=400)
-    parser.add_argument("--draws", type=int, default=400, help="for each interval; the product takes 4,000")
+    parser.add_argument("--draws", type=int, default=200, help="for each interval; the product takes 4,000")
     parser.add_argument("--reviewed", type=float, default=0.25, help="the share of the pool to review first")
     args = parser.parse_args()
     print("|", COLUMNS.replace("|", " | "), "|")

@@ -2,7 +2,8 @@
 
 Labels of like size are pooled to measure their errors. The lower bound then places those errors on
 the labels where they cost most, and the upper bound where they cost little, so that neither assumes
-that labels of like size are alike. The best guess lies between the two.
+that labels of like size are alike. The best guess lies midway
+between their mean and an even spread.
 """
 
 import numpy as np
@@ -51,8 +52,14 @@ def macro_draws(unseen: Unseen, weights: tuple[float, float], side: int) -> np.n
         even, false, true = (_scores(table(x, misses), weights) for x in (false_share, 1.0, 0.0))
         return mean(np.where(alone, even, false_share * false + (1 - false_share) * true))
 
+    def even() -> np.ndarray:
+        # A rare label's misses mostly escape the sample, so it takes a share of its pool's.
+        shares = groups * np.sqrt(claims)[:, None]
+        misses = unseen.misses(groups, 0) @ (shares / np.maximum(shares.sum(0), 1)).T
+        return mean(_scores(table(false_share, misses), weights))
+
     if side == 0:
-        return (kindest() + harshest()) / 2
+        return (kindest() + harshest() + 2 * even()) / 4
     return kindest() if side > 0 else harshest()
 
 

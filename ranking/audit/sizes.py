@@ -40,9 +40,19 @@ def rehearse(standing: Standing, *, machine_only: bool) -> Rehearsals:
         strata, intervals = stratify(risk, size), []
         for seed in range(REHEARSALS):
             design = sample(risk, strata, seed)
-            guessed = rng.random(design.frozen.shape) < standing.scores.dense(design.rows)
+            guessed = _world(standing, design.rows, rng)
             truth = np.where(np.isin(design.rows, standing.waiting)[:, None], guessed, design.frozen > 0)
             intervals.append(Certificate(design, truth, draws=DRAWS).f)
         expected.append(np.mean([(each.width, each.value - each.low) for each in intervals], axis=0))
     widths, below = np.minimum.accumulate([*expected, (0.0, 0.0)]).T
     return Rehearsals(np.array([*sizes, len(risk.rows)]), widths, below)
+
+
+def _world(standing: Standing, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """True labels as the model believes them. In a single choice a wrong label is also a missed one."""
+    chances = standing.scores.dense(rows)
+    labels = rng.random(chances.shape) < chances
+    for group in map(list, standing.scheme.single_choice):
+        winner = (chances[:, group] / rng.exponential(size=(len(rows), len(group)))).argmax(1)
+        labels[:, group] = np.arange(len(group)) == winner[:, None]
+    return labels

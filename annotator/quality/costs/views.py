@@ -18,7 +18,7 @@ from annotator.teams.models import Role
 from annotator.training.inputs import scheme_of
 from annotator.training.models import ranking_of
 from corpus.catalog import Catalog
-from corpus.errors import Refusal
+from corpus.errors import Refusal, Stale
 from corpus.models import Project
 from ranking.joint.tariff import Tariff
 
@@ -49,6 +49,8 @@ def saves(request: Request, project: Project, form: forms.Form, edit: editing.Ed
         return False
     try:
         change(request, project, edit)
+    except Stale:
+        raise  # The page comes back with today's figures.
     except Refusal as refusal:
         form.add_error(None, str(refusal))
         return False

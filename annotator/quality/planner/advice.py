@@ -79,7 +79,7 @@ def after_audit(
     proved = min(result[measure]["low"] for result in (audit.result, *audit.earlier_results))
     if target and proved >= target.amount:
         return Advice(f"{found}, which meets the target: print the report and export its labels.", "report")
-    latest = project.reviews.order_by("-pk").only("created_at").first()
+    latest = project.reviews.exclude(batch=audit.batch).order_by("-pk").only("created_at").first()
     if latest and audit.ended_at and latest.created_at > audit.ended_at:
         return None
     if spent:
