@@ -27,7 +27,10 @@ def certify(attempt: Attempt, batch: str) -> None:
     result = result_of(audit, answers)
     with attempt.finishing():
         audit.refresh_from_db()
-        if {pk for pk, _ in audit.labels} - Catalog(project).labels.keys():
+        if answers != blind_answers(batch, audit.sample):
+            return  # Whatever changed them has asked for this job again.
+        unasked = {pk for review in answers.values() for pk in review.retired_labels or ()}
+        if {pk for pk, _ in audit.labels} - (Catalog(project).labels.keys() - unasked):
             end_without_result(audit, "A label was merged or retired before its answers were final.")
         elif result != audit.result:
             end(audit, result)

@@ -6,7 +6,7 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from annotator.projects.sample import sample_rows
-from tests.support import Api, import_rows, run_jobs, signed_in
+from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
 
 
 def start(lead, size):
@@ -198,3 +198,79 @@ def test_a_stale_page_neither_starts_nor_opens_an_audit(trained, people, lead):
     assert "have changed since" in page.post(address, {"size": 5, "seen": seen}, follow=True).text
     assert len(lead.get("/audits").json()) == 1
     assert "already ended" in lead.post("/audits/1/open").json()["detail"]
+
+
+def certified(lead):
+    run_jobs()
+    return lead.get("/audits/1").json()
+
+
+def is_exactly(result, true):
+    return [result["f"]["low"], result["f"]["high"]] == pytest.approx([true, true], abs=0.001)
+
+
+@pytest.mark.parametrize("way", ["history", "undo"])
+def test_the_result_takes_a_blind_answer_as_it_finally_stands(trained, lead, annotator, key, way):
+    start(lead, 120)
+    slips = {name: [] if labels else ["billing"] for name, labels in key.items()}
+    for _ in range(3):
+        [served] = annotator.review(slips)
+        if way != "history":
+            annotator.delete(f"/reviews/{trained.reviews.last().pk}")
+        if way == "undo":
+            served = annotator.post("/next").json()
+        assert annotator.post("/reviews", id=served["id"], labels=key[served["id"]]).status_code == 200
+    assert len(annotator.review(key, 117)) == 117
+    audit = certified(lead)
+    assert is_exactly(audit["result"], true_f1(frozen_file(lead), key, "macro"))
+    assert (audit["labelled"], audit["result"]["seen_before"], audit["earlier_results"]) == (120, 0, [])
+
+
+def test_a_correction_after_the_result_replaces_it_and_the_first_stays_on_record(lead, annotator, key):
+    start(lead, 120)
+    slips = [each["id"] for each in annotator.review({name: [] for name in key}, 20)]
+    annotator.review(key, 100)
+    first = certified(lead)["result"]["f"]
+    for name in slips:
+        annotator.post("/reviews", id=name, labels=key[name])
+    assert "worked out again" in lead.get("/audits/1").json()["outdated"]
+    audit, true = certified(lead), true_f1(frozen_file(lead), key, "macro")
+    assert is_exactly(audit["result"], true)
+    assert ([each["f"] for each in audit["earlier_results"]], audit["outdated"]) == ([first], "")
+    assert "Earlier result" in lead.get("/report").text
+    for target, is_met in ((first["low"], True), ((first["high"] + true) / 2, False)):
+        lead.send("PUT", "/goal", {"kind": "f", "amount": target})
+        assert ("meets the target" in lead.get("/quality").json()["sentence"]) == is_met
+
+
+def test_a_ruling_is_no_part_of_an_audit(lead, annotator, key):
+    start(lead, 10)
+    served = annotator.review(key, 10)
+    before = certified(lead)
+    assert lead.post("/rulings", id=served[0]["id"], labels=["billing", "app", "refund"]).status_code == 200
+    assert certified(lead) == before
+
+
+def test_copies_are_asked_for_once_count_as_their_number_and_share_their_readers(project, people):
+    rows = list(sample_rows(examples=80, pool=40))
+    copies = [row | {"id": f"{row['id']}-{number}"} for row in rows[80:90] for number in range(5)]
+    import_rows(project, people.admin, rows + copies)
+    lead, annotator, key = Api(people.lead, project), Api(people.annotator, project), answer_key(project)
+    own = annotator.review({name: [] for name in key}, 8)
+    assert lead.get().json()["waiting"] < 90 - 8
+    run_jobs()
+    assert start(lead, 90)["size"] == 40
+    assert all(each["blind"] for each in annotator.review(key, 40))
+    result = certified(lead)["result"]
+    assert is_exactly(result, true_f1(frozen_file(lead), key, "macro"))
+    assert result["seen_before"] == len(own)
+
+
+def test_answers_given_while_a_label_was_retired_certify_nothing(trained, lead, annotator, key):
+    start(lead, 5)
+    retirement = f"/labels/{trained.labels.get(name='billing').pk}/retirement"
+    lead.post(retirement, retired=True)
+    annotator.review({name: [] for name in key}, 4)
+    lead.post(retirement, retired=False)
+    annotator.review(key, 1)
+    assert "retired" in certified(lead)["why_abandoned"]
