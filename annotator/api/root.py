@@ -13,7 +13,7 @@ from annotator.teams.accounts import token_owner
 from corpus.errors import Refusal
 from corpus.models import Project
 
-MOST_ERRORS = 20
+MOST_ERRORS = 10
 STATUS_CODES = {
     Refusal: 422,
     PermissionDenied: 403,

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from annotator.jobs.kinds import Kind
 from annotator.jobs.models import ACTIVE, Job
+from corpus import sql
 from corpus.models import Project
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
@@ -41,16 +42,12 @@ def enqueue(kind: Kind, project: Project | None, *, delay: float = 0, **argument
 
 def is_waiting(kind: Kind, project: Project) -> bool:
     """For a kind without arguments. If so, it cannot start before this transaction has ended."""
-    with connection.cursor() as cursor:
-        cursor.execute(HOLD_WAITING, [job_key(kind, project, {})])
-        return cursor.rowcount > 0
+    return sql.execute(HOLD_WAITING, job_key(kind, project, {})) > 0
 
 
 def next_of_each_project() -> list[tuple[int, str]]:
     """The id and lane of each project's oldest job in each lane, of those that can start now."""
-    with connection.cursor() as cursor:
-        cursor.execute(NEXT_OF_EACH_PROJECT, [connection.ops.adapt_datetimefield_value(timezone.now())])
-        return cursor.fetchall()
+    return sql.rows(NEXT_OF_EACH_PROJECT, connection.ops.adapt_datetimefield_value(timezone.now()))
 
 
 def ensure(kind: Kind, project: Project, **arguments: Any) -> None:

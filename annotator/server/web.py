@@ -29,8 +29,7 @@ BATCH_BYTES = 64 * 2**20
 # By the end of the path. An upload is allowed a little for the form around the file.
 BATCHES, UPLOADS = ("/documents", "/predictions"), ("/imports",)
 FORM_BYTES = 2**20
-LINGER_SECONDS = 30
-lingering = threading.BoundedSemaphore(THREADS)
+LINGER_SECONDS = 0.75
 
 
 def listen(host: str, port: int) -> Any:
@@ -122,7 +121,10 @@ def past_disk(length: int, stored: int) -> EarlyRefusal | None:
 
 
 class LingeringChannel(HTTPChannel):
-    """Most clients read no answer until they have sent all, and would see only a broken connection."""
+    """Clients read the answer when they have sent all or, most of them, when they are cut off.
+
+    So the rest of a refused body is taken for a moment, in which the answer also reaches the client.
+    """
 
     parser_class = BoundedRequest
     has_refused = False
@@ -132,7 +134,7 @@ class LingeringChannel(HTTPChannel):
         super().service()
 
     def handle_close(self) -> None:
-        if self.has_refused and self.socket and lingering.acquire(blocking=False):
+        if self.has_refused and self.socket:
             threading.Thread(target=discard_rest, args=[self.socket.dup()], daemon=True).start()
         self.has_refused = False
         super().handle_close()
@@ -145,4 +147,3 @@ def discard_rest(client: socket.socket) -> None:
         client.settimeout(LINGER_SECONDS)
         while client.recv(2**20) and time.monotonic() < deadline:
             pass
-    lingering.release()

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -53,14 +54,15 @@ def report(name: str, start) -> None:
     children = psutil.Process().children()
     kept = sum(child.memory_full_info().pss for child in children)
     for child in children:
-        if "resource_tracker" not in " ".join(child.cmdline()):
+        if "_tracker import" not in " ".join(child.cmdline()):
             child.kill()
     time.sleep(2)
     goes_on = "goes on" if seconds_to_run(start) else "RUNS NO MORE JOBS"
     print(f"{name}: a job starts in {median(seconds):.2f} s; idle children keep {kept >> 20} MiB; once they")
     print(f"  are killed, it {goes_on}", flush=True)
     for child in psutil.Process().children(recursive=True):
-        child.kill()
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
     os._exit(0)
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotator.forms import cleaned
+from annotator.forms import SeenForm, cleaned
 from annotator.projects.setup import change_settings
 from annotator.review.agreement import RECENT_PAIRS, measure_agreement
 from annotator.review.performance import RECENT_REVIEWS, measure_performance
@@ -22,6 +22,7 @@ from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
 from annotator.teams.pages.steps import ask_first, render_with_secret, show_once
+from corpus.errors import versions_of
 from corpus.models import Project
 from corpus.reviews import SECOND_REVIEW
 
@@ -46,7 +47,7 @@ class InvitationForm(forms.Form):
     )
 
 
-class ShareForm(forms.Form):
+class ShareForm(SeenForm):
     percent = forms.FloatField(label="Percent of documents read twice", min_value=0, max_value=100)
 
 
@@ -117,9 +118,11 @@ def revoke(request: Request, project: Project, invitation_id: int) -> HttpRespon
 
 @project_page(Role.LEAD)
 def agreement(request: Request, project: Project) -> HttpResponse:
-    form = ShareForm(request.POST or None, initial={"percent": f"{project.double_review_share * 100:g}"})
+    form = ShareForm(request.POST or None, {"percent": f"{project.double_review_share * 100:g}"})
+    form.initial["seen"] = versions_of({"double_review_share": project.double_review_share})
     if form.is_valid():
-        change_settings(project, request.user, double_review_share=form.cleaned_data["percent"] / 100)
+        share = form.cleaned_data["percent"] / 100
+        change_settings(project, request.user, form.cleaned_data["seen"], double_review_share=share)
         messages.success(request, "The share is saved.")
         return redirect("agreement", project.pk)
     context = {

@@ -6,6 +6,7 @@ import threading
 from itertools import repeat
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from annotator.server import web
@@ -46,9 +47,16 @@ def test_a_body_past_its_limit_is_refused_before_any_of_it_is_sent(port, path, l
 
 
 @pytest.mark.parametrize("length", [300 * MIB, None])
-def test_a_client_that_sends_it_all_still_gets_the_cause(port, length):
+def test_a_client_that_sends_it_all_still_gets_the_cause(port, length, monkeypatch):
+    monkeypatch.setattr(web, "LINGER_SECONDS", 60)
     status, cause = post(port, "/reviews", length, repeat(bytes(MIB), 300))
     assert (status, "2.5 MiB" in cause) == (413, True)
+
+
+def test_a_client_that_would_send_for_ever_is_cut_off_and_gets_the_cause(port):
+    address = f"http://127.0.0.1:{port}/api/v1/projects/1/reviews"
+    answer = httpx.post(address, content=repeat(bytes(MIB)), timeout=60)
+    assert (answer.status_code, "2.5 MiB" in answer.json()["detail"]) == (413, True)
 
 
 def test_a_batch_of_documents_may_be_larger(port):
