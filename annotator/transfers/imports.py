@@ -29,13 +29,15 @@ from corpus.importing import removing
 from corpus.importing.changing import Effects, rebuild
 from corpus.importing.content import hash_of
 from corpus.importing.saving import Importer, batches, documents_to_rebuild
-from corpus.importing.withdrawn import bring_back, withdrawn_documents
+from corpus.importing.withdrawn import FINDERS, bring_back, withdrawn_documents
 from corpus.models import Import, Project
-from corpus.projects import locked, log_change, outdate_model
+from corpus.projects import current, locked, log_change, outdate_model
 
 STREAM_NAME = "Sent through the API"
 MOST_SENT = 10_000
+# Reviewers wait for the lock meanwhile.
 CHANGED_AT_ONCE = 500
+RETURNED_AT_ONCE = 25
 
 
 def start_import(upload: Import, seen: str | None = None) -> Import:
@@ -105,11 +107,13 @@ def read_in(attempt: Attempt, upload: Import) -> None:
 
 def apply_rows(attempt: Attempt, upload: Import) -> None:
     """Nothing can refuse the import any more. After a crash, this is simply done again."""
-    for ids in slices(list(withdrawn_documents(upload.project).values_list("pk", flat=True))):
-        with attempt.writing() as project:
-            bring_back(upload, ids, effects := Effects())
-            follow(project, effects)
-    for ids in slices(documents_to_rebuild(upload)):
+    withdrawn = withdrawn_documents(upload.project)
+    for find in FINDERS:
+        for ids in slices(list(withdrawn.values_list("pk", flat=True)), RETURNED_AT_ONCE):
+            with attempt.writing() as project:
+                bring_back(upload, withdrawn.filter(pk__in=ids), find, effects := Effects())
+                follow(project, effects)
+    for ids in slices(documents_to_rebuild(upload), CHANGED_AT_ONCE):
         with attempt.writing() as project:
             rebuild(project, ids, effects := Effects())
             follow(project, effects)
@@ -117,15 +121,16 @@ def apply_rows(attempt: Attempt, upload: Import) -> None:
         drop_idle_sources(project)
 
 
-def slices(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + CHANGED_AT_ONCE] for start in range(0, len(ids), CHANGED_AT_ONCE))
+def slices(ids: list[int], size: int) -> Iterator[list[int]]:
+    return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
 def follow(project: Project, effects: Effects) -> None:
     """Tells the queue and the training."""
     project.queue.filter(document__in=effects.now_examples).delete()
     project.leases.filter(document__in=effects.now_examples, assignment=None).delete()
-    settle_again(project, effects.unsettled)
+    if effects.unsettled:
+        settle_again(project, effects.unsettled)
     if effects.new_texts:
         documents_replaced(project, since=min(effects.new_texts))
     elif effects.has_new_answers or effects.unsettled:
@@ -139,21 +144,26 @@ def drop_idle_sources(project: Project) -> None:
         project.sources.filter(answers=None).delete()
 
 
-def add_rows(project: Project, sender: User, rows: Sequence[Any], **options: bool) -> Counter[str]:
+def add_rows(
+    project: Project,
+    sender: User,
+    rows: Sequence[Any],
+    *,
+    replaces_texts: bool = False,
+    hides_answer_key: bool = False,
+) -> Counter[str]:
     """Rows in the native format, at once: all of them, or none. They join the project's one stream."""
     if len(rows) > MOST_SENT:
         raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
-    items = formats.read_records(rows) if rows else []
-    if not items:
+    if not (items := formats.read_records(rows)):
         return Counter()
     with locked(project.pk) as project:
+        named = {"uploaded_by": sender, "file_name": STREAM_NAME}
         stream, is_new = project.imports.get_or_create(
-            is_stream=True,
-            state=Import.State.DONE,
-            defaults={"uploaded_by": sender, "file_name": STREAM_NAME},
+            is_stream=True, state=Import.State.DONE, defaults=named
         )
-        vars(stream).update({"hides_answer_key": False, "replaces_texts": False, **options})
-        importer = Importer(stream)
+        stream.replaces_texts, stream.hides_answer_key = replaces_texts, hides_answer_key
+        importer, effects, before = Importer(stream), Effects(), project.document_count
         importer.save(project, items)
         while importer.matcher.postponed:
             importer.save_postponed()
@@ -163,16 +173,12 @@ def add_rows(project: Project, sender: User, rows: Sequence[Any], **options: boo
         if is_new:
             log_change(project, sender, "Began to send documents through the API")
         hashes = [hash_of(item.text) for item in items if isinstance(item, formats.Record)]
-        effects = Effects()
-        if returning := list(
-            withdrawn_documents(project).filter(text_hash__in=hashes).values_list("pk", flat=True)
-        ):
-            bring_back(stream, returning, effects)
-        before = project.document_count
+        returning = withdrawn_documents(project).filter(text_hash__in=hashes)
+        for find in FINDERS if returning.exists() else ():
+            bring_back(stream, returning.all(), find, effects)
         rebuild(project, importer.known_ids, effects)
         follow(project, effects)
-        project.refresh_from_db()
-        if project.document_count > before:
+        if current(project.pk).document_count > before:
             documents_arrived(project)
         return importer.counts
 
@@ -194,9 +200,9 @@ def undo_import(upload: Import, actor: User, seen: str | None = None) -> None:
         elif upload.state in (Import.State.RUNNING, Import.State.DONE):
             audits = project.audits.exclude(state=Audit.State.ABANDONED)
             audit = audits.filter(started_at__gt=upload.created_at).first()
-            removing.hide_import(project, upload, actor)
-            if audit and upload.finished_at and (upload.changed_count or upload.documents.exists()):
+            if audit and (upload.document_count or upload.changed_count):
                 raise Refusal(f"{upload.file_name} cannot be undone: audit {audit.number} was drawn since.")
+            removing.hide_import(project, upload, actor)
             jobs_of(project, upload.pk).delete()  # Deleting a running job's row stops it.
             if upload.finished_at and (first := upload.documents.aggregate(pk=Min("pk"))["pk"]):
                 for held in (project.queue, project.leases, project.assignments):

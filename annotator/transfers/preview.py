@@ -119,6 +119,18 @@ class Preview:
         return sorted(list(shown.values())[:DOCUMENTS_SHOWN], key=lambda match: match.record.line)
 
     @property
+    def may_clash(self) -> bool:
+        """Ids may also be taken further on than the preview reads."""
+        unread = (
+            not self.sample.is_whole_file and self.layout.id_column and self.upload.project.document_count
+        )
+        return bool(self.clashes or self.upload.replaces_texts or unread)
+
+    @property
+    def offers_prefix(self) -> bool:
+        return bool(self.may_clash or self.upload.id_prefix or (self.known and not self.layout.id_column))
+
+    @property
     def can_start(self) -> bool:
         has_rows = self.new or self.changed or self.same_count or not self.sample.is_whole_file
         return bool(has_rows) and not self.refusal

@@ -58,6 +58,8 @@ def recounting(project: Project, document_ids: Collection[int]) -> Iterator[None
 
 def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -> None:
     """Each document becomes what the rows of the finished imports come to, oldest first."""
+    if not document_ids:
+        return
     done = project.imports.filter(state=Import.State.DONE).values_list("pk", "newest_label")
     rows: dict[int, list[ImportedRow]] = defaultdict(list)
     for row in ImportedRow.objects.filter(document__in=document_ids).order_by("pk"):
@@ -90,7 +92,9 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -
             effects.now_examples.append(pk)
     changed = {pk: fields for pk, fields in changed.items() if fields}
     leave_groups(project, [pk for pk, fields in changed.items() if "original" in fields])
-    with recounting(project, changed):
+    with recounting(
+        project, [pk for pk, fields in changed.items() if fields.keys() & {"original", "upload"}]
+    ):
         update(Document, changed)
     update(ImportedRow, restated)
     if any(fields.get("answer_key") is not None for fields in changed.values()):

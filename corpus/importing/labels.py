@@ -32,7 +32,6 @@ class Names:
 
     def __init__(self, upload: Import) -> None:
         self.upload = upload
-        self.project = upload.project
         self.labels: dict[str, int] = {}
         self.sources: dict[str, int] = {}
         self.heirs: dict[int, int] = {}
@@ -49,7 +48,7 @@ class Names:
             self.sources[name] = self.source_id(name)
 
     def find_labels(self, names: list[str]) -> None:
-        stored = list(self.project.labels.select_related("group").order_by("-pk"))
+        stored = list(self.upload.project.labels.select_related("group").order_by("-pk"))
         self.heirs = {label.pk: label.merged_into_id for label in stored if label.merged_into_id}
         exact = {name: label.pk for label in stored for name in label.former_names}
         exact |= {label.full_name: label.pk for label in stored}
@@ -71,7 +70,7 @@ class Names:
         return [-len(self.new_labels) - position for position in range(1, len(names) + 1)]
 
     def source_id(self, name: str) -> int:
-        source = self.project.sources.filter(name=name).first()
+        source = self.upload.project.sources.filter(name=name).first()
         return source.pk if source else -len(self.sources) - 1
 
     def ids(self, names: Iterable[str]) -> LabelIds:
@@ -100,14 +99,16 @@ class StoredNames(Names):
 
     def add_labels(self, names: list[str]) -> Iterable[int]:
         parts = [group_and_name(name) for name in names]
-        stored = list(self.project.groups.all())
+        stored = list(self.upload.project.groups.all())
         groups = {group.name.casefold(): group for group in stored if group.pk not in self.new_groups}
         groups |= {group.name: group for group in stored}
         unmet = dict.fromkeys(name for name, _ in parts if not groups.keys() & {name, name.casefold()})
-        for group in LabelGroup.objects.bulk_create(LabelGroup(project=self.project, name=n) for n in unmet):
+        for group in LabelGroup.objects.bulk_create(
+            LabelGroup(project=self.upload.project, name=n) for n in unmet
+        ):
             groups[group.name] = group
             self.new_groups.add(group.pk)
-        held_back = {"project": self.project, "upload": self.upload, "retired": True}
+        held_back = {"project": self.upload.project, "upload": self.upload, "retired": True}
         labels = [
             Label(group=groups.get(group) or groups[group.casefold()], name=name, **held_back)
             for group, name in parts
@@ -117,25 +118,25 @@ class StoredNames(Names):
         return [distinct[label.group_id, label.name].pk for label in labels]
 
     def source_id(self, name: str) -> int:
-        source, is_new = self.project.sources.get_or_create(name=name)
-        if is_new and self.project.sources.count() > MOST_SOURCES:
+        source, is_new = self.upload.project.sources.get_or_create(name=name)
+        if is_new and self.upload.project.sources.count() > MOST_SOURCES:
             raise Refusal(f"The project would have more than {MOST_SOURCES} sources, which is the limit.")
         return source.pk
 
     def release(self, answers: Collection[LabelIds]) -> list[str]:
         """Brings the labels into use, and settles their groups. Returns notes on the examples' `answers`."""
-        used = self.project.labels.filter(pk__in=self.labels.values(), upload__isnull=False)
+        used = self.upload.project.labels.filter(pk__in=self.labels.values(), upload__isnull=False)
         used.filter(pk__in=self.new_labels).update(retired=False)
         # Those of another import that is unfinished would go with it.
         used.filter(upload__finished_at=None).update(retired=False, upload=self.upload)
         used.exclude(upload__state=Import.State.DONE).update(upload=self.upload)
-        catalog = Catalog(self.project)
+        catalog = Catalog(self.upload.project)
         self.upload.newest_label = catalog.newest_label
         return list(self.settle_groups(catalog, [catalog.current(labels) for labels in answers]))
 
     def settle_groups(self, catalog: Catalog, answers: list[LabelIds]) -> Iterator[str]:
         """Only the admin's answer changes a group. A new one is guessed, from the first trusted labels."""
-        upload, project = self.upload, self.project
+        upload, project = self.upload, self.upload.project
         is_first = not (project.example_count or project.reviewed_count)
         for group in catalog.groups.values():
             members = set(catalog.members(group.pk))

@@ -129,7 +129,7 @@ class Importer:
         if not (counts["new"] or project.document_count or upload.is_stream):
             first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])
             raise FormatError(f"No row could be read.{first}")
-        upload.project.refresh_from_db()
+        upload.project = project
         upload.notes = self.names.release(self.answers)
         if overruled := counts["overruled"]:
             upload.notes.append(

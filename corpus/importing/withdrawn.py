@@ -1,12 +1,14 @@
 """Reviewed documents that no import holds any more. Their reviews wait for them to come again."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from django.db.models import ForeignObjectRel, Model, Q, QuerySet
 
 from corpus.importing.changing import REVIEWED_FIELDS, Effects, recounting
 from corpus.importing.content import is_answered
 from corpus.models import Document, Import, Project, Review
+
+Finder = Callable[[Import, Document], Document | None]
 
 
 def withdrawn_documents(project: Project) -> QuerySet[Document]:
@@ -35,16 +37,13 @@ def move_reviews(project: Project, document: Document, heir: Document, effects: 
     effects.unsettled.append(heir.pk)
 
 
-def bring_back(upload: Import, document_ids: Collection[int], effects: Effects) -> None:
-    """Gives these withdrawn documents' reviews to the documents that they are again."""
-    project = upload.project
-    waiting = Document.objects.filter(pk__in=document_ids).defer("text").order_by("pk")
-    for find in (same_document, same_text):
-        for document in waiting.all():
-            if heir := find(upload, document):
-                move_reviews(project, document, heir, effects)
-                document.delete()
-    project.imports.filter(state=Import.State.UNDONE, documents=None).delete()
+def bring_back(upload: Import, documents: QuerySet[Document], find: Finder, effects: Effects) -> None:
+    """Gives these withdrawn documents' reviews to the documents that `find` says they are."""
+    for document in documents.defer("text").order_by("pk"):
+        if heir := find(upload, document):
+            move_reviews(upload.project, document, heir, effects)
+            document.delete()
+            Import.objects.filter(pk=document.upload_id, state=Import.State.UNDONE, documents=None).delete()
 
 
 def same_document(upload: Import, document: Document) -> Document | None:
@@ -56,7 +55,11 @@ def same_text(upload: Import, document: Document) -> Document | None:
     """Among those that the import added, whatever their ids: it may correct the ids of the one undone."""
     by_text = Q(text_hash=document.text_hash)
     for condition in [Q(doi__gt="", doi=document.doi), by_text & Q(doi="")] if document.doi else [by_text]:
-        unread = Document.objects.filter(condition, reviews=None).values_list("pk", "upload")
-        if ids := [pk for pk, upload_id in unread if upload_id == upload.pk]:
-            return Document.objects.get(pk=min(ids))
+        # Not by import: told of it, SQLite may go through all its documents.
+        unread = Document.objects.filter(condition, reviews=None).only("upload").order_by("pk").iterator(100)
+        if found := next((each for each in unread if each.upload_id == upload.pk), None):
+            return found
     return None
+
+
+FINDERS = (same_document, same_text)  # The surer one goes through all the documents first.
