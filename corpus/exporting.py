@@ -14,7 +14,7 @@ from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
 from corpus.models import Document, Import, Project, Review
-from corpus.reviews import standing_among
+from corpus.reviews import deciding, in_force
 from corpus.sources import Said, Suggestion, answers_on
 
 ROWS_AT_ONCE = 500
@@ -77,7 +77,7 @@ class Exporter:
         stored = documents.values_list(*fields, Cast("metadata", TextField())).iterator(ROWS_AT_ONCE)
         while batch := list(islice(stored, ROWS_AT_ONCE)):
             answered = [row[5] or row[0] for row in batch if row[4] == "review"]
-            reviews = deciding_reviews(self.visible, answered) if answered else {}
+            reviews = deciding_reviews(self.visible, answered, self.catalog) if answered else {}
             answers = answers_on([row[0] for row in batch]) if self.sources else {}
             for pk, key, text, labels, source, original, metadata in batch:
                 row = ExportRow(key, text, None, None, metadata=read_metadata(metadata))
@@ -116,19 +116,31 @@ def read_metadata(stored: str) -> dict[str, Any]:
     return orjson.loads(orjson.dumps(found, option=orjson.OPT_SORT_KEYS)) if stored.count("{") > 1 else found
 
 
-def deciding_reviews(visible: QuerySet[Review], document_ids: list[int]) -> dict[int, tuple[Any, ...]]:
+def deciding_reviews(
+    visible: QuerySet[Review], document_ids: list[int], catalog: Catalog
+) -> dict[int, tuple[Any, ...]]:
     """Who gave each document its labels and when, with the notes of the answers that still stand."""
     # Asked in one step, SQLite would go through all the project's reviews for each batch.
     given = Review.objects.filter(document__in=document_ids, withdrawn_at=None)
-    fields = ("document", "reviewer__username", "kind", "created_at", "note", "project")
+    fields = (
+        "document",
+        "reviewer__username",
+        "kind",
+        "labels",
+        "created_at",
+        "withdrawn_at",
+        "note",
+        "project",
+    )
     by_document = defaultdict(list)
     for review in visible.filter(pk__in=given).select_related("reviewer").only(*fields).order_by("pk"):
         by_document[review.document_id].append(review)
     found = {}
     for pk, reviews in by_document.items():
-        standing = standing_among(reviews)
+        if not (standing := in_force(reviews, catalog)):
+            continue
         notes = dict.fromkeys(review.note for review in standing if review.note)
-        found[pk] = standing[-1].reviewer.username, standing[-1].created_at, "\n".join(notes)
+        found[pk] = deciding(standing).reviewer.username, deciding(standing).created_at, "\n".join(notes)
     return found
 
 

@@ -94,7 +94,8 @@ def read_in(attempt: Attempt, upload: Import) -> None:
         with attempt.writing():
             importer.save_postponed()
     with attempt.writing() as project:
-        importer.finish(project)
+        importer.finish(project, effects := Effects())
+        follow(project, effects)
         if upload.document_count or upload.changed_count:
             changed = f", changing {upload.changed_count:,}" * bool(upload.changed_count)
             change = f"Imported {upload.document_count:,} documents from {upload.file_name}{changed}"
@@ -127,8 +128,9 @@ def slices(ids: list[int], size: int) -> Iterator[list[int]]:
 
 def follow(project: Project, effects: Effects) -> None:
     """Tells the queue and the training."""
-    project.queue.filter(document__in=effects.now_examples).delete()
-    project.leases.filter(document__in=effects.now_examples, assignment=None).delete()
+    if effects.now_examples:
+        for held in (project.queue.all(), project.skips.all(), project.leases.filter(assignment=None)):
+            held.filter(document__in=effects.now_examples).delete()
     if effects.unsettled:
         settle_again(project, effects.unsettled)
     if effects.new_texts:
@@ -169,7 +171,7 @@ def add_rows(
             importer.save_postponed()
         if importer.bad_rows:
             raise Refusal(refusal_of(importer))
-        importer.finish(project)
+        importer.finish(project, effects)
         if is_new:
             log_change(project, sender, "Began to send documents through the API")
         hashes = [hash_of(item.text) for item in items if isinstance(item, formats.Record)]

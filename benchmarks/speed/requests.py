@@ -18,6 +18,7 @@ from annotator.jobs.presence import show_alive
 from annotator.quality.audit.services import start_audit
 from annotator.quality.costs.editing import all_figures, change_costs
 from annotator.review.rulings import rule
+from annotator.transfers.uploads import version_of_import
 from benchmarks.speed.queries import counted_queries
 from benchmarks.speed.timing import Tables, Timing, timed
 from corpus.models import Project
@@ -72,6 +73,10 @@ def prepare(name: str, admin: User, ids: dict) -> dict:
                 project, admin, partial(all_figures, figures={"combinations": [asdict(combination)]})
             )
             return {"body": {"combination": str(combination)}}
+        case "start-import" | "undo-import":
+            return {"body": {"seen": version_of_import(project.imports.get(pk=ids["upload_id"]))}}
+        case "GET ~/imports/{import_id}/export":
+            return {"import_id": project.imports.earliest("pk").pk}
         case "DELETE ~":
             return {"query": {"name": project.name}}
     return {}
@@ -104,7 +109,7 @@ def call(name: str, admin: User, values: dict, body: dict) -> tuple[str, Send]:
         )
     method, query = name.split()[0], values.get("query")
     return name, lambda: program.generic(
-        method, address, json.dumps(body), "application/json", query_params=query
+        method, address, json.dumps(body.get("whole", body)), "application/json", query_params=query
     )
 
 

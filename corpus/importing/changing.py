@@ -10,11 +10,10 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
-from django.db.models import F
-
+from corpus.catalog import Catalog
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
 from corpus.models import Document, Import, ImportedRow, Project, SourceAnswer
-from corpus.reviews import ANSWER_FIELDS, tally
+from corpus.reviews import ANSWER_FIELDS, add_to_counts, tally
 from corpus.sources import store_answers
 from corpus.tables import update
 
@@ -29,12 +28,9 @@ class Effects:
     new_texts: list[int] = field(default_factory=list)  # Or new DOIs.
     has_new_answers: bool = False  # Examples' labels, or other models' suggestions.
     now_examples: list[int] = field(default_factory=list)
-    unsettled: list[int] = field(default_factory=list)  # Their reviews have moved.
-
-
-def add_counts(project: Project, counts: Counter[str]) -> None:
-    if changes := {name: F(name) + count for name, count in counts.items() if count}:
-        Project.objects.filter(pk=project.pk).update(**changes)
+    unsettled: list[int] = field(
+        default_factory=list
+    )  # Their reviews have moved, or they have retired labels.
 
 
 @contextmanager
@@ -46,14 +42,14 @@ def recounting(project: Project, document_ids: Collection[int]) -> Iterator[None
         total: Counter[str] = Counter()
         for document in found.only("project", "example_labels", "original", *REVIEWED_FIELDS):
             if document.project_id:
-                total.update({"document_count": 1, "example_count": document.is_example, **tally(document)})
+                total.update(tally(document), document_count=1)
         return total
 
     before = counts()
     yield
     after = counts()
     after.subtract(before)
-    add_counts(project, after)
+    add_to_counts(project, after)
 
 
 def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -> None:
@@ -67,7 +63,7 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -
     newest_label = dict(done.filter(pk__in={row.upload_id for each in rows.values() for row in each}))
     changed: dict[int, dict[str, Any]] = {}
     restated: dict[int, dict[str, Any]] = {}
-    answers = {}
+    answers, retired = {}, Catalog(project).withheld or ()
     for pk, (document, held) in load_contents(document_ids).items():
         said = {row: held.as_said_by(row.content, row.text) for row in rows[pk]}
         counting = [(row.upload_id, each) for row, each in said.items() if row.upload_id in newest_label]
@@ -88,6 +84,8 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -
         if fields.keys() & {"text", "doi"}:
             effects.new_texts.append(pk)
         effects.has_new_answers |= "example_labels" in fields or pk in answers
+        if "example_labels" in fields and {*(held.labels or ()), *(new.labels or ())}.intersection(retired):
+            effects.unsettled.append(pk)
         if fields.get("source") == Document.Source.EXAMPLE:
             effects.now_examples.append(pk)
     changed = {pk: fields for pk, fields in changed.items() if fields}
@@ -131,7 +129,7 @@ def leave_groups(project: Project, document_ids: Collection[int]) -> dict[int, D
     heirs: dict[Any, Document] = {}
     for pk in set(Document.objects.filter(original__in=document_ids).values_list("original", flat=True)):
         copies = Document.objects.filter(original=pk)
-        add_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
+        add_to_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
         staying = copies.filter(rows__upload__state=Import.State.DONE).exclude(pk__in=document_ids)
         heir = staying.order_by("pk").first()
         copies.filter(pk__in=document_ids).update(**UNANSWERED, original=None)

@@ -8,13 +8,15 @@ import orjson
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from corpus.catalog import Catalog
 from corpus.fields import LabelIds, encode_label_ids
 from corpus.formats import BadRow, FormatError, Record
-from corpus.importing.changing import add_counts
+from corpus.importing.changing import Effects
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import StoredNames
 from corpus.importing.matching import Arrival, Match, Matcher, Matching
 from corpus.models import Document, Import, ImportedRow, Project
+from corpus.reviews import add_to_counts
 from corpus.sources import store_answers
 from corpus.tables import insert
 
@@ -124,7 +126,7 @@ class Importer:
             self.counts["overruled"] += match.is_overruled
         insert(ImportedRow, ["upload", "document", "lines", "content", "text"], rows)
 
-    def finish(self, project: Project) -> None:
+    def finish(self, project: Project, effects: Effects) -> None:
         upload, counts = self.upload, self.counts
         if not (counts["new"] or project.document_count or upload.is_stream):
             first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])
@@ -139,7 +141,10 @@ class Importer:
         added = upload.documents.filter(pk__gt=self.matcher.newest_document)
         examples = added.filter(source=EXAMPLE)
         totals = Counter(document_count=added.count(), example_count=examples.count())
-        add_counts(project, totals)
+        add_to_counts(project, totals)
+        if retired := {pk for labels in self.answers for pk in labels} & {*(Catalog(project).withheld or ())}:
+            found = examples.values_list("pk", "labels")
+            effects.unsettled += [pk for pk, labels in found if retired.intersection(labels or ())]
         if upload.is_stream:
             examples.update(example_newest_label=upload.newest_label)
         if counts["keys"] and added.exclude(answer_key=None).exists():

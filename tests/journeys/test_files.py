@@ -145,3 +145,30 @@ def test_a_change_waits_for_the_connection_and_one_that_fails_says_so(preview):
     preview.get_by_label("Slip", exact=True).select_option("Id")
     expect(preview.get_by_text("The server could not do that")).to_be_visible()
     expect(preview.locator("#start")).to_be_disabled()
+
+
+def test_a_corrected_sheet_is_previewed_imported_and_given_back_and_a_stale_page_changes_nothing(
+    server, visit
+):
+    project = server.new_project([{"id": "8", "text": "Too much salt"}, {"id": "9", "text": "Fresh bread"}])
+    page = visit("admin", f"/projects/{project}/imports")
+    upload(page, "again.csv", b"id,text,Verdict\n8,Too much salt.,bad\n9,Fresh bread,good\n10,Hot tea,good\n")
+    expect(page.locator("#new")).to_have_text("1")
+    stale = page.context.new_page()
+    stale.goto(page.url)
+
+    page.get_by_label("Verdict", exact=True).select_option("Labels")
+    page.get_by_label("known id and another text").select_option("Corrections: replace the texts")
+    expect(page.locator("#changes del")).to_have_text("Too much salt")
+    stale.get_by_label("Id prefix").fill("x")
+    expect(stale.get_by_text("has had its choices changed meanwhile")).to_be_visible()
+    page.get_by_role("button", name="Import 1 document and 2 changes").click()
+    expect(page.locator("#outcome #changed")).to_have_text("2")
+
+    stale.get_by_role("button", name="Discard").click()
+    expect(stale.get_by_text("again.csv has been imported meanwhile")).to_be_visible()
+    with stale.expect_download() as download:
+        stale.get_by_role("button", name="Download the CSV").click()
+    assert download.value.suggested_filename == "again-labelled.csv"
+    assert '"8","Too much salt.","bad","bad","example",0' in download.value.path().read_text()
+    assert server.settled(project)["documents"] == 3

@@ -187,3 +187,11 @@ def test_an_annotator_cannot_export(people, project):
 
 def test_an_empty_project_says_why_it_has_no_export(people, project):
     assert "Nothing to export yet" in signed_in(people.lead).get(f"/projects/{project.pk}/export").text
+
+
+def test_a_ruling_decides_although_an_audit_reads_the_document_later(api, people, project):
+    api.post("/rulings", id="4", labels=["earn"], note="Ruled")
+    project.assignments.create(document=project.reviews.last().document, batch="audit:1", blind=True)
+    assert Api(people.second, project).review({"4": ["grain"]})
+
+    assert api.export()["4"].items() >= {"labels": ["earn"], "reviewer": "lead", "note": "Ruled"}.items()

@@ -123,3 +123,13 @@ def test_sources_from_several_files_come_back_in_every_format(api, people, name)
     imported(other, content(api.get("/export", format=name)))
 
     assert other.export()["1"]["sources"].items() >= expected.items()
+
+
+def test_a_row_whose_single_choice_is_retired_awaits_review(api):
+    imported(api, FIRST + "4,A rival was bought,acq\n")
+    api.post(f"/labels/{label_ids(api)['acq']}/retirement")
+
+    imported(api, "id,text,label\n3,Barley waits at the port,acq\n5,A bid,acq\n")
+
+    assert trusted(api) == {"1": ["grain"], "2": ["earn"], "3": None, "4": None, "5": None}
+    assert (api.get().json()["examples"], api.get().json()["waiting"]) == (2, 3)
