@@ -14,9 +14,12 @@ from corpus.formats.source import Source
 
 # Only these pieces go to pylatexenc, which is slow and would take a database's bare "%" for a comment.
 LATEX = re.compile(
-    r"""\$[^$]{0,80}[\\^_][^$]{0,80}\$"""  # Mathematics
-    r"""|\\["'`^~=.](?:\{\\?\w\}|\\?\w)|\\[a-zA-Z]+(?: \w\b|\{\\?\w?\})?|\\.|[{}]"""  # Accents and macros
+    r"\$[^$]{0,80}[\\^_][^$]{0,80}\$"  # Mathematics
+    r"""|\\(?:["'`^~=.]|[cvuHkr] )(?:\{\\?\w\}|\\?\w)"""  # Accents
+    r"|\\[a-zA-Z]+(?: \w\b|\{\\?\w?\})?|\\.|[{}]"  # Other macros, and braces
 )
+# Zotero writes these, and pylatexenc would drop them.
+SIGNS = {r"\textless": "<", r"\textgreater": ">", r"\textbar": "|"}
 NAMES = {"note": "notes", "label": "reference_label"}
 VERBATIM = ("doi", "url", "file")
 
@@ -27,10 +30,14 @@ logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 @lru_cache(maxsize=4096)
 def decoded(latex: str) -> str:
+    """A macro that is cut off from a long argument gives nothing, and leaves the argument as text."""
+    for macro, sign in SIGNS.items():
+        latex = latex.replace(macro, sign)
     try:
-        return LatexNodes2Text().latex_to_text(latex)
-    except (LookupError, ValueError, TypeError, AttributeError):  # A macro that lacks its argument.
+        text = LatexNodes2Text().latex_to_text(latex)
+    except (LookupError, ValueError, TypeError, AttributeError):
         return ""
+    return "" if "%s" in text else text
 
 
 def plain_text(name: str, value: str) -> str:

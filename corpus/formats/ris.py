@@ -28,7 +28,8 @@ OWN_NOTE = "Gainsay: "
 
 def rows(source: Source, layout: Layout) -> Rows:
     """rispy is given a reference at a time, since it would hold the whole file."""
-    parser = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={})
+    # It keeps unknown tags under UK, and fails if a file has that tag too.
+    parser = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={}, ignore=["UK"])
     for number, lines in references(source, layout.encoding):
         cause = undecoded("".join(lines), layout.encoding)
         yield BadRow(number, cause) if cause else (number, cells_of(parser.parse_lines(iter(lines))[0]))
@@ -63,7 +64,7 @@ def flattened(fields: dict[str, Any], lists: Collection[str]) -> Cells:
     """Every tag is parsed as a list, since rispy would drop a second abstract or address."""
     unknown = fields.pop("unknown_tag", None)
     fields |= unknown if isinstance(unknown, dict) else {}
-    return {k: " ".join(v) if isinstance(v, list) and k not in lists else v for k, v in fields.items()}
+    return {str(k): " ".join(v) if isinstance(v, list) and k not in lists else v for k, v in fields.items()}
 
 
 def cells_of(fields: dict[str, Any]) -> Cells:

@@ -22,15 +22,20 @@ class PubMedParser(rispy.RisParser):
         return line[:4].rstrip(), line[5:].strip()
 
 
+def parsed(text: str, parser: type[rispy.RisParser], fields: dict[str, str]) -> Cells:
+    found = parser(mapping=fields, list_tags=[*fields], ignore=["UK"]).parse(f"{text}\nER")
+    return flattened(found[0], LISTS)
+
+
 def pubmed_cells(text: str) -> Cells:
     unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text)
-    cells = flattened(PubMedParser(mapping=PUBMED, list_tags=[*PUBMED]).parse(f"{unfolded}\nER")[0], LISTS)
+    cells = parsed(unfolded, PubMedParser, PUBMED)
     doi = re.search(r"(\S+) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
     return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
 
 
 def wos_cells(text: str) -> Cells:
-    return flattened(rispy.WokParser(mapping=WOS, list_tags=[*WOS]).parse(f"{text}\nER")[0], LISTS)
+    return parsed(text, rispy.WokParser, WOS)
 
 
 def rows(source: Source, layout: Layout) -> Rows:

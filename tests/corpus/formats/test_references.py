@@ -18,6 +18,8 @@ AB  - Sales rose 5% in
 a year.
 AU  - Ash, B
 AU  - Elm, C
+UK  - London
+ZZ  - Odd
 JO  - Meals
 Y1  - 2020/03//
 SP  - 7
@@ -191,6 +193,18 @@ def test_bibtex_loses_no_entry_to_a_repeated_key_or_a_broken_neighbour(saved):
 
     assert [(record.id, record.text) for record in records] == [("Ash2020", "One"), ("Ash2020-2", "Two")]
     assert bad.line == 3
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"M\"{u}ller, Garc\'{\i}a, Fran\c cois, Stra{\ss}e", "Müller, García, François, Straße"),
+        (r"p {\textless} 0.05 for $\alpha$ in {\it E. coli}", "p < 0.05 for α in E. coli"),
+        (r"From $5 to $10, or 9\% at \url{example.org}", "From $5 to $10, or 9% at example.org"),
+    ],
+)
+def test_latex_becomes_plain_text(saved, documents, latex, text):
+    assert documents(saved(f"@misc{{a, title={{{latex}}}}}")) == [("a", text, None)]
 
 
 def test_asreviews_decision_may_be_anywhere_in_a_note(saved, documents):
