@@ -7,6 +7,7 @@ from annotator.projects.sample import sample_rows
 from tests.journeys.screen import Screen
 
 ROWS = list(sample_rows(examples=80, pool=60))
+SAFARI_ENTER = "{key: 'Enter', keyCode: 229, bubbles: true}"
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def test_a_double_click_and_an_input_methods_enter_answer_nothing_unread(screen)
     expect(screen.page.locator("#ticked .badge")).to_have_text(screen.ticked or ["None applies"])
     screen.page.locator("#save").dblclick()
     second = screen.shown
-    confirm = "(box) => box.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', keyCode: 229, bubbles: true}))"
+    confirm = f"(box) => box.dispatchEvent(new KeyboardEvent('keydown', {SAFARI_ENTER}))"
     screen.page.locator("#search").evaluate(confirm)
     assert set(screen.saved()) - before == {first} and screen.shown == second != first
 

@@ -303,6 +303,6 @@ def test_filters_find_a_value_in_any_column_and_outlive_their_label(project, peo
 
 
 def test_a_review_with_endless_labels_gets_a_short_refusal(ready, screen, annotator):
-    reply = annotator.post("/reviews", id="a", labels=list(range(200_000)))
+    reply = annotator.post("/reviews", id="a", labels=["x"] * 200_000)
     assert reply.status_code == 422 and len(reply.content) < 1_000 and b"5000" in reply.content
     assert "5000" in screen.sync({"key": uuid.uuid4().hex, "type": "review", "labels": [1] * 9_000})["detail"]
