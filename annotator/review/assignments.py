@@ -29,6 +29,8 @@ def kept_from(user: User) -> Q:
     has_read = Q(shown_to=user)
     for document in ("document", "document__original"):
         has_read |= Exists(own.filter(document=OuterRef(document)))
+    # A copy that was answered by itself has left its group.
+    has_read |= Q(document__in=own.filter(copy_of__isnull=False).values("copy_of"))
     return Q(independent=True) & has_read
 
 
@@ -40,9 +42,11 @@ def asked_of(document: Document) -> list[Assignment]:
 
 def answered_by(user: User, asked: list[Assignment], reviews: list[Review], batch: str) -> Assignment | None:
     """A blind one is answered only by someone who was served it, as `batch` says."""
-    has_read = any(review.reviewer_id == user.pk and not review.withdrawn_at for review in reviews)
+    own = [review for review in reviews if review.reviewer_id == user.pk]
+    has_read = any(not review.withdrawn_at for review in own)
+    served = {batch, *(review.batch for review in own)}  # An answer that was undone may be saved again.
     for each in asked:
-        if not (each.independent and has_read) and (each.batch == batch or not each.blind):
+        if not (each.independent and has_read) and (each.batch in served or not each.blind):
             return each
     return None
 
@@ -124,6 +128,7 @@ def kept(project: Project, batch: str) -> QuerySet[Assignment]:
         Q(document=OuterRef("document")) | Q(document=OuterRef("document__original"))
     )
     seen = Exists(read.filter(withdrawn_at=None)) | Q(shown_to__isnull=False)
+    seen |= Q(document__in=project.reviews.filter(withdrawn_at=None, copy_of__isnull=False).values("copy_of"))
     return project.assignments.filter(seen, batch=batch, independent=True)
 
 
@@ -134,13 +139,15 @@ def blind_answers(batch: str, document_ids: Collection[int]) -> dict[int, Review
 
 
 def count_seen_before(answers: dict[int, Review]) -> int:
-    """How many of these blind readers had reviewed the document, or the one that it is a copy of."""
+    """How many of these blind readers had reviewed the document, or any copy of it."""
     groups = dict(Document.objects.filter(pk__in=answers).values_list("pk", group_of("")))
     groups |= {pk: review.copy_of for pk, review in answers.items() if review.copy_of}
     earlier = defaultdict(list)
     for ids in (list(groups), list(groups.values())):
         for review in Review.objects.filter(document__in=ids).only("document", "reviewer", "batch"):
             earlier[review.document_id, review.reviewer_id].append(review)
+    for review in Review.objects.filter(copy_of__in=groups.values()).only("copy_of", "reviewer", "batch"):
+        earlier[review.copy_of or 0, review.reviewer_id].append(review)
     return sum(
         any(
             each.pk < review.pk and each.batch != review.batch

@@ -209,7 +209,7 @@ def is_exactly(result, true):
     return [result["f"]["low"], result["f"]["high"]] == pytest.approx([true, true], abs=0.001)
 
 
-@pytest.mark.parametrize("way", ["history", "undo"])
+@pytest.mark.parametrize("way", ["history", "undo", "undo unserved"])
 def test_the_result_takes_a_blind_answer_as_it_finally_stands(trained, lead, annotator, key, way):
     start(lead, 120)
     slips = {name: [] if labels else ["billing"] for name, labels in key.items()}
@@ -264,6 +264,20 @@ def test_copies_are_asked_for_once_count_as_their_number_and_share_their_readers
     result = certified(lead)["result"]
     assert is_exactly(result, true_f1(frozen_file(lead), key, "macro"))
     assert result["seen_before"] == len(own)
+
+
+def test_whoever_answered_a_copy_has_seen_the_document(project, people):
+    rows = list(sample_rows(examples=80, pool=10))
+    import_rows(project, people.admin, [*rows, rows[-1] | {"id": "copy"}])
+    lead, annotator, key = Api(people.lead, project), Api(people.annotator, project), answer_key(project)
+    annotator.post("/reviews", id="copy", labels=key["copy"])
+    lead.post("/reviews", id=rows[80]["id"], labels=key[rows[80]["id"]])
+    run_jobs()
+    start(lead, 11)
+    assert not {"copy", rows[-1]["id"]} & {each["id"] for each in annotator.review(key, 11)}
+    lead.post("/audits/1/open")
+    rest = annotator.review(key, 11)
+    assert certified(lead)["result"]["seen_before"] == len(rest) > 0
 
 
 def test_answers_given_while_a_label_was_retired_certify_nothing(trained, lead, annotator, key):
