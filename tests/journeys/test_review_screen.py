@@ -1,6 +1,5 @@
 """The review screen, key by key."""
 
-
 import pytest
 from playwright.sync_api import expect
 
