@@ -73,7 +73,7 @@ class Preview:
         self.example_count = sum(row.content.example_labels is not None for row in found.new)
         self.waiting_count = len(self.new) - self.example_count
         self.suggested_count = sum(record.labels is None and bool(record.sources) for record in self.new)
-        self.contents = [row.content for row in (*found.new, *self.changed)]
+        self.contents = [row.content for row in (*found.new, *found.known)]
         self.sources = [
             *dict.fromkeys(name for row in (*found.new, *self.changed) for name in row.record.sources)
         ]

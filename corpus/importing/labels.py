@@ -1,6 +1,7 @@
 """From a file's names to the project's labels and sources, and whether new groups are single-choice."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from corpus.catalog import Catalog
@@ -138,8 +139,11 @@ class StoredNames(Names):
         """Only the admin's answer changes a group. A new one is guessed, from the first trusted labels."""
         upload, project = self.upload, self.upload.project
         is_first = not (project.example_count or project.reviewed_count)
+        members_of = defaultdict(set)
+        for label in catalog.labels.values():
+            members_of[label.group_id].add(label.id)
         for group in catalog.groups.values():
-            members = set(catalog.members(group.pk))
+            members = members_of[group.pk]
             before = [group.single_choice, group.confirmed]
             where = f" in “{group.name}”" if group.name else ""
             if group.name in upload.single_choice:

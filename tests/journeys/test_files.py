@@ -150,7 +150,12 @@ def test_a_change_waits_for_the_connection_and_one_that_fails_says_so(preview):
 def test_a_corrected_sheet_is_previewed_imported_and_given_back_and_a_stale_page_changes_nothing(
     server, visit
 ):
-    project = server.new_project([{"id": "8", "text": "Too much salt"}, {"id": "9", "text": "Fresh bread"}])
+    project = server.new_project(
+        [
+            {"id": "8", "text": "Too much salt", "labels": ["bad"]},
+            {"id": "9", "text": "Fresh bread", "labels": []},
+        ]
+    )
     page = visit("admin", f"/projects/{project}/imports")
     upload(page, "again.csv", b"id,text,Verdict\n8,Too much salt.,bad\n9,Fresh bread,good\n10,Hot tea,good\n")
     expect(page.locator("#new")).to_have_text("1")
