@@ -82,8 +82,8 @@ class Catalog:
 
     def has_lost_choice(self, ids: LabelIds) -> bool:
         """Whether an answer's only label in a single-choice group has been retired."""
-        groups = {self.retired.get(self.merged.get(pk, pk)) for pk in ids} & self.choices.keys()
-        return any(not self.count_in(group, ids) for group in groups)
+        groups = {self.retired.get(self.merged.get(pk, pk)) for pk in ids}
+        return any(group in groups and not self.count_in(group, ids) for group in self.choices)
 
     def _unasked(self, newest_label: int, retired: LabelIds | None) -> frozenset[int]:
         """Leaving a label out is a "no" only if it was on offer, itself or as one merged into it since."""

@@ -98,9 +98,8 @@ def rule(request: Request, project_id: int, body: Ruling) -> Saved:
     project = open_project(request, project_id, Role.LEAD)
     labels = Catalog(project).ids(body.labels)
     document = named_document(project, body.id)
-    return Saved(
-        review=rulings.rule(project, request.user, document.pk, labels, note=body.note, seen=body.version).pk
-    )
+    ruling = rulings.rule(project, request.user, document.pk, labels, note=body.note, seen=body.version)
+    return Saved(review=ruling.pk, notice="")
 
 
 @router.post("/projects/{int:project_id}/flags/resolve", response={204: None})

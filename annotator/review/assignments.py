@@ -28,7 +28,7 @@ def kept_from(user: User) -> Q:
     own = Review.objects.filter(reviewer=user, withdrawn_at=None)
     has_read = Q(shown_to=user)
     for document in ("document", "document__original"):
-        has_read |= Exists(own.filter(document=OuterRef(document)))
+        has_read |= Q(Exists(own.filter(document=OuterRef(document))))
     # A copy that was answered by itself has left its group.
     has_read |= Q(document__in=own.filter(copy_of__isnull=False).values("copy_of"))
     return Q(independent=True) & has_read

@@ -236,14 +236,11 @@ def settle(
         change["copied_count"] += share_with_copies(document)
     add_to_counts(project, change)
 
-    # What a later review was shown may be its author's own earlier answer, which must not be passed on.
-    second = reviews[0] if document.needs_second_review else None
-    hint = second and {
-        "suggestion": second.suggestion or (),
-        "run_id": second.run_id,
-        "chances": list(chances),
-    }
-    assignments.keep(project, document, asked, SECOND_REVIEW, hint)
+    second = None
+    if document.needs_second_review:
+        # What a later review was shown may be its author's own earlier answer, which must not be passed on.
+        second = {"suggestion": reviews[0].suggestion or (), "run_id": reviews[0].run_id, "chances": chances}
+    assignments.keep(project, document, asked, SECOND_REVIEW, second)
     unchosen = document.labels and catalog.has_lost_choice(document.labels)
     assignments.keep(
         project, document, asked, RECHOOSE, {"suggestion": document.labels} if unchosen else None

@@ -146,7 +146,7 @@ def follow_change(project: Project, labels: list[int]) -> None:
     touched = set(ids.values_list("document", flat=True))
     examples = documents_of(project).filter(holds_any("example_labels", lapsing))
     for pk, given, trusted in examples.values_list("pk", "example_labels", "labels"):
-        if trusted is None or catalog.has_lost_choice(given):
+        if trusted is None or catalog.has_lost_choice(given or ()):
             touched.add(pk)
     touched.update(project.assignments.filter(batch=RECHOOSE).values_list("document", flat=True))
     settle_again(project, sorted(touched))

@@ -65,11 +65,13 @@ class Reference:
         paper = self.papers[key]
         return len({frozenset(self.now(each.labels)) for each in [paper.ruling, *paper.answers] if each}) > 1
 
-    def answer(self, person, key, labels, served_for_audit=0):
-        """Returns what was stored, or None if it is refused."""
+    def answer(self, person, key, labels, served_for_audit, is_kept):
+        """Returns what was stored, or None. `is_kept`: an audit keeps the document from earlier readers."""
         paper, own = self.papers[key], self.papers[key].own(person)
-        is_asked = key in self.unread and served_for_audit == len(self.samples)
-        audit = served_for_audit if is_asked else own.audit if own else 0
+        last, mine = len(self.samples), [each for each in paper.history if each.person == person]
+        was_served = last in (served_for_audit, *(each.audit for each in mine))
+        is_asked = key in self.unread and was_served and not (is_kept and any(not x.undone for x in mine))
+        audit = last if is_asked else own.audit if own else 0
         is_second = paper.sealed and not own and not is_asked
         if paper.ruling and not audit:
             return None
