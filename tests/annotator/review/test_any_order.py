@@ -118,11 +118,7 @@ class Team(RuleBasedStateMachine):
         own, flagged = paper.own(name), flagged or card["answer"]["flagged"]
         chosen = {label for label in self.model.now(chosen) if label in held["ids"]}
         is_stale = own and own.handle["at"] > held["since"]
-        given = (
-            None
-            if is_stale
-            else self.model.answer(name, key, chosen, self.audit_for(name, key, held["audit"]))
-        )
+        given = None if is_stale else self.model.answer(name, key, chosen, held["audit"], self.is_kept(key))
         action = {"key": uuid.uuid4().hex, "type": "review", "document": card["id"], "ticket": card["ticket"]}
         action |= {"labels": [held["ids"][label] for label in chosen], "flagged": flagged, "note": ""}
         for _ in range(1 + twice):
@@ -133,10 +129,8 @@ class Team(RuleBasedStateMachine):
             self.note(key, given, undoes=action["key"], card=card, flag_shown=card["answer"]["flagged"])
             paper.flags |= {name} if flagged and not card["answer"]["flagged"] else set()
 
-    def audit_for(self, name, key, audit):
-        """Whoever has since reviewed a document that is kept for a fresh reader no longer reads it blind."""
-        kept = self.project.assignments.filter(document=self.pks[key], blind=True, independent=True).exists()
-        return 0 if kept and any(each.person == name for each in self.model.papers[key].given) else audit
+    def is_kept(self, key):
+        return self.project.assignments.filter(document=self.pks[key], blind=True, independent=True).exists()
 
     @rule(name=person, chosen=labels)
     def answer_the_next(self, name, chosen):
@@ -153,8 +147,9 @@ class Team(RuleBasedStateMachine):
         held = self.project.leases.filter(
             document=self.pks[key], holder=self.people[name], assignment__blind=True
         )
-        audit = self.audit_for(name, key, len(self.model.samples) * held.exists())
-        given = self.model.answer(name, key, chosen, audit)
+        given = self.model.answer(
+            name, key, chosen, len(self.model.samples) * held.exists(), self.is_kept(key)
+        )
         sent = {"labels": sorted(self.model.now(chosen)), "request_key": str(uuid.uuid4())}
         reply = self.api[name].post("/reviews", id=key, **sent)
         assert reply.status_code == (200 if given else 422), reply.content
