@@ -3,44 +3,74 @@
 import numpy as np
 from scipy import sparse
 
-from ranking.measures import Table
+from ranking.measures import Table, f_beta
 from ranking.problem import Method, Scheme
 from ranking.scores import Scores
 
 LOWEST_F = 0.2  # A label that scores less is still decided as if it scored this, to spare wild guesses.
 
 
-def decide(scores: Scores, reviewed: np.ndarray, scheme: Scheme, method: Method) -> sparse.csr_array:
+def decide(
+    scores: Scores,
+    reviewed: np.ndarray,
+    scheme: Scheme,
+    method: Method,
+    leaning: sparse.csr_array | None = None,
+) -> sparse.csr_array:
     """The suggestions with the best expected F, bool like `scores`. `reviewed` counts each label's reviews.
 
-    A label pays when its probability exceeds F / (1 + beta^2) of the table that it joins. A single-choice
-    group gets its likeliest label. The papers' learners decide at one half.
+    A single-choice group gets its likeliest label. `leaning` is judged in place of the probabilities.
     """
-    kept, width, weight = scores.kept, scores.shape[1], 1 + method.beta**2
-    at = np.flatnonzero(kept.data > min(LOWEST_F / weight, 0.5))
-    at = at[_free(scheme)[kept.indices[at]]]
-    p, columns = kept.data[at], kept.indices[at]
-    said = p > 0.5
-    if method.learner == "auto" and len(at):
-        present = scores.totals()
-        for _ in range(4):
-            f = _f_and_size(_table(p[said], columns[said], present, reviewed), method)[0]
-            said = p > (np.maximum(f, LOWEST_F) / weight)[columns]
-        if method.average == "macro":
-            # A label that may well have no document at all scores best when nothing is claimed for it.
-            absent = np.exp(-present + np.bincount(columns, p + np.log1p(-p.clip(max=0.9999)), width))
-            table = _table(p[said], columns[said], present, reviewed)
-            claimed = weight * table.tp / (weight * table.tp + table.fp + (weight - 1) * table.fn + 1e-9)
-            said &= ~((reviewed == 0) & (absent > claimed))[columns]
-
-    rows, chosen = [np.searchsorted(kept.indptr, at[said], "right") - 1], [columns[said]]
+    kept = scores.kept if leaning is None else leaning
+    least = np.where(~scheme.is_single, _thresholds(scores, reviewed, scheme, method), np.inf)
+    at = np.flatnonzero(kept.data > least.min(initial=np.inf))
+    at = at[kept.data[at] > least[kept.indices[at]]]
+    rows, chosen = [np.searchsorted(kept.indptr, at, "right") - 1], [kept.indices[at]]
     for group in scheme.single_choice:
         rows.append(np.arange(scores.shape[0]))
-        chosen.append(
-            np.array(group)[likeliest(kept if group == tuple(range(width)) else kept[:, list(group)])]
-        )
+        whole = group == tuple(range(scores.shape[1]))
+        chosen.append(np.array(group)[likeliest(kept if whole else kept[:, list(group)])])
     cells = np.concatenate(rows), np.concatenate(chosen)
     return sparse.csr_array((np.ones(len(cells[0]), bool), cells), scores.shape)
+
+
+def lean(scores: Scores, labels: sparse.csr_array, margins: np.ndarray) -> sparse.csr_array:
+    """The probabilities, moved by each row's margin in log-odds: up where `labels` is 1, down where 0."""
+    kept, (rows, columns) = scores.kept, labels.nonzero()
+    lowered = _moved(kept.data, np.repeat(np.exp(-margins), np.diff(kept.indptr)))
+    leaning = sparse.csr_array((lowered, kept.indices, kept.indptr), kept.shape)
+    if not len(rows):
+        return leaning
+    raised = _moved(kept[rows, columns], np.exp(margins[rows] * (2 * labels[rows, columns] - 1)))
+    return leaning.maximum(sparse.csr_array((raised, (rows, columns)), kept.shape))
+
+
+def _moved(p: np.ndarray, factor: np.ndarray) -> np.ndarray:
+    p = p.clip(1e-5, 1 - 1e-5)
+    return p * factor / (p * factor + (1 - p))
+
+
+def _thresholds(scores: Scores, reviewed: np.ndarray, scheme: Scheme, method: Method) -> np.ndarray:
+    """A label pays above F / (1 + beta^2) of the table that it joins. The papers' learners use one half."""
+    kept, width, weight = scores.kept, scores.shape[1], 1 + method.beta**2
+    least = np.full(width, 0.5)
+    if method.learner != "auto":
+        return least
+    at = np.flatnonzero(kept.data > min(LOWEST_F / weight, 0.5))
+    at = at[~scheme.is_single[kept.indices[at]]]
+    p, columns, present = kept.data[at], kept.indices[at], scores.totals()
+
+    def table() -> Table:
+        said = p > least[columns]
+        return _table(p[said], columns[said], present, reviewed)
+
+    for _ in range(4):
+        least = np.maximum(_f_and_size(table(), method)[0], LOWEST_F) / weight
+    if method.average == "micro":
+        return least
+    # A label that may well have no document at all scores best when nothing is claimed for it.
+    absent = np.exp(-present + np.bincount(columns, p + np.log1p(-p.clip(max=0.9999)), width))
+    return np.where((reviewed == 0) & (absent > f_beta(table(), method.beta)), least.clip(0.5), least)
 
 
 def expected_gains(
@@ -56,7 +86,7 @@ def expected_gains(
     f, size = _f_and_size(_table(p, columns, scores.totals(), reviewed), method)
     size = size * (scores.shape[1] if method.average == "macro" else 1)
     excess, gains = scores.excess(), []
-    for level, may_withdraw in ((f, False), ((1 + f) / 2, _free(scheme)[columns])):
+    for level, may_withdraw in ((f, False), ((1 + f) / 2, ~scheme.is_single[columns])):
         on_fp, on_fn = level / size, (1 + method.beta**2 - level) / size
         change = (1 - p) * on_fp[columns] - p * on_fn[columns]
         change = np.where(may_withdraw, change.clip(max=0), change)
@@ -73,11 +103,6 @@ def likeliest(kept: sparse.csr_array) -> np.ndarray:
     highest = np.flatnonzero(kept.data == np.repeat(np.maximum.reduceat(kept.data, starts), lengths[filled]))
     best[filled] = kept.indices[highest[np.searchsorted(highest, starts)]]
     return best
-
-
-def _free(scheme: Scheme) -> np.ndarray:
-    """Whether each label is outside every single-choice group."""
-    return ~np.isin(np.arange(len(scheme.names)), [c for group in scheme.single_choice for c in group])
 
 
 def _table(p: np.ndarray, columns: np.ndarray, present: np.ndarray, reviewed: np.ndarray) -> Table:

@@ -38,8 +38,8 @@ class Keys:
 
 
 @dataclass(frozen=True, eq=False)
-class FirstLabels:
-    """Each document's first suggestion, whose error is E(0). `labels` is bool (documents, labels)."""
+class KeptLabels:
+    """`labels` is bool (documents, labels)."""
 
     document_ids: np.ndarray
     label_ids: np.ndarray
@@ -57,6 +57,10 @@ class FirstLabels:
         remains, is_new = (rows >= 0) & (columns >= 0), np.ones(shape[0], bool)
         is_new[moved[moved >= 0]] = False
         return sparse.csr_array((remains[remains], (rows[remains], columns[remains])), shape), is_new
+
+
+class FirstLabels(KeptLabels):
+    """Each document's first suggestion, whose error is E(0)."""
 
 
 @dataclass(frozen=True, eq=False)

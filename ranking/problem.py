@@ -73,6 +73,11 @@ class Scheme:
         return {group: tuple(members) for group, members in columns.items()}
 
     @property
+    def is_single(self) -> np.ndarray:
+        """Whether each label is in a single-choice group."""
+        return np.isin(np.arange(len(self.names)), [c for group in self.single_choice for c in group])
+
+    @property
     def phrases(self) -> list[str]:
         """Each label as running text: its name without the group, then its description."""
         return [

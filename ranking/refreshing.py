@@ -1,23 +1,23 @@
 """The one way from scores and answers to suggestions, order and estimates, for the library and the app.
 
-It does no learning and keeps no state. What must be remembered comes back as `first` and `journal`.
+It does no learning and keeps no state. What must be remembered comes back as `first`, `journal` and `shown`.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ranking import estimates
-from ranking.estimates.calibration import has_evidence, spot_check_share
-from ranking.history import FirstLabels, Journal, Keys
+from ranking.estimates.calibration import has_evidence
+from ranking.history import FirstLabels, Journal, KeptLabels, Keys
 from ranking.joint import routing
 from ranking.joint.costs import Costs
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
-from ranking.spot_checks import Draws, offer, with_spot_checks
-from ranking.standing import Standing, assess
+from ranking.spot_checks import Draws, offer, share_due
+from ranking.standing import DrawnRows, Standing, assess
 from ranking.suggestions import Suggestions, vote
 
 Rows = Sequence[int] | np.ndarray
@@ -28,7 +28,7 @@ class Overview:
     """`routing` divides the documents by the costs. It is None without costs, or evidence to act on them.
 
     `head` has the first rows to review, among them the `spot_checks`. `first_labels` is bool (documents,
-    labels): each one's first suggestion. Hand `first` and `journal` to the next refresh.
+    labels): each one's first suggestion. Hand `first`, `journal` and `shown` to the next refresh.
     """
 
     standing: Standing
@@ -36,8 +36,10 @@ class Overview:
     head: np.ndarray
     spot_checks: np.ndarray
     first_labels: sparse.csr_array
+    has_sources: bool
     first: FirstLabels
     journal: Journal
+    shown: KeptLabels
 
     def queue(self, count: int, *, paying_only: bool = False) -> np.ndarray:
         """Up to `count` rows in the order of review, one for each group of duplicates.
@@ -55,7 +57,7 @@ class Overview:
 
     def quality(self) -> estimates.Quality | None:
         """All that a dashboard shows; None while there is too little evidence."""
-        return estimates.quality(self.standing, self.first_labels)
+        return estimates.quality(self.standing, self.first_labels, has_examples=not self.has_sources)
 
 
 def refresh(
@@ -67,6 +69,7 @@ def refresh(
     keys: Keys | None = None,
     first: FirstLabels | None = None,
     journal: Journal | None = None,
+    shown: KeptLabels | None = None,
     copies: np.ndarray | None = None,
     sources: Sequence[Suggestions] = (),
     leased: Rows = (),
@@ -84,43 +87,67 @@ def refresh(
     keys = keys or Keys.counted(*scores.shape)
     skipped = np.asarray(skipped, np.int64)
     held = np.union1d(np.asarray(leased, np.int64), skipped)
-    imported = vote(sources, scheme) if sources and method.learner == "auto" else None
+    imported = vote(sources, scheme) if sources else None
+    has_begun = len(answers.rows) > answers.examples
+    incumbent = _incumbent(shown, imported, keys) if has_begun and shown else imported
+    defers = method.learner == "auto" and not calibrated
+    standing = assess(scores, answers, scheme, method, copies=copies, incumbent=incumbent if defers else None)
     taken = Draws.taken_up(journal, keys, answers.rows, held)
-    standing = assess(scores, answers, scheme, method, copies=copies, imported=imported)
-    standing = with_spot_checks(standing, taken, skipped)
+    standing = replace(
+        standing, checks=DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))
+    )
 
     divided = None
     if costs is not None and (calibrated or has_evidence(standing)):
         divided = routing.for_profit(standing, costs, lengths)
         standing = divided.standing if for_profit else standing
     checks = method.order == "auto" and not calibrated
-    head, offered = offer(standing, held, spot_check_share(standing) if checks else 0)
+    head, offered = offer(standing, held, share_due(standing) if checks else 0)
     draws = taken + offered
     journal = Journal(keys.document_ids[draws.rows], draws.chances, draws.places, len(answers.rows))
 
     # Until the first review, a newer model's suggestions replace the first ones.
-    if first and len(standing.waiting) < len(standing.pool):
+    if first and has_begun:
         labels, is_new = first.recall(keys)
     else:
         labels, is_new = sparse.csr_array(scores.shape, dtype=bool), np.ones(scores.shape[0], bool)
     if is_new.any():
-        labels = labels + _first_suggestions(standing, vote(sources, scheme) if sources else None, is_new)
+        labels = labels + _first_suggestions(standing, imported, is_new)
     if not first or (is_new.any() and not _holds(first, keys, labels)):
         first = FirstLabels(keys.document_ids, keys.label_ids, labels)
-    return Overview(standing, divided, head, offered.rows, labels, first, journal)
+    waiting = standing.waiting
+    shown = KeptLabels(keys.document_ids[waiting], keys.label_ids, standing.decided[waiting])
+    return Overview(standing, divided, head, offered.rows, labels, bool(imported), first, journal, shown)
+
+
+def _incumbent(shown: KeptLabels, imported: Suggestions | None, keys: Keys) -> Suggestions:
+    """The labels that were shown, and for a document that is new to the queue, any that were imported."""
+    labels, is_new = shown.recall(keys)
+    shares, given = labels.astype(np.float32), ~is_new
+    if imported:
+        shares, given = shares + _only(is_new, imported.chances), given | imported.given
+    return Suggestions("shown", given, labels, shares)
 
 
 def _first_suggestions(
     standing: Standing, imported: Suggestions | None, wanted: np.ndarray
 ) -> sparse.csr_array:
-    """In the `wanted` rows, the imported suggestion where there is one, else our own."""
-    ours = wanted & ~imported.given if imported else wanted
-    waits = np.zeros(len(wanted), bool)
-    waits[standing.waiting] = True
-    # A document answered before it was ever ranked takes the model's held-out view.
-    parts = [(standing.decided, ours & waits), (standing.scores.kept > 0.5, ours & ~waits)]
-    parts += [(imported.said, wanted)] if imported else []
-    return sparse.csr_array(sum(sparse.diags_array(rows, dtype=bool) @ labels for labels, rows in parts))
+    """In the `wanted` rows, the imported suggestion where there is one, else our own.
+
+    A document that was answered before it was ever ranked takes the model's held-out view.
+    """
+    rows = np.concatenate([standing.waiting, standing.answers.rows])
+    ours = sparse.vstack([standing.decided[standing.waiting], standing.held_out], "csr")[np.argsort(rows)]
+    if not imported:
+        return _only(wanted, ours)
+    # Where sources disagree, the label that we chose among theirs is the first.
+    theirs = imported.given & (imported.chances.sum(1) == (imported.chances == 1).sum(1))
+    return _only(wanted & ~theirs, ours) + _only(wanted & theirs, imported.said)
+
+
+def _only(rows: np.ndarray, cells: sparse.csr_array) -> sparse.csr_array:
+    """`cells`, with the rows that are not marked left empty."""
+    return sparse.csr_array(sparse.diags_array(rows, dtype=bool) @ cells)
 
 
 def _holds(first: FirstLabels, keys: Keys, labels: sparse.csr_array) -> bool:

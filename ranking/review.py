@@ -14,7 +14,7 @@ from ranking import duplicates, estimates, inputs
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
 from ranking.features import featurize
-from ranking.history import FirstLabels, Journal
+from ranking.history import FirstLabels, Journal, KeptLabels
 from ranking.joint.costs import Costs
 from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import route
@@ -48,6 +48,7 @@ class Review:
     _overview: Overview | None
     _first: FirstLabels | None = None
     _journal: Journal | None = None
+    _shown: KeptLabels | None = None
 
     def __init__(
         self,
@@ -225,6 +226,7 @@ class Review:
                 self.method,
                 first=self._first,
                 journal=self._journal,
+                shown=self._shown,
                 copies=self._shared,
                 sources=self._shard.sources,
                 leased=[row for row in self._handed_out if row not in self._reviews],
@@ -233,7 +235,11 @@ class Review:
                 lengths=self._lengths,
                 calibrated=isinstance(self._own, OwnProbabilities),
             )
-            self._first, self._journal = self._overview.first, self._overview.journal
+            self._first, self._journal, self._shown = (
+                self._overview.first,
+                self._overview.journal,
+                self._overview.shown,
+            )
         return self._overview
 
     def _answers(self) -> Answers:
@@ -282,6 +288,7 @@ class Review:
         if self._scores is None or not self.method.learns_from_reviews(self._examples):
             return
         if retrain_due(self._fitted_on, len(self._answers().rows)):
+            self._shown = self.overview.shown  # What the new model has to beat.
             self._scores = self._overview = None
 
 

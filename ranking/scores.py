@@ -65,6 +65,11 @@ class Scores:
         values = self.kept.data - np.repeat(self.rest, np.diff(self.kept.indptr))
         return sparse.csr_array((values, self.kept.indices, self.kept.indptr), self.shape)
 
+    def doubt(self) -> np.ndarray:
+        """The variance of each document's number of wrong labels, (documents,)."""
+        kept = self.kept
+        return sparse.csr_array((kept.data * (1 - kept.data), kept.indices, kept.indptr), self.shape).sum(1)
+
     def totals(self) -> np.ndarray:
         """The expected number of documents of each label, float64 (labels,)."""
         excess = self.excess()

@@ -1,15 +1,15 @@
 """Spot checks: documents drawn at random into the queue, to show what the unread ones are like."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from ranking.history import Journal, Keys
 from ranking.standing import Standing
 
 HEAD = 1000  # The places of the queue that get spot checks.
+FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.3, 0.015, 12
 TAKEN = -1
 SLACK = 10  # An offer answered from further down than people have got was looked up, not served.
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at any share.
@@ -38,12 +38,11 @@ class Draws:
         return Draws(*map(np.concatenate, pairs))
 
 
-def with_spot_checks(standing: Standing, taken: Draws, skipped: np.ndarray) -> Standing:
-    """The standing, knowing which of its answers were spot checks, and which checks were skipped."""
-    chances = np.zeros(standing.scores.shape[0])
-    chances[taken.rows] = taken.chances
-    passed = np.intersect1d(np.intersect1d(taken.rows, skipped), standing.waiting)
-    return replace(standing, drawn=chances[standing.answers.rows], skipped=passed)
+def share_due(standing: Standing) -> float:
+    """The share of the next reviews to draw: most at first, and the more the stranger the examples are."""
+    return LEAST_SHARE + FIRST_SHARE * standing.strange**1.5 / (
+        1 + np.count_nonzero(standing.drawn) / HALVED_AFTER
+    )
 
 
 def offer(standing: Standing, held: np.ndarray, share: float) -> tuple[np.ndarray, Draws]:
@@ -82,10 +81,7 @@ def _draw(standing: Standing, held: np.ndarray, count: int) -> tuple[list[int], 
         rows = rows[standing.copies[rows] == rows]
     if not count or not len(rows):
         return [], []
-    kept = standing.scores.kept
-    spread = np.sqrt(
-        sparse.csr_array((kept.data * (1 - kept.data), kept.indices, kept.indptr), kept.shape).sum(1)
-    )
+    spread = np.sqrt(standing.scores.doubt())
     weights = spread[rows] + spread[rows].mean() + 1e-9
     rng = np.random.default_rng([standing.method.seed, int(np.count_nonzero(standing.drawn))])
     lots = rng.exponential(size=len(spread))[rows] / weights

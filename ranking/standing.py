@@ -2,17 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from ranking.decisions import decide, expected_gains, likeliest
+from ranking.decisions import decide, expected_gains, lean, likeliest
 from ranking.problem import Answers, Method, Scheme
 from ranking.published import orders
+from ranking.resemblance import strangeness
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
 
 VARIED_UNTIL = 50
+COMPARED = 5000  # Examples, and as many documents of the pool.
+# The log-odds by which a model must prefer a change. Like its error, they fall as answers grow.
+MARGIN, MARGIN_FADES = 1.0, 10
+AS_GIVEN = 16.0  # A margin that no probability overcomes.
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnRows:
+    """The `rows` that were drawn at random, the `chances` with which they were, and the rows `skipped`."""
+
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    chances: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    skipped: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +37,8 @@ class Standing:
     `decided` is bool (documents, labels): the answer where there is one, else the suggestion. `pool` has
     the rows that are not examples and `waiting` those of them without an answer, both ascending. `gain`
     is parallel to `waiting`: the expected rise in F from reviewing that row alone. `priority`, also
-    parallel, takes its place in the ranking unless it is None.
+    parallel, takes its place in the ranking unless it is None. `strange` is how unlike the pool the
+    examples are, from 0 to 1.
     """
 
     scores: Scores
@@ -35,8 +51,35 @@ class Standing:
     gain: np.ndarray
     copies: np.ndarray | None = None
     priority: np.ndarray | None = None
-    drawn: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    skipped: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    strange: float = 1.0
+    checks: DrawnRows = field(default_factory=DrawnRows)
+
+    @cached_property
+    def drawn(self) -> np.ndarray:
+        """For each answer, the chance with which it was drawn as a spot check, or 0."""
+        chances = np.zeros(self.scores.shape[0])
+        chances[self.checks.rows] = self.checks.chances
+        return chances[self.answers.rows]
+
+    @cached_property
+    def skipped(self) -> np.ndarray:
+        """The rows of the spot checks that were skipped and still wait."""
+        return self.checks.skipped[np.isin(self.checks.skipped, self.waiting)]
+
+    @cached_property
+    def counts_once(self) -> np.ndarray:
+        """For each answer, False if it only repeats that of a duplicate."""
+        return _distinct(self.answers, self.copies)
+
+    @property
+    def reviews(self) -> int:
+        return int(self.counts_once[self.answers.examples :].sum())
+
+    @cached_property
+    def held_out(self) -> sparse.csr_array:
+        """For each answer, what the model suggests without having seen it."""
+        nothing = np.zeros(self.scores.shape[1])
+        return decide(self.scores[self.answers.rows], nothing, self.scheme, self.method)
 
     def labels(self, rows: slice | Sequence[int] | np.ndarray) -> np.ndarray:
         """Bool (len(rows), labels)."""
@@ -58,9 +101,13 @@ def assess(
     method: Method,
     *,
     copies: np.ndarray | None = None,
-    imported: Suggestions | None = None,
+    incumbent: Suggestions | None = None,
 ) -> Standing:
-    """Decides and ranks. `copies` gives each row the row that stands for its duplicates."""
+    """Decides and ranks. `copies` gives each row the row that stands for its duplicates.
+
+    `incumbent` has the labels that stand now, in its `chances`. The model replaces them only by a margin,
+    which shrinks as evidence grows. Before the first review it does not replace them at all.
+    """
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
         raise ValueError(f"The scores and the answers must have the scheme's {len(scheme.names)} labels")
     unanswered = np.ones(scores.shape[0], bool)
@@ -70,10 +117,16 @@ def assess(
     waiting = np.flatnonzero(unanswered)
 
     open_scores, reviewed = scores[waiting], answers.labels[answers.examples :].sum(0)
-    suggested = decide(open_scores, reviewed, scheme, method)
-    if imported and len(waiting) == len(pool):
-        ours = sparse.diags_array(~imported.given[waiting], dtype=bool) @ suggested
-        suggested = (ours + imported.said[waiting]).tocsr()
+    strange = strangeness(
+        *(scores[rows[:: len(rows) // COMPARED + 1]] for rows in (answers.rows[: answers.examples], pool))
+    )
+    leaning = None
+    if incumbent:
+        reviews = _distinct(answers, copies)[answers.examples :].sum()
+        evidence = reviews + answers.examples * (1 - strange)
+        margin = MARGIN / np.sqrt(1 + evidence / MARGIN_FADES) if reviews else AS_GIVEN
+        leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
+    suggested = decide(open_scores, reviewed, scheme, method, leaning)
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
     (said_rows, said_columns), (given_rows, given_columns) = suggested.nonzero(), answers.labels.nonzero()
@@ -83,7 +136,7 @@ def assess(
     priority = orders.priority(scores, answers, scheme, method, waiting, suggested)
     if priority is None:
         priority = _varied(later_gain, open_scores, len(answers.rows))
-    return Standing(scores, answers, scheme, method, decided, pool, waiting, gain, copies, priority)
+    return Standing(scores, answers, scheme, method, decided, pool, waiting, gain, copies, priority, strange)
 
 
 def doubtful(standing: Standing, count: int) -> np.ndarray:
@@ -99,6 +152,16 @@ def doubtful(standing: Standing, count: int) -> np.ndarray:
         against = np.abs(answers.labels[part] - standing.scores.dense(rows[part])) * known[part]
         doubt[part] = against.max(1, initial=0)
     return rows[_largest(doubt, count)]
+
+
+def _distinct(answers: Answers, copies: np.ndarray | None) -> np.ndarray:
+    """Of duplicates, the answer of the row that stands for them if it has one, else the first."""
+    if copies is None:
+        return np.ones(len(answers.rows), bool)
+    groups, counts = copies[answers.rows], np.zeros(len(answers.rows), bool)
+    order = np.argsort(groups != answers.rows, kind="stable")
+    counts[order[np.unique(groups[order], return_index=True)[1]]] = True
+    return counts
 
 
 def _varied(gain: np.ndarray, scores: Scores, answered: int) -> np.ndarray:

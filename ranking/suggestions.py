@@ -80,16 +80,15 @@ def silent(name: str, shape: tuple[int, int]) -> Suggestions:
 
 
 def vote(sources: Sequence[Suggestions], scheme: Scheme) -> Suggestions:
-    """What most of the sources say, with each label's share of their votes. The earlier one wins a tie."""
-    weights = [1 + 0.5 ** (place + 8) for place in range(len(sources))]
-    cast = sum(weight * source.given for weight, source in zip(weights, sources, strict=True))
-    votes = sum(weight * source.said for weight, source in zip(weights, sources, strict=True))
-    shares = sparse.csr_array(sparse.diags_array(1 / np.maximum(cast, 1)) @ votes, dtype=np.float32)
-    shares.sort_indices()
+    """What at least half of the sources say, or most in a single choice. `chances` has the votes' shares."""
+    cast = np.array([source.given for source in sources]).sum(0).astype(np.float32)
+    votes = sum(source.said.astype(np.float32) for source in sources)
+    shares = sparse.csr_array(sparse.diags_array(1 / cast.clip(1)) @ votes).sorted_indices()
     row, column = shares.nonzero()
-    said = shares.data > 0.5
+    said = shares.data >= 0.5
     for group in scheme.single_choice:
-        best, inside = np.array(group)[likeliest(shares[:, list(group)])], np.isin(column, group)
-        said[inside] = (column == best[row])[inside]
+        most, inside = np.zeros(len(cast), np.float32), np.isin(column, group)
+        np.maximum.at(most, row[inside], shares.data[inside])
+        said[inside] = (shares.data == most[row])[inside]
     labels = sparse.csr_array((said[said], (row[said], column[said])), shares.shape)
-    return Suggestions("vote", np.asarray(cast) > 0, labels, shares)
+    return Suggestions("vote", cast > 0, labels, shares)

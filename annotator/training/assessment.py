@@ -13,14 +13,14 @@ from django.utils import timezone
 from annotator.quality.costs.terms import CostTerms, costs_of
 from annotator.training import artefacts
 from annotator.training.inputs import RunInputs
-from annotator.training.models import Baseline, Run, SpotChecks, StoredShard, is_current
+from annotator.training.models import Baseline, Run, SpotChecks, StoredShard, is_current, ranking_of
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
 from annotator.training.shards import ScoredRows, scores_of
 from corpus.errors import Refusal
 from corpus.models import Project
 from ranking import storage
-from ranking.history import FirstLabels, Journal
+from ranking.history import FirstLabels, Journal, KeptLabels
 from ranking.joint.routing import Routing
 from ranking.refreshing import Overview, refresh
 from ranking.standing import Standing
@@ -55,6 +55,9 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     leased += project.assignments.values_list("document", flat=True)
     skipped = inputs.rows_of(project.skips.values_list("document", flat=True).distinct())
     first = recall(FirstLabels, Baseline.objects.filter(project=project).values_list("labels", flat=True))
+    shown = None
+    with suppress(artefacts.ArtefactMissing):
+        shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
     overview = refresh(
         scored.scores,
         inputs.answers(),
@@ -62,6 +65,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         inputs.method,
         keys=inputs.keys,
         first=first,
+        shown=shown,
         journal=recall(Journal, SpotChecks.objects.filter(project=project).values_list("journal", flat=True)),
         copies=inputs.copies,
         sources=scored.sources,

@@ -67,6 +67,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             raise
         return False
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", all_suggestions(assessment, head))
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-shown", overview.shown)
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:
             return False

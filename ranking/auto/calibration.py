@@ -10,23 +10,40 @@ from scipy.special import expit
 CELLS_AT_ONCE = 200_000
 EASY = 0.03  # Negatives that the prior finds less likely than this are thinned out, and weighted up.
 LABEL_STIFFNESS = 3.0  # The precision of the prior on each label's departure from the shared weights.
-BIAS_SPREAD = 3.0
+EXAMPLES_APART = 0.45  # How far wholly strange examples may differ from the pool, in spreads of the prior.
 
 Signals = dict[str, np.ndarray]  # Each of shape (texts, labels), or one that broadcasts to it.
 
 
 @dataclass(frozen=True)
 class Prior:
-    """Each signal's weight before any answer, and the precision with which it is held.
+    """Each signal's weight before any answer. Its standard deviation is 1, or as in `spreads`.
 
-    The first signal is the constant 1. Those named in `by_label` may weigh differently for each label.
-    `scale_spread` is the standard deviation of a factor that stretches all the weights together.
+    Those named in `by_label` may weigh differently for each label. `scale_spread` is the standard
+    deviation of a factor that stretches all the weights together.
     """
 
     weights: Mapping[str, float]
-    stiffness: float
+    spreads: Mapping[str, float]
     by_label: tuple[str, ...] = ()
-    scale_spread: float = 0.5
+    scale_spread: float = 0.3
+
+    @property
+    def precision(self) -> np.ndarray:
+        mean = np.array(list(self.weights.values()))
+        own = np.diag([self.spreads.get(name, 1.0) ** 2 for name in self.weights])
+        return np.linalg.inv(own + self.scale_spread**2 * np.outer(mean, mean))
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """`labels` and `known` are bool (texts, labels). The first texts are `examples`, and this `strange`."""
+
+    labels: np.ndarray
+    known: np.ndarray
+    seed: int = 0
+    examples: int = 0
+    strange: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,30 +60,26 @@ class Calibrator:
         return total
 
     @classmethod
-    def fit(
-        cls,
-        signals: Callable[[slice], Signals],
-        labels: np.ndarray,
-        known: np.ndarray,
-        prior: Prior,
-        seed: int,
-    ) -> Self:
-        """The most probable coefficients given `prior`, which is the result when nothing is known.
+    def at(cls, prior: Prior, label_count: int) -> Self:
+        weights = np.array(list(prior.weights.values()), np.float32)
+        return cls(tuple(prior.weights), np.repeat(weights[:, None], label_count, 1))
 
-        `signals` gives held-out signals for some rows of `labels`, which like `known` is bool.
-        """
-        names, mean = tuple(prior.weights), np.array(list(prior.weights.values()))
-        start = cls(names, np.repeat(mean[:, None], labels.shape[1], 1).astype(np.float32))
-        if not known.any():
+    @classmethod
+    def fit(cls, signals: Callable[[slice], Signals], lessons: Lessons, prior: Prior) -> Self:
+        """The most probable coefficients for the pool. `signals` has held-out ones for rows of `lessons`."""
+        labels = lessons.labels
+        start, names = cls.at(prior, labels.shape[1]), tuple(prior.weights)
+        if not lessons.known.any():
             return start
-        x, y, weight, column = _sample(start, signals, labels, known, np.random.default_rng(seed))
+        x, y, weight, row, column = _sample(start, signals, lessons)
+        mean, precision, design = start.coefficients[:, 0], prior.precision, x
+        if lessons.strange:
+            # Strange examples get further weights of their own, so that a few reviews can overrule them.
+            design = np.hstack([x, x * (row < lessons.examples)[:, None] * EXAMPLES_APART * lessons.strange])
+            precision = np.kron(np.eye(2), precision)
+        shared = logistic(design, y, weight, x @ mean, precision)
 
-        # The prior is surer of the signals' proportions than of their overall scale or the base rate.
-        covariance = np.eye(len(mean)) / prior.stiffness + prior.scale_spread**2 * np.outer(mean, mean)
-        covariance[0, 0] += BIAS_SPREAD**2
-        shared = mean + logistic(x, y, weight, x @ mean, np.linalg.inv(covariance))
-
-        coefficients, odds = np.repeat(shared[:, None], labels.shape[1], 1), x @ shared
+        coefficients, odds = start.coefficients + shared[: len(names), None], x @ mean + design @ shared
         own = [i for i, name in enumerate(names) if name in prior.by_label]
         order, precision = np.argsort(column, kind="stable"), LABEL_STIFFNESS * np.eye(len(own))
         ends = np.cumsum(np.bincount(column, minlength=labels.shape[1]))
@@ -83,21 +96,17 @@ def row_slices(shape: tuple[int, ...]) -> list[slice]:
 
 
 def _sample(
-    prior: Calibrator,
-    signals: Callable[[slice], Signals],
-    labels: np.ndarray,
-    known: np.ndarray,
-    rng: np.random.Generator,
+    prior: Calibrator, signals: Callable[[slice], Signals], lessons: Lessons
 ) -> tuple[np.ndarray, ...]:
-    """Pairs to learn from: their signals, answers, weights and columns."""
-    parts = []
+    """Pairs to learn from: their signals, answers, weights, rows and columns."""
+    parts, labels, known, rng = [], lessons.labels, lessons.known, np.random.default_rng(lessons.seed)
     for rows in row_slices(labels.shape):
         found, y = signals(rows), labels[rows]
         rate = (expit(prior.log_odds(found)) / EASY).clip(min(1, 30_000 / labels.size), 1)
         rate = np.where(y, 1, rate * min(1, 20_000 / len(labels)))
         cells = np.nonzero(known[rows] & (rng.random(y.shape, np.float32) < rate))
         x = np.column_stack([np.broadcast_to(found[name], y.shape)[cells] for name in prior.names])
-        parts.append((x.astype(float), y[cells], 1 / rate[cells], cells[1]))
+        parts.append((x.astype(float), y[cells], 1 / rate[cells], rows.start + cells[0], cells[1]))
     return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
 
 

@@ -1,18 +1,23 @@
 """The experts and the calibrator of their evidence, fitted together."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, log_expit, softmax
 
-from ranking.auto.calibration import Calibrator, Signals, row_slices
+from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
 from ranking.auto.experts import Experts
 from ranking.auto.panel import Panel, fit_experts
-from ranking.auto.priors import prior
+from ranking.auto.priors import MANY, prior
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Points
 from ranking.problem import Scheme
+from ranking.resemblance import strangeness
+from ranking.scores import Scores
+
+PROBED = 500  # Texts of the pool that the examples are compared with.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,7 @@ class Classifier:
     counts: np.ndarray
     asked: np.ndarray
     calibrator: Calibrator
+    strange: float = 0.0
 
     def log_odds(self, points: Points) -> np.ndarray:
         """For texts that were not learnt from, (texts, labels)."""
@@ -39,17 +45,20 @@ class Classifier:
     def fit(
         cls,
         points: Points,
-        labels: np.ndarray,
-        known: np.ndarray,
+        lessons: Lessons,
         names: Names,
         scheme: Scheme,
-        seed: int,
-        progress: Callable[[float], object],
+        progress: Callable[[float], object] = float,
+        *,
+        others: Points,
+        guesses: np.ndarray | None = None,
     ) -> tuple[Self, np.ndarray]:
-        """The classifier, and held-out log-odds for `points`.
+        """The classifier, and held-out log-odds for `points` and then for `others` of the pool.
 
-        Rows of `labels` beyond those of `known` are guesses: they teach the experts, never the calibrator.
+        `points` are those of `lessons`, then those of `guesses`. Guesses teach only the experts.
         """
+        known = lessons.known
+        labels = lessons.labels if guesses is None else np.vstack([lessons.labels, guesses])
         # Each label's name is one more example of it, which matters while it has few others.
         targets = np.vstack([labels, np.eye(len(scheme.names), dtype=bool)])
         usable = np.pad(known, ((0, len(targets) - len(known)), (0, 0)), constant_values=True)
@@ -57,14 +66,29 @@ class Classifier:
 
         answered = labels & np.pad(known, ((0, len(labels) - len(known)), (0, 0)))
         counts, asked = answered.sum(0, dtype=np.float32), known.sum(0, dtype=np.float32)
-        # A text should be left out of its labels' counts, but where counts are alike that gives them away.
-        uneven = len(counts) >= 10 and np.log1p(counts).std() > 0.6
 
         def held_out(rows: slice) -> Signals:
             found = evidence(rows) | names.match(points[rows])
-            return signals(found, counts - answered[rows] if uneven else counts, asked, scheme)
+            return signals(found, counts - answered[rows] if len(counts) >= MANY else counts, asked, scheme)
+
+        def odds(calibrator: Calibrator) -> np.ndarray:
+            return np.concatenate([calibrator.log_odds(held_out(rows)) for rows in row_slices(labels.shape)])
 
         start = prior(len(counts), points.meaning.shape[1] > 0)
-        calibrator = Calibrator.fit(held_out, labels[: len(known)], known, start, seed)
-        odds = np.concatenate([calibrator.log_odds(held_out(rows)) for rows in row_slices(labels.shape)])
-        return cls(scheme, names, experts, counts, asked, calibrator), odds
+        fitted = cls(scheme, names, experts, counts, asked, Calibrator.fit(held_out, lessons, start))
+        if guesses is None and 0 < lessons.examples < len(known):
+            seen, step = odds(fitted.calibrator), len(others) // PROBED + 1
+            pool = np.concatenate([seen[lessons.examples :: step], fitted.log_odds(others[::step])])
+            strange = strangeness(
+                *(Scores.of(probabilities(x, scheme)) for x in (seen[: lessons.examples], pool))
+            )
+            calibrator = Calibrator.fit(held_out, replace(lessons, strange=strange), start)
+            fitted = replace(fitted, calibrator=calibrator, strange=strange)
+        return fitted, np.concatenate([odds(fitted.calibrator), fitted.log_odds(others)])
+
+
+def probabilities(odds: np.ndarray, scheme: Scheme) -> np.ndarray:
+    p = expit(odds)
+    for group in scheme.single_choice:
+        p[:, group] = softmax(log_expit(odds[:, group]), axis=1)
+    return p

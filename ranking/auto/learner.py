@@ -1,12 +1,12 @@
 """The default learner, put together: place the texts, fit a classifier, then draw on the other texts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, log_expit, softmax
 
-from ranking.auto.classifier import Classifier
+from ranking.auto.calibration import Lessons
+from ranking.auto.classifier import Classifier, probabilities
 from ranking.auto.priors import MANY
 from ranking.auto.space import Names, Points, Space
 from ranking.auto.trust import Trust
@@ -14,7 +14,6 @@ from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores, affordable
 from ranking.shards import Shard, gather
-from ranking.suggestions import vote
 
 SAMPLE = 6000  # Texts drawn from the whole corpus, to learn what is usual in it.
 SURE = 0.6  # A text with fewer wrong labels expected than this can serve as an example.
@@ -38,10 +37,10 @@ class AutoScorer:
         points, scheme = self.space.place(shard), self.classifier.scheme
         odds = self.classifier.log_odds(points)
         if self.trust and shard.sources:
-            odds = self.trust.revise(odds, points, vote(shard.sources, scheme))
-        p = _probabilities(odds, scheme)
+            odds = self.trust.revise(odds, points, shard.sources)
+        p = probabilities(odds, scheme)
         if self.pupil:
-            p = (p + _probabilities(self.pupil.log_odds(points), scheme)) / 2
+            p = (p + probabilities(self.pupil.log_odds(points), scheme)) / 2
         return p
 
 
@@ -59,7 +58,8 @@ def learn(
     candidates = np.concatenate([answers.rows, drawn])
     first = np.sort(np.unique(copies[candidates], return_index=True)[1])  # One text for each group.
     rows, taught = candidates[first], first[first < len(answers.rows)]
-    labels, known, count = answers.labels[taught], answers.known[taught], len(taught)
+    count, examples = len(taught), int((taught < answers.examples).sum())
+    lessons = Lessons(answers.labels[taught], answers.known[taught], method.seed, examples)
 
     sample, phrases = gather(shards, rows), Shard(featurize(scheme.phrases), label_embeddings)
     space = Space.of(sample, phrases.features)
@@ -67,19 +67,23 @@ def learn(
     del sample
     progress(0.1)
 
-    answered = points.leading(count)
     classifier, odds = Classifier.fit(
-        answered, labels, known, names, scheme, method.seed, lambda done: progress(0.1 + 0.7 * done)
+        points.leading(count),
+        lessons,
+        names,
+        scheme,
+        lambda done: progress(0.1 + 0.7 * done),
+        others=points[count:],
     )
-    odds, trust, pupil = np.concatenate([odds, classifier.log_odds(points[count:])]), None, None
+    lessons, trust, pupil = replace(lessons, strange=classifier.strange), None, None
     if any(source.given.any() for source in sources):
-        trust, odds = Trust.fit(odds, points, vote(sources, scheme), labels, known, scheme, method.seed)
-    p = _probabilities(odds, scheme)
+        trust, odds = Trust.fit(odds, points, sources, lessons, names, scheme)
+    p = probabilities(odds, scheme)
 
-    if not trust and (self_taught := _self_teach(classifier, points, p, labels, known, method.seed)):
+    if not trust and (self_taught := _self_teach(classifier, points, p, lessons)):
         pupil, odds = self_taught
         # Not for the answers: each shaped the guesses near it, so it reaches the pupil even when left out.
-        p[count:] = (p[count:] + _probabilities(odds[count:], scheme)) / 2
+        p[count:] = (p[count:] + probabilities(odds[count:], scheme)) / 2
 
     covered, place = np.concatenate([answers.rows, rows[count:]]), np.zeros(len(copies), int)
     place[copies[rows]] = np.arange(len(rows))
@@ -89,30 +93,22 @@ def learn(
 
 
 def _self_teach(
-    teacher: Classifier, points: Points, p: np.ndarray, labels: np.ndarray, known: np.ndarray, seed: int
+    teacher: Classifier, points: Points, p: np.ndarray, lessons: Lessons
 ) -> tuple[Classifier, np.ndarray] | None:
     """Where most texts are clear they show the shape of each label, so a pupil learns from them as well.
 
     Gives the pupil and its held-out log-odds for `points`, or None where it would not help.
     """
-    count = len(labels)
-    if count not in SELF_TAUGHT or labels.shape[1] < MANY:
+    count = len(lessons.labels)
+    if count not in SELF_TAUGHT or p.shape[1] < MANY:
         return None
     sure = count + np.flatnonzero(np.minimum(p[count:], 1 - p[count:]).sum(1) < SURE)
     if len(sure) <= (len(p) - count) / 2:
         return None
     used = np.concatenate([np.arange(count), sure[:GUESSES]])
-    guessed, odds = np.vstack([labels, p[used[count:]] > 0.5]), np.empty_like(p)
-    pupil, odds[used] = Classifier.fit(
-        points[used], guessed, known, teacher.names, teacher.scheme, seed, float
-    )
+    guessed, odds = p[used[count:]] > 0.5, np.empty_like(p)
     rest = np.setdiff1d(np.arange(len(p)), used)
-    odds[rest] = pupil.log_odds(points[rest])
+    pupil, odds[np.concatenate([used, rest])] = Classifier.fit(
+        points[used], lessons, teacher.names, teacher.scheme, guesses=guessed, others=points[rest]
+    )
     return pupil, odds
-
-
-def _probabilities(odds: np.ndarray, scheme: Scheme) -> np.ndarray:
-    p = expit(odds)
-    for group in scheme.single_choice:
-        p[:, group] = softmax(log_expit(odds[:, group]), axis=1)
-    return p

@@ -54,10 +54,11 @@ def forecast(standing: Standing) -> Forecast | None:
     return look_ahead(beliefs) if beliefs else None
 
 
-def quality(standing: Standing, first: sparse.csr_array) -> Quality | None:
+def quality(standing: Standing, first: sparse.csr_array, *, has_examples: bool = False) -> Quality | None:
     """None while there is too little evidence.
 
     `first` is bool (documents, labels): the first suggestion that each document had. It defines E(0).
+    With `has_examples`, the same model's held-out view of the examples is in their rows.
     """
     if not (beliefs := _beliefs(standing)):
         return None
@@ -68,7 +69,7 @@ def quality(standing: Standing, first: sparse.csr_array) -> Quality | None:
         recall=overall(table, method, "recall"),
         errors=summarise((table.fp + table.fn).sum(1)),
         labels=by_label(table, standing.scheme.names, method),
-        curve=curve(beliefs, first),
+        curve=curve(beliefs, first, has_examples),
         forecast=look_ahead(beliefs),
     )
 

@@ -28,7 +28,7 @@ class CurvePoint:
     random_er: float
 
 
-def curve(beliefs: Beliefs, first: sparse.csr_array) -> list[CurvePoint]:
+def curve(beliefs: Beliefs, first: sparse.csr_array, has_examples: bool) -> list[CurvePoint]:
     """From no review to all of them. `first` is bool (documents, labels): the first suggestions."""
     method, answers = beliefs.standing.method, beliefs.answers
     suggested = first[beliefs.reviewed]
@@ -40,7 +40,7 @@ def curve(beliefs: Beliefs, first: sparse.csr_array) -> list[CurvePoint]:
     found, removed = (
         _running_count(cells, step, len(steps)) for cells in (answers > suggested, suggested > answers)
     )
-    start, points = beliefs.table(first), []
+    start, points = beliefs.table(first, has_examples=has_examples), []
     for gained, dropped in zip(found, removed, strict=True):
         figure = overall(start + Table(gained, -dropped, -gained), method)
         points.append((figure.low, figure.value, figure.high))

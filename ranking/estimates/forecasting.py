@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ranking import constants
 from ranking.estimates.beliefs import Beliefs, draw_counts
 from ranking.estimates.figures import overall
 from ranking.estimates.tallies import tally
@@ -12,9 +13,7 @@ from ranking.measures import Table, averaged
 SHARES = np.linspace(0, 1, 21) ** 2
 MOST_WORLDS = 160
 
-# Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
-# Where F is low, most errors are ones that no model would learn to avoid.
-LEARNING = 4
+# Factors on what retraining gains. Where F is low, most errors are ones that no model learns to avoid.
 SLOW_USUAL_FAST = np.array([[0.75], [1.0], [1.3]])
 # In the slow case the queue is also a little worse than it looks.
 PACE = np.array([[0.95], [1.0], [1.0]])
@@ -33,7 +32,7 @@ def look_ahead(beliefs: Beliefs) -> Forecast:
         beliefs, np.searchsorted(steps, place[beliefs.groups[standing.waiting]], "right"), len(steps)
     )
     growth = 1 + steps / max(len(standing.answers.rows), 1)
-    power = averaged(beliefs.now, "micro", method.beta).mean() ** LEARNING * SLOW_USUAL_FAST
+    power = averaged(beliefs.now, "micro", method.beta).mean() ** constants.LEARNING * SLOW_USUAL_FAST
     worth = np.minimum(steps * PACE * growth**power, steps[-1])
     worth[:, -1] = steps[-1]
 
@@ -50,8 +49,7 @@ def look_ahead(beliefs: Beliefs) -> Forecast:
 
 def _tables(beliefs: Beliefs, reviewed_by: np.ndarray, steps: int) -> Table:
     """The table at each step, (steps, worlds, labels). `reviewed_by` is each waiting document's step."""
-    claimed, unclaimed = beliefs.split(beliefs.standing.decided)
-    suggested = beliefs.standing.decided[beliefs.standing.waiting]
+    claimed, unclaimed, suggested = beliefs.claimed, beliefs.unclaimed, beliefs.suggested
     claims_seen, cells_seen = np.zeros((2, steps, *claimed.count.shape))
     for step in range(1, steps):
         part = np.flatnonzero(reviewed_by == step)

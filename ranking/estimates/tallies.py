@@ -35,23 +35,21 @@ class Tally:
         return np.log(mean / (1 - mean))
 
 
-def tally(scores: Scores, cells: sparse.csr_array | None = None, weights: np.ndarray | None = None) -> Tally:
-    """Of the `cells` that are set (bool, shaped like `scores`), or of all. `weights` has one a document."""
-    kept, (documents, labels) = scores.kept, scores.shape
-    rest = scores.rest if weights is None else scores.rest * weights
+def tally(scores: Scores, cells: sparse.csr_array | None = None) -> Tally:
+    """Of the `cells` that are set (bool, shaped like `scores`), or of all."""
+    kept, rest, (documents, labels) = scores.kept, scores.rest, scores.shape
     if cells is None:
-        lengths = np.diff(kept.indptr)
-        counted = _count(
-            kept.indices, kept.data, labels, None if weights is None else np.repeat(weights, lengths)
+        counted = _count(kept.indices, kept.data, labels)
+        others = documents - counted.count.sum(1)
+        mass = rest.sum(dtype=np.float64) - np.bincount(
+            kept.indices, np.repeat(rest, np.diff(kept.indptr)), labels
         )
-        others = (documents if weights is None else weights.sum()) - counted.count.sum(1)
-        mass = rest.sum(dtype=np.float64) - np.bincount(kept.indices, np.repeat(rest, lengths), labels)
     else:
         rows, columns = cells.nonzero()
         chance = kept[rows, columns] if len(rows) else np.zeros(0)
-        listed, each = chance > 0, np.ones(len(rows)) if weights is None else weights[rows]
-        counted = _count(columns[listed], chance[listed], labels, each[listed])
-        others = np.bincount(columns[~listed], each[~listed], labels)
+        listed = chance > 0
+        counted = _count(columns[listed], chance[listed], labels)
+        others = np.bincount(columns[~listed], minlength=labels)
         mass = np.bincount(columns[~listed], rest[rows[~listed]], labels)
     # The cells that Scores does not list are the least likely, and share the first band.
     counted.count[:, 0] += others
@@ -59,10 +57,16 @@ def tally(scores: Scores, cells: sparse.csr_array | None = None, weights: np.nda
     return counted
 
 
-def _count(columns: np.ndarray, chance: np.ndarray, labels: int, weights: np.ndarray | None) -> Tally:
+def sided_tally(scores: Scores, claimed: sparse.csr_array, cells: sparse.csr_array | None = None) -> Tally:
+    """With twice the bands: those of the cells that are not `claimed`, then those of the ones that are."""
+    yes = tally(scores, claimed if cells is None else claimed * cells)
+    no = tally(scores, cells) - yes
+    return Tally(np.hstack([no.count, yes.count]), np.hstack([no.mass, yes.mass]))
+
+
+def _count(columns: np.ndarray, chance: np.ndarray, labels: int) -> Tally:
     bounded = np.clip(chance, np.float32(1e-7), np.float32(1 - 1e-6))
     band = np.clip(np.log(bounded / (1 - bounded)) - LOWEST, 0, BANDS - 1).astype(np.intp)
     band += columns * BANDS
-    count = np.bincount(band, weights, labels * BANDS)
-    mass = np.bincount(band, chance if weights is None else chance * weights, labels * BANDS)
+    count, mass = (np.bincount(band, weights, labels * BANDS) for weights in (None, chance))
     return Tally(count.astype(float).reshape(labels, BANDS), mass.astype(float).reshape(labels, BANDS))

@@ -90,7 +90,7 @@ def test_the_simulation_gives_three_heatmaps(capsys, tmp_path):
 @pytest.mark.parametrize(
     ("examples", "arguments", "reason"),
     [
-        (5, [], "needs 20 labelled documents"),
+        (5, [], "needs 30 labelled documents"),
         (30, [], "too little to learn from"),
         (30, ["--missed", "-1"], "cannot be negative"),
         (30, ["--folds", "1"], "from 3 to 200"),

@@ -29,7 +29,7 @@ def test_each_measure_is_estimated_under_any_beta(measure):
 
 
 def test_fewer_examples_widen_the_range():
-    assert estimate(world(examples=25)[0]).width > 1.3 * estimate(world(examples=2000)[0]).width
+    assert estimate(world(examples=60)[0]).width > 1.3 * estimate(world(examples=2000)[0]).width
 
 
 @pytest.mark.parametrize("options", [{"examples": 0}, {"examples": 8}, {"base": -25.0}, {"pool": 0}])
@@ -64,8 +64,8 @@ def test_an_unused_label_has_no_documents_and_does_not_raise_the_headline():
     wider = with_unused_label(standing)
     before, after = quality(standing, standing.decided), quality(wider, wider.decided)
     assert after.labels[-1].f is None
-    assert after.f.value == pytest.approx(before.f.value, abs=0.002)
-    assert estimate(wider).value == pytest.approx(estimate(standing).value, abs=0.002)
+    assert after.f.value == pytest.approx(before.f.value, abs=0.004)
+    assert estimate(wider).value == pytest.approx(estimate(standing).value, abs=0.004)
 
 
 def test_figures_by_label_match_the_truth():

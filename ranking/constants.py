@@ -1,0 +1,82 @@
+"""Every constant that was fitted to data. `python -m benchmarks.priors` fits them all again."""
+
+# The weights from which the calibrators start.
+
+MANY_LABELS = {
+    "one": 1.6,
+    "rate": 0.2,
+    "plenty": -1.3,
+    "root by plenty": 0.7,
+    "log": 2.9,
+    "others": 0.3,
+    "behind": 0.1,
+    "keyword": 0.3,
+    "keyword lead": 0.5,
+    "share": 0.8,
+    "share if scarce": 0.6,
+    "runs": -2.5,
+    "terms": -0.2,
+    "terms root": -1.1,
+    "terms lead": 1.5,
+    "joint": 0.3,
+    "joint root": 1.8,
+    "joint lead": 0.5,
+    "context": 0.0,
+    "context root": 1.1,
+    "context lead": 1.5,
+    "likeness": -0.2,
+    "likeness if scarce": 0.6,
+    "cosine lead": 2.7,
+}
+MANY_LABELS_ON_TERMS = {
+    "one": 0.6,
+    "rate": 0.4,
+    "plenty": -0.9,
+    "root by plenty": 0.7,
+    "log": 2.1,
+    "others": 0.0,
+    "behind": -1.3,
+    "keyword": 0.6,
+    "keyword lead": 0.4,
+    "share": 0.6,
+    "share if scarce": 1.2,
+    "runs": -0.2,
+    "terms": 1.2,
+    "terms root": 1.2,
+    "terms lead": 2.1,
+}
+ONE_QUESTION = {
+    "one": -7.2,
+    "scarce": 3.4,
+    "blend": -0.7,
+    "blend log": 10.7,
+    "blend lead": 2.8,
+    "name alone": 1.1,
+}
+TRUST = {
+    "one": -1.0,
+    "said": 2.5,
+    "others said": -1.2,
+    "graded": 2.5,
+    "said graded": -2.2,
+    "confidence": 1.2,
+    "own": 1.8,
+    "own if said": -0.9,
+    "likeness": 0.3,
+    "echo": 0.9,
+    "echo lead": 0.5,
+    "echo context": 1.4,
+    "twin": 2.7,
+    "translated": 1.7,
+}
+
+# Standard deviations, in log-odds, of the correction that the waiting documents' probabilities need, and of
+# how far the correction among other answers departs from it.
+SPREAD = 0.45
+RARITY_SPREAD = 0.4  # For each factor of e by which a label is rarer than most.
+PICKED_SPREAD = 0.6
+TYPICAL_SPREAD = 0.07
+STRANGE_SPREAD = 0.8
+
+# Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
+LEARNING = 4.0
