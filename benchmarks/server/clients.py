@@ -71,8 +71,9 @@ class Screen(Client):
         self.version, self.label_ids = "", {}
 
     def save_and_next(self) -> bool:
-        answered, ahead = self.cards[:1], {card["id"]: card for card in self.cards[1:]}
-        sent = {"user": self.user, "wanted": 4, "have": list(ahead), "shown": next(iter(ahead), None)}
+        answered, ahead = self.cards[:1], {card["lease"]: card for card in self.cards[1:]}
+        shown = self.cards[1]["id"] if ahead else None
+        sent = {"user": self.user, "wanted": 4, "have": list(ahead), "shown": shown}
         reply = self.post(
             "/review/sync", {**sent, "scheme": self.version, "actions": list(map(self.answer, answered))}
         )
@@ -81,7 +82,7 @@ class Screen(Client):
             self.version, self.label_ids = scheme["version"], {name: pk for pk, name, *_ in scheme["labels"]}
         self.saved += [card["key"] for card in answered]
         self.served += [card["key"] for card in reply["cards"]]
-        known = ahead | {card["id"]: card for card in reply["cards"]}
+        known = ahead | {card["lease"]: card for card in reply["cards"]}
         self.cards = [known[pk] for pk in reply["order"]]
         return bool(self.cards)
 
