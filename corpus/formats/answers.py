@@ -154,7 +154,7 @@ def argilla_flat(record: Cells) -> Cells:
 def argilla(record: Cells, layout: Layout) -> Iterator[Cells]:
     """Only submitted answers count. Where they have no status, the record must be complete."""
     flat = argilla_flat(record)
-    cells = {"annotator": None} | {k: v for k, v in flat.items() if not ARGILLA_KEY.fullmatch(k)}
+    cells = {k: None if ARGILLA_KEY.fullmatch(k) else v for k, v in flat.items()} | {"annotator": None}
     by_person: dict[str, Cells] = {}
     by_agent: dict[str, tuple[dict[str, list[str]], list[Any]]] = {}
     for question in dict.fromkeys(match[1] for match in map(ARGILLA_KEY.fullmatch, flat) if match):
@@ -192,7 +192,7 @@ def rayyan(cells: Cells, layout: Layout) -> Iterator[Cells]:
         share = (votes.count("Included") + votes.count("Maybe") / 2) / len(votes)
         yield {**cells, UNCLEAR: True, "sources": {VOTES: {"relevant": share}}}
     else:
-        yield {"included": int(votes[0] == "Included"), **cells} if votes else cells
+        yield {**cells, "included": int(votes[0] == "Included")} if votes else cells
 
 
 RESTATERS: dict[str, Callable[[Cells, Layout], Iterable[Cells]]] = {

@@ -75,13 +75,13 @@ def label_columns(layout: Layout, sample: Sample) -> list[str]:
     """Only a column's name, a known export or a file of nothing else makes it trusted labels."""
     columns = [column for column in layout.free_columns if not sample.holds_spans(column)]
     named, decision = names.matching(columns, names.LABELS), names.first(columns, names.SCREENING)
+    if named and sample.filled(layout.source_column):
+        return named[:1]
     own = names.matching(columns, layout.known.labels.split())
     if own and (layout.known.lists_labels or not named):
         return own
     if layout.origin in ("label-studio", "argilla"):
         return questions(layout, sample, columns)
-    if named and sample.filled(layout.source_column):
-        return named[:1]
     if replace(layout, label_columns=(decision,)).is_screening:
         return [decision]
     if named:
@@ -158,9 +158,12 @@ def confidences(layout: Layout, sample: Sample) -> dict[str, Any]:
 
 def offered(layout: Layout, sample: Sample) -> dict[str, Any]:
     def may_be_labels(column: str) -> bool:
-        are_few = 1 < len(sample.strings([column])) <= len(sample.filled(column)) / 2
+        different, filled = len({*map(str, sample.filled(column))}), len(sample.filled(column))
+        if different == 1 and filled == len(sample.rows) > 1:
+            return False
+        are_few = 1 < different <= filled / 2 and sample.length(column) > 0 and not layout.is_bibliography
         are_marks = sample.flag_share(column) == 1 or sample.is_probability(column)
-        return are_marks or names.plain(column) in names.GROUPS or (are_few and sample.length(column) > 0)
+        return are_few or are_marks or names.plain(column) in names.GROUPS
 
     columns = (c for c in layout.free_columns if names.plain(c) not in names.NOT_TEXT + names.BOOKKEEPING)
     return {"offered_columns": tuple(filter(may_be_labels, filter(sample.filled, columns)))}

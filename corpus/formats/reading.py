@@ -123,7 +123,7 @@ def read(path: FilePath, layout: Layout, progress: Progress | None = None) -> It
 def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record | BadRow]:
     labels: set[str] = set()
     sources: set[str] = set()
-    limits.check_counts(layout.label_count, 0)
+    limits.check_counts(layout.label_count, len({*layout.suggestion_columns} & {*layout.columns}))
     for item in repeats.merged(open_rows, Interpreter(layout)):
         if isinstance(item, Record):
             labels.update(item.labels or (), *item.sources.values())

@@ -132,6 +132,7 @@ def text_columns(layout: Layout, sample: Sample) -> list[str]:
         return [title, abstract]
     body = max(names.matching(columns, names.BODY), key=sample.length, default="")
     others = [c for c in columns if names.plain(c) not in names.NOT_TEXT and not names.is_models(c)]
+    others = [c for c in others if names.plain(c) not in names.LABELS + names.GROUPS or sample.is_prose(c)]
     # JSON is written by programs, whose longest value is often a code.
     longest = max(filter(sample.has_words if layout.is_json else None, others), key=sample.length, default="")
     # A "comment" or a "description" beside a far longer column is a remark on it.

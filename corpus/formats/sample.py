@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,9 @@ Answers = list[tuple[Suggestions, int]]
 """Each different answer, and how often it was given."""
 
 # Any letter, unless the cell is a date, an address or a path.
-WORDY = re.compile(r"(?![\d/:., T-]+(?:[AP]M|Z|UTC)?$|[!-~]*(?:@|://)[!-~]*$).*?[^\W\d_]", re.DOTALL)
+WORDY = re.compile(
+    r"(?![\d/:., T-]+(?:[AP]M|Z|UTC)?$|[!-~]{0,99}(?:@|://)[!-~]{0,999}$).*?[^\W\d_]", re.DOTALL
+)
 SEVERAL_WORDS = re.compile(r"\w[,.]? \w|[^\0-\u0dff]{6}")
 WRAPPED = re.compile(r"""[\[{ ]+["'](choices|taxonomy)["']""")
 BY_NAME = re.compile(r"""\{\s*["'].*?["']\s*:\s*[^\s\d]""")
@@ -31,6 +33,7 @@ class Sample:
         self.is_whole_file = True
         self.rows: list[Cells] = []
         self.by_column: dict[str, list[Any]] = {}
+        self.tallies: dict[str, Counter[str]] = {}
         cells = characters = 0
         for row in rows:
             if len(self.items) == most or cells > CELLS or characters > CHARACTERS:
@@ -107,28 +110,34 @@ class Sample:
         return bool(BY_NAME.match(str(first)))
 
     def are_decisions(self, column: str) -> bool:
-        return {str(cell).strip().removesuffix(".0") for cell in self.present(column)} <= {"1", "0", "-1"}
+        return {cell.strip().removesuffix(".0") for cell in self.tally(column)} <= {"1", "0", "-1"}
+
+    def tally(self, column: str) -> Counter[str]:
+        """How often each value is present, counting the items of lists."""
+        if column not in self.tallies:
+            items = (item for c in self.filled(column) for item in (c if isinstance(c, list) else [c]))
+            counts = Counter(map(str, items))
+            self.tallies[column] = Counter({k: n for k, n in counts.items() if not values.is_missing(k)})
+        return self.tallies[column]
+
+    def share(self, column: str, parse: Callable[[str], object]) -> float:
+        """How much of the column can be parsed so."""
+        counts = self.tally(column)
+        if all(parse(cell) is None for cell in itertools.islice(counts, 20)):
+            return 0
+        return sum(count for cell, count in counts.items() if parse(cell) is not None) / counts.total()
 
     def flag_share(self, column: str) -> float:
-        """How much of the column is some kind of yes or no."""
-        cells = self.present(column)
-        if not any(values.as_flag(cell) is not None for cell in cells[:20]):
-            return 0
-        return sum(values.as_flag(cell) is not None for cell in cells) / len(cells)
-
-    def probabilities(self, column: str) -> list[float | None]:
-        figures = (f for cell in self.present(column) for f in (cell if isinstance(cell, list) else [cell]))
-        found = map(values.probability_or_none, figures)
-        first = list(itertools.islice(found, 20))
-        return first if {*first} == {None} else [*first, *found]
+        are_lists = any(isinstance(cell, list) for cell in self.filled(column)[:1])
+        return 0 if are_lists else self.share(column, values.as_flag)
 
     def is_probability(self, column: str) -> bool:
-        return bool(found := self.probabilities(column)) and None not in found
+        return self.share(column, values.probability_or_none) == 1
 
     def has_fractions(self, column: str) -> bool:
         """A total or a slip does not hide them."""
-        found = self.probabilities(column)
-        return bool({*found} - {0, 1, None}) and found.count(None) <= len(found) / 4
+        figures = map(values.probability_or_none, self.tally(column))
+        return self.share(column, values.probability_or_none) >= 0.75 and bool({*figures} - {0, 1, None})
 
     def answers_by_source(self, columns: Iterable[str], separator: str) -> dict[str, Answers]:
         """Equal cells are parsed once, and those that cannot be are left out."""

@@ -30,7 +30,7 @@ def parsed(text: str, parser: type[rispy.RisParser], fields: dict[str, str]) -> 
 def pubmed_cells(text: str) -> Cells:
     unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text)
     cells = parsed(unfolded, PubMedParser, PUBMED)
-    doi = re.search(r"(\S+) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
+    doi = re.search(r"(10\.\S{1,300}) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
     return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
 
 

@@ -15,7 +15,10 @@ def answers(path, **chosen):
     ("table", "offered"),
     [
         ("text,region,verified\nA,North,1\nB,North,0\nC,South,1\nD,South,0\n", ("region", "verified")),
-        ("id,comment,stars,is_member,opted_in\n1,Fine,4,yes,no\n2,Slow,2,no,no\n", ("is_member", "opted_in")),
+        (
+            "id,comment,stars,is_member,opted_in\n1,Fine,4,yes,no\n2,Slow,2,no,yes\n",
+            ("is_member", "opted_in"),
+        ),
         ("text,grain,earn\nA,0.9,0.2\nB,0.1,0.7\n", ("grain", "earn")),
         ('1,"The soup was cold, again."\n0,Lovely staff.\n1,We waited.\n', ("Column 1",)),
     ],

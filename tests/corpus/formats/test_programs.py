@@ -219,7 +219,9 @@ def test_a_known_table_gives_only_the_labels_that_people_gave(saved, documents, 
     path = saved(**SAVED_AS[way](rows))
 
     assert documents(path) == [(id, *rest) for id, rest in zip(ids, expected, strict=True)]
-    assert recognise(path).program == export.split(",")[0]
+    layout = recognise(path)
+    assert layout.program == export.split(",")[0]
+    assert layout.columns[:2] == tuple(rows[0][:2])
 
 
 def answers(path):
