@@ -3,7 +3,6 @@
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from corpus.formats.documents import Interpreter
@@ -88,11 +87,12 @@ def keys(rows: Rows, interpreter: Interpreter, every_label: set[str]) -> Iterato
     for row in rows:
         if not isinstance(row, BadRow):
             every_label.update(row[1].get(ASKED) or ())
-            with suppress(RowError):  # The last reading reports it.
-                yield hash(
-                    interpreter.id(row[1])
-                    or (interpreter.doi(row[1], text := interpreter.text(row[1])) or text,)
-                )
+            try:
+                key = interpreter.id(row[1])
+                text = "" if key else interpreter.text(row[1])
+                yield hash(key or (interpreter.doi(row[1], text) or text,))
+            except RowError:
+                continue  # The last reading reports it.
 
 
 def repeated_keys(all_keys: Iterable[int]) -> set[int]:

@@ -53,10 +53,10 @@ def references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]
                 kind, lines = "", []
         if not (kind or lines):
             first, length = number, 0
-        limits.check_reference(length := length + len(line))
         if tag == "TY":
             kind = line
         elif tag != "ER" and (tag or (lines and line)):
+            limits.check_reference(length := length + len(line))
             lines.append(line)
 
 

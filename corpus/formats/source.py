@@ -92,7 +92,7 @@ class Source:
                     raise FormatError(
                         f"Line {number:,} is longer than the limit of {limits.ROW_CHARACTERS:,} characters."
                     )
-                if line[0] in BLANK and not line.strip(BLANK):
+                if not line.lstrip(BLANK):
                     blank.append(line)
                     if (allowance := allowance - 1 - len(line) // 64) < 0:
                         raise FormatError(
