@@ -74,7 +74,11 @@ def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
         raise FormatError(f"The file has no documents that can be read.{cause}")
     first_row = tables.number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
     layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
-    return replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+    layout = replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+    if raw.is_whole_file and sample.is_whole_file and len(layout.suggestion_columns) <= limits.SOURCES:
+        found = with_usual_keys(iter(sample.items), layout)
+        return replace(layout, never_repeats=repeats.are_absent(found, Interpreter(layout)))
+    return layout
 
 
 def restated_sample(raw: Sample, layout: Layout) -> Sample:
@@ -97,16 +101,16 @@ def packed_rows(source: Source, layout: Layout) -> Rows:
 
 
 def rows(source: Source, layout: Layout) -> Rows:
-    found = answers.restated(stored_rows(source, layout), layout)
-    return with_usual_keys(found, layout) if layout.is_json and layout.origin != "gainsay" else found
+    return with_usual_keys(answers.restated(stored_rows(source, layout), layout), layout)
 
 
 def with_usual_keys(found: Rows, layout: Layout) -> Rows:
     """JSON that was joined from several sources may say “Labels” or “label” in some of its rows."""
     used = {layout.id_column, *layout.suggestion_columns, *layout.text_columns, *layout.label_columns}
     usual = {key.strip().casefold().removesuffix("s"): key for key in used - {"", "sources"}}
+    may_vary = layout.is_json and layout.origin != "gainsay"
     for row in found:
-        if not isinstance(row, BadRow):
+        if may_vary and not isinstance(row, BadRow):
             cells = row[1]
             for key in cells.keys() - used:
                 if (role := usual.get(key.strip().casefold().removesuffix("s"))) and role not in cells:

@@ -1,4 +1,4 @@
-from corpus.formats import load
+from corpus.formats import load, sample
 
 
 def test_annotators_who_agree_give_an_example_and_those_who_differ_a_suggestion(saved):
@@ -35,3 +35,11 @@ def test_one_id_for_two_texts_is_explained(saved):
 
     assert (record.text, record.labels, bad.line) == ("A", ("x",), 3)
     assert "different text on line 2" in bad.cause
+
+
+def test_a_repeat_past_the_sampled_rows_is_found(saved, monkeypatch):
+    monkeypatch.setattr(sample, "CELLS", 4)
+
+    records, _ = load(saved("id,text\n1,A\n2,B\n3,C\n4,D\n5,E\n1,A\n"))
+
+    assert [record.repeats for record in records] == [(7,), (), (), (), ()]
