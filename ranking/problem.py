@@ -130,7 +130,7 @@ class Answers:
     @property
     def known(self) -> np.ndarray:
         """`asked`, spelt out: bool like `labels`."""
-        return np.ones_like(self.labels) if self.asked is None else self.asked | self.labels
+        return np.broadcast_to(True, self.labels.shape) if self.asked is None else self.asked | self.labels
 
 
 def was_asked(label_ids: np.ndarray, newest: np.ndarray) -> np.ndarray | None:

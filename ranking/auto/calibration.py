@@ -9,6 +9,7 @@ from scipy.special import expit
 
 CELLS_AT_ONCE = 200_000
 EASY = 0.03  # Negatives that the prior finds less likely than this are thinned out, and weighted up.
+SAMPLED_AT_MOST, SAMPLED_OF_A_TEXT = 200_000, 20  # The prior finds too many of thousands of labels likely.
 LABEL_STIFFNESS = 3.0  # The precision of the prior on each label's departure from the shared weights.
 EXAMPLES_APART = 0.45  # How far wholly strange examples may differ from the pool, in spreads of the prior.
 
@@ -95,14 +96,23 @@ def row_slices(shape: tuple[int, ...]) -> list[slice]:
     return [slice(start, min(start + step, shape[0])) for start in range(0, max(shape[0], 1), step)]
 
 
+def by_rows(part: Callable[[slice], np.ndarray], table: np.ndarray) -> np.ndarray:
+    """Writes over `table` a run of rows at a time. With thousands of labels there is room for only one."""
+    for rows in row_slices(table.shape):
+        table[rows] = part(rows)
+    return table
+
+
 def _sample(
     prior: Calibrator, signals: Callable[[slice], Signals], lessons: Lessons
 ) -> tuple[np.ndarray, ...]:
     """Pairs to learn from: their signals, answers, weights, rows and columns."""
     parts, labels, known, rng = [], lessons.labels, lessons.known, np.random.default_rng(lessons.seed)
+    most = max(SAMPLED_AT_MOST / len(labels), SAMPLED_OF_A_TEXT)
     for rows in row_slices(labels.shape):
         found, y = signals(rows), labels[rows]
         rate = (expit(prior.log_odds(found)) / EASY).clip(min(1, 30_000 / labels.size), 1)
+        rate *= np.minimum(most / rate.sum(1, keepdims=True), 1)
         rate = np.where(y, 1, rate * min(1, 20_000 / len(labels)))
         cells = np.nonzero(known[rows] & (rng.random(y.shape, np.float32) < rate))
         x = np.column_stack([np.broadcast_to(found[name], y.shape)[cells] for name in prior.names])

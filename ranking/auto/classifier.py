@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, log_expit, softmax
 
-from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
+from ranking.auto.calibration import Calibrator, Lessons, Signals, by_rows, row_slices
 from ranking.auto.experts import Experts
 from ranking.auto.panel import Panel, fit_experts
 from ranking.auto.priors import MANY, prior
@@ -15,7 +15,7 @@ from ranking.auto.signals import signals
 from ranking.auto.space import Names, Points
 from ranking.problem import Scheme
 from ranking.resemblance import strangeness
-from ranking.scores import Scores
+from ranking.scores import KEPT, Scores
 
 PROBED = 500  # Texts of the pool that the examples are compared with.
 
@@ -32,14 +32,15 @@ class Classifier:
     calibrator: Calibrator
     strange: float = 0.0
 
-    def log_odds(self, points: Points) -> np.ndarray:
+    def log_odds(self, points: Points, out: np.ndarray | None = None) -> np.ndarray:
         """For texts that were not learnt from, (texts, labels)."""
-        parts = []
-        for rows in row_slices((len(points), len(self.counts))):
-            part = points[rows]
-            evidence = self.experts.evidence(part) | self.names.match(part)
-            parts.append(self.calibrator.log_odds(signals(evidence, self.counts, self.asked, self.scheme)))
-        return np.concatenate(parts)
+
+        def part(rows: slice) -> np.ndarray:
+            some = points[rows]
+            evidence = self.experts.evidence(some) | self.names.match(some)
+            return self.calibrator.log_odds(signals(evidence, self.counts, self.asked, self.scheme))
+
+        return by_rows(part, np.empty((len(points), len(self.counts)), np.float32) if out is None else out)
 
     @classmethod
     def fit(
@@ -63,28 +64,34 @@ class Classifier:
         targets = np.vstack([labels, np.eye(len(scheme.names), dtype=bool)])
         usable = np.pad(known, ((0, len(targets) - len(known)), (0, 0)), constant_values=True)
         experts, evidence = fit_experts(points + names.points, targets, usable, progress)
+        del targets, usable
 
-        answered = labels & np.pad(known, ((0, len(labels) - len(known)), (0, 0)))
+        answered = labels if guesses is None else np.vstack([lessons.labels, np.zeros_like(guesses)])
         counts, asked = answered.sum(0, dtype=np.float32), known.sum(0, dtype=np.float32)
 
         def held_out(rows: slice) -> Signals:
             found = evidence(rows) | names.match(points[rows])
             return signals(found, counts - answered[rows] if len(counts) >= MANY else counts, asked, scheme)
 
-        def odds(calibrator: Calibrator) -> np.ndarray:
-            return np.concatenate([calibrator.log_odds(held_out(rows)) for rows in row_slices(labels.shape)])
+        odds = np.empty((len(labels) + len(others), labels.shape[1]), np.float32)
+
+        def seen_by(calibrator: Calibrator) -> np.ndarray:
+            return by_rows(lambda rows: calibrator.log_odds(held_out(rows)), odds[: len(labels)])
 
         start = prior(len(counts), points.meaning.shape[1] > 0)
         fitted = cls(scheme, names, experts, counts, asked, Calibrator.fit(held_out, lessons, start))
         if guesses is None and 0 < lessons.examples < len(known):
-            seen, step = odds(fitted.calibrator), len(others) // PROBED + 1
-            pool = np.concatenate([seen[lessons.examples :: step], fitted.log_odds(others[::step])])
-            strange = strangeness(
-                *(Scores.of(probabilities(x, scheme)) for x in (seen[: lessons.examples], pool))
-            )
+            seen, step = seen_by(fitted.calibrator), len(others) // PROBED + 1
+            pool = [
+                scores_of(x, scheme)
+                for x in (seen[lessons.examples :: step], fitted.log_odds(others[::step]))
+            ]
+            strange = strangeness(scores_of(seen[: lessons.examples], scheme), Scores.concatenate(pool))
             calibrator = Calibrator.fit(held_out, replace(lessons, strange=strange), start)
             fitted = replace(fitted, calibrator=calibrator, strange=strange)
-        return fitted, np.concatenate([odds(fitted.calibrator), fitted.log_odds(others)])
+        seen_by(fitted.calibrator)
+        fitted.log_odds(others, odds[len(labels) :])
+        return fitted, odds
 
 
 def probabilities(odds: np.ndarray, scheme: Scheme) -> np.ndarray:
@@ -92,3 +99,8 @@ def probabilities(odds: np.ndarray, scheme: Scheme) -> np.ndarray:
     for group in scheme.single_choice:
         p[:, group] = softmax(log_expit(odds[:, group]), axis=1)
     return p
+
+
+def scores_of(odds: np.ndarray, scheme: Scheme, most: int = KEPT) -> Scores:
+    parts = [Scores.of(probabilities(odds[rows], scheme), most=most) for rows in row_slices(odds.shape)]
+    return Scores.concatenate(parts)

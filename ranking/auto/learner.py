@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ranking.auto.calibration import Lessons
+from ranking.auto.calibration import Lessons, by_rows, row_slices
 from ranking.auto.classifier import Classifier, probabilities
 from ranking.auto.priors import MANY
-from ranking.auto.space import Names, Points, Space
+from ranking.auto.space import MOST_TOGETHER, Names, Points, Space
 from ranking.auto.trust import Trust
 from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
@@ -78,7 +78,7 @@ def learn(
     lessons, trust, pupil = replace(lessons, strange=classifier.strange), None, None
     if any(source.given.any() for source in sources):
         trust, odds = Trust.fit(odds, points, sources, lessons, names, scheme)
-    p = probabilities(odds, scheme)
+    p = by_rows(lambda rows: probabilities(odds[rows], scheme), odds)
 
     if not trust and (self_taught := _self_teach(classifier, points, p, lessons)):
         pupil, odds = self_taught
@@ -87,7 +87,8 @@ def learn(
 
     covered, place = np.concatenate([answers.rows, rows[count:]]), np.zeros(len(copies), int)
     place[copies[rows]] = np.arange(len(rows))
-    held_out = Scores.of(p, most=affordable(len(copies)))[place[copies[covered]]]
+    parts = [Scores.of(p[some], most=affordable(len(copies))) for some in row_slices(p.shape)]
+    held_out = Scores.concatenate(parts)[place[copies[covered]]]
     progress(1)
     return AutoScorer(space, classifier, trust, pupil), covered, held_out
 
@@ -100,7 +101,7 @@ def _self_teach(
     Gives the pupil and its held-out log-odds for `points`, or None where it would not help.
     """
     count = len(lessons.labels)
-    if count not in SELF_TAUGHT or p.shape[1] < MANY:
+    if count not in SELF_TAUGHT or not MANY <= p.shape[1] <= MOST_TOGETHER:
         return None
     sure = count + np.flatnonzero(np.minimum(p[count:], 1 - p[count:]).sum(1) < SURE)
     if len(sure) <= (len(p) - count) / 2:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -26,7 +26,8 @@ class LinearWeights:
         factored = sum(2 * x.nnz + dual.size for x, dual in zip(blocks, duals, strict=True))
         if factored < blocks[0].shape[1] * duals[0].shape[1]:
             return cls(sparse.vstack(blocks, "csr"), np.vstack(duals), written_out)
-        return cls(None, sum(x.T @ dual for x, dual in zip(blocks, duals, strict=True)), written_out)
+        products = (x.T @ dual for x, dual in zip(blocks, duals, strict=True))
+        return cls(None, reduce(np.add, products), written_out)
 
     def scores(self, x: sparse.csr_array) -> np.ndarray:
         """`x` times the matrix."""

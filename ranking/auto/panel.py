@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ranking.auto.experts import Evidence, Experts
 from ranking.auto.space import MOST_TOGETHER, Points
-from ranking.auto.terms import FLOOR
+from ranking.auto.terms import FLOOR, cautious_floor
 
 LABELS, FEWEST_LABELS = 250, 50  # For each set.
 FEWEST_TEXTS, MOST_TEXTS = 1_500, 3_000
@@ -34,11 +34,20 @@ class Panel:
 
 
 def fit_experts(
-    points: Points, labels: np.ndarray, known: np.ndarray, progress: Callable[[float], object]
+    points: Points,
+    labels: np.ndarray,
+    known: np.ndarray,
+    progress: Callable[[float], object],
+    *,
+    bold: bool = True,
 ) -> tuple[Experts | Panel, Callable[[slice], Evidence]]:
     """The experts, and a function that gives their held-out evidence on some rows of `points`."""
     if labels.shape[1] <= MOST_TOGETHER:
-        experts, evidence = Experts.fit(points, labels, known, progress)
+        experts, evidence = (
+            Experts.fit(points, labels, known, progress)
+            if bold
+            else Experts.fit_at(points, labels, known, cautious_floor(labels), progress)
+        )
         return experts, lambda rows: {kind: scores[rows] for kind, scores in evidence.items()}
 
     positives, shuffled = sparse.csc_array(labels), np.random.default_rng(0).permutation(len(labels))

@@ -6,24 +6,25 @@ label are those that the echo mistakes for it. The translation is what people an
 suggestions, so it undoes confusions that a source repeats.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from scipy.special import logit
 
 from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
 from ranking.auto.experts import Evidence, Experts
+from ranking.auto.panel import Panel, fit_experts
 from ranking.auto.priors import trust_prior
 from ranking.auto.signals import lead
-from ranking.auto.space import Names, Points
-from ranking.auto.terms import cautious_floor
+from ranking.auto.space import MOST_TOGETHER, Names, Points
 from ranking.problem import Scheme
 from ranking.suggestions import Suggestions, vote
 
 TRANSLATION_PENALTY = 3.0
+FAINT = 0.01  # Among thousands of labels, weaker links between two are not kept.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,37 +34,39 @@ class CrossChecks:
     scheme: Scheme
     names: Names
     sources: tuple[str, ...]
-    echo: Experts
-    twins: np.ndarray
-    translation: np.ndarray
+    echo: Experts | Panel
+    twins: sparse.csr_array
+    translation: sparse.csr_array
 
     @classmethod
     def fit(
         cls, points: Points, sources: Sequence[Suggestions], lessons: Lessons, names: Names, scheme: Scheme
-    ) -> tuple[Self, Evidence]:
-        """The checks, and what they find on `points`, held out. `lessons` answer the leading texts."""
+    ) -> tuple[Self, Callable[[slice], Evidence]]:
+        """The checks, and what they find on rows of `points`, held out. `lessons` answer the leading ones."""
         voted, count = vote(sources, scheme), len(lessons.labels)
-        shares, best = voted.chances.toarray(), voted.said.toarray()
-        best[:count] = np.where(lessons.known, lessons.labels, best[:count])
-        usable = np.flatnonzero(voted.given | (np.arange(len(best)) < count))
-        taught = best[usable]
-        echo, scores = Experts.fit_at(
-            points[usable], taught, np.ones_like(taught), cautious_floor(taught), float
-        )
-        found = {kind: np.zeros_like(shares) for kind in scores}
-        for kind in scores:
-            found[kind][usable] = scores[kind]
-        mistaken = shares.T @ _echo(found).clip(0) / (shares.sum(0)[:, None] + 1)
-        np.fill_diagonal(mistaken, 0)
-        translation, found["translated"] = _translate(shares, best, np.flatnonzero(voted.given[:count]))
+        shares, best = voted.chances, voted.said.toarray()
+        np.copyto(best[:count], lessons.labels, where=lessons.known)
+        echo, echoed = fit_experts(points, best, np.broadcast_to(True, best.shape), float, bold=False)
+        checked = np.flatnonzero(voted.given[:count])
+        translation, left_out = _translate(shares[checked], best[checked])
+
+        def found(rows: slice) -> Evidence:
+            translated, among = (
+                (shares[rows] @ translation).toarray(),
+                np.searchsorted(checked, [rows.start, rows.stop]),
+            )
+            translated[checked[slice(*among)] - rows.start] = left_out[slice(*among)].toarray()
+            return echoed(rows) | {"translated": translated}
+
         named = tuple(source.name for source in sources)
-        return cls(scheme, names, named, echo, (mistaken + mistaken.T) / 2, translation), found
+        return cls(scheme, names, named, echo, _twins(shares, echoed), translation), found
 
     def signals(
         self, odds: np.ndarray, points: Points, sources: Sequence[Suggestions], found: Evidence
     ) -> Signals:
         """`odds` are our own. A source's own signal is where it departs from the vote."""
-        said, own, echo = vote(sources, self.scheme).chances.toarray(), odds.clip(-12, 12) / 3, _echo(found)
+        shares = vote(sources, self.scheme).chances
+        said, own, echo = shares.toarray(), odds.clip(-12, 12) / 3, _echo(found)
         stating = [source.chances.toarray() for source in sources if source.chances.nnz] or [0 * said]
         stated = sum(chances.any(1, keepdims=True) for chances in stating)
         graded = np.asarray(stated > 0, np.float32)
@@ -80,8 +83,10 @@ class CrossChecks:
             "echo": echo,
             "echo lead": lead(echo, self.scheme),
             "echo context": np.sqrt(found.get("context", echo).clip(0)),
-            "twin": np.sqrt(said @ self.twins),
-            "translated": found["translated"] if "translated" in found else said @ self.translation,
+            "twin": np.sqrt((shares @ self.twins).toarray()),
+            "translated": found["translated"]
+            if "translated" in found
+            else (shares @ self.translation).toarray(),
         }
         departures = {s.name: (s.said.toarray() - said) * s.given[:, None] for s in sources}
         return signals | {f"source {name}": departures.get(name, 0 * graded) for name in self.sources}
@@ -107,17 +112,21 @@ class Trust:
         names: Names,
         scheme: Scheme,
     ) -> tuple[Self, np.ndarray]:
-        """The trust, and `odds` revised with held-out evidence. `lessons` answer the leading texts."""
-        (checks, found), given = CrossChecks.fit(points, sources, lessons, names, scheme), _given(sources)
+        """The trust, and `odds` revised in place, held out. `lessons` answer the leading texts."""
+        given, count = _given(sources), len(lessons.labels)
+        usable = np.flatnonzero(given | (np.arange(len(given)) < count))
+        points, sources = points[usable], [source[usable] for source in sources]
+        checks, found = CrossChecks.fit(points, sources, lessons, names, scheme)
 
         def held_out(rows: slice) -> Signals:
-            part = {kind: scores[rows] for kind, scores in found.items()}
-            return checks.signals(odds[rows], points[rows], [source[rows] for source in sources], part)
+            return checks.signals(odds[usable[rows]], points[rows], [s[rows] for s in sources], found(rows))
 
-        checked = replace(lessons, known=lessons.known & given[: len(lessons.known), None])
+        checked = replace(lessons, known=lessons.known & given[:count, None])
         calibrator = Calibrator.fit(held_out, checked, trust_prior(checks.sources))
-        revised = np.concatenate([calibrator.log_odds(held_out(rows)) for rows in row_slices(odds.shape)])
-        return cls(checks, calibrator), np.where(given[:, None], revised, odds)
+        for rows in row_slices((len(usable), odds.shape[1])):
+            if (suggested := given[usable[rows]]).any():
+                odds[usable[rows][suggested]] = calibrator.log_odds(held_out(rows))[suggested]
+        return cls(checks, calibrator), odds
 
 
 def _given(sources: Sequence[Suggestions]) -> np.ndarray:
@@ -128,12 +137,26 @@ def _echo(found: Evidence) -> np.ndarray:
     return found.get("joint", found["terms"])
 
 
-def _translate(said: np.ndarray, best: np.ndarray, checked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Ridge regression of corrections on suggestions, and its predictions: held out for `checked` rows."""
-    x = said[checked]
-    corrections = best[checked] - x
-    inverse = linalg.inv(x.T @ x + TRANSLATION_PENALTY * np.eye(x.shape[1], dtype=np.float32))
-    translation = inverse @ (x.T @ corrections)
-    translated, leverage = said @ translation, ((x @ inverse) * x).sum(1, keepdims=True)
-    translated[checked] = (translated[checked] - leverage * corrections) / (1 - leverage)
-    return translation, translated
+def _twins(shares: sparse.csr_array, echoed: Callable[[slice], Evidence]) -> sparse.csr_array:
+    width = shares.shape[1]
+    mistaken = np.zeros((width, width), np.float32)
+    for rows in row_slices(shares.shape):
+        if len(said := np.unique(shares[rows].indices)):
+            mistaken[said] += shares[rows][:, said].T @ _echo(echoed(rows)).clip(0)
+    mistaken /= shares.sum(0)[:, None] + 1
+    np.fill_diagonal(mistaken, 0)
+    mistaken[mistaken < FAINT * (width > MOST_TOGETHER)] = 0
+    twins = sparse.csr_array(mistaken)
+    return (twins + twins.T).tocsr() / 2
+
+
+def _translate(said: sparse.csr_array, best: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Ridge regression of corrections on suggestions, and its held-out predictions for the same texts."""
+    corrections, used = sparse.csr_array(best, dtype=np.float32) - said, np.unique(said.indices)
+    x = said[:, used]
+    inverse = sparse.csr_array(
+        linalg.inv((x.T @ x).toarray() + TRANSLATION_PENALTY * np.eye(len(used), dtype=np.float32))
+    )
+    learnt, leverage = inverse @ (x.T @ corrections), ((x @ inverse) * x).sum(1)[:, None]
+    translation = sparse.eye_array(said.shape[1], dtype=np.float32, format="csr")[:, used] @ learnt
+    return translation.tocsr(), ((x @ learnt - corrections * leverage) / (1 - leverage)).tocsr()

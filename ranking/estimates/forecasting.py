@@ -12,6 +12,7 @@ from ranking.measures import Table, averaged
 # Shares of the queue, closer together where the curve is steep.
 SHARES = np.linspace(0, 1, 21) ** 2
 MOST_WORLDS = 160
+MOST_CELLS = 100_000  # Worlds times labels, which bounds the memory.
 
 # Factors on what retraining gains. Where F is low, most errors are ones that no model learns to avoid.
 SLOW_USUAL_FAST = np.array([[0.75], [1.0], [1.3]])
@@ -56,8 +57,9 @@ def _tables(beliefs: Beliefs, reviewed_by: np.ndarray, steps: int) -> Table:
         scores = beliefs.waiting_scores[part]
         claims_seen[step] = claims_seen[step - 1] + tally(scores, suggested[part]).count
         cells_seen[step] = cells_seen[step - 1] + tally(scores).count
-    right = beliefs.chances(claimed, claimed=True, worlds=MOST_WORLDS)
-    missing = beliefs.chances(unclaimed, claimed=False, worlds=MOST_WORLDS)
+    worlds = min(MOST_WORLDS, MOST_CELLS // len(claimed.count))
+    right = beliefs.chances(claimed, claimed=True, worlds=worlds)
+    missing = beliefs.chances(unclaimed, claimed=False, worlds=worlds)
     rng = np.random.default_rng(2)
     open_claims, others_seen = claimed.count - claims_seen, cells_seen - claims_seen
     false = draw_counts(1 - right, open_claims, rng)
