@@ -85,4 +85,5 @@ def test_the_project_holds_the_documents_of_the_files_still_imported_once_each_w
 
 
 def max_seen(steps, text):
+    """Where one file has a text twice, its reviews may be of either row."""
     return max(sum(row["text"] == text for row in rows) for step, rows in steps if step in ("import", "send"))
