@@ -36,7 +36,7 @@ from corpus.models import Import
 router = Router(tags=["files"])
 
 
-class Reading(pydantic.BaseModel, extra="forbid"):
+class LayoutChoices(pydantic.BaseModel, extra="forbid"):
     """Whatever is left out is recognised from the file."""
 
     format: Text = ""
@@ -62,7 +62,7 @@ class Reading(pydantic.BaseModel, extra="forbid"):
 
 
 class Options(pydantic.BaseModel, extra="forbid"):
-    layout: Reading = Reading()
+    layout: LayoutChoices = LayoutChoices()
     id_prefix: Text = Field("", max_length=LONGEST_PREFIX)
     hides_answer_key: bool = False
     replaces_texts: bool = False

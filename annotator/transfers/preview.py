@@ -12,7 +12,7 @@ from corpus.errors import Refusal
 from corpus.formats import BadRow, Layout, Record
 from corpus.formats.values import as_text
 from corpus.importing.content import is_answered
-from corpus.importing.labels import Names, group_and_name, has_one_of
+from corpus.importing.labels import ImportedNames, group_and_name, has_one_of
 from corpus.importing.matching import AT_ONCE, Match, Matcher, Matching
 from corpus.models import Import
 
@@ -39,7 +39,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Question:
+class ChoiceQuestion:
     """Whether a group is single-choice. `answer` is None until the admin gives one."""
 
     group: str
@@ -52,7 +52,7 @@ class Preview:
         self.layout = layout_of(upload)
         with local_path(upload) as path:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
-        self.names, self.refusal = Names(upload), ""
+        self.names, self.refusal = ImportedNames(upload), ""
         try:
             found = self.sort_out([item for item in items if isinstance(item, Record)])
         except Refusal as refusal:
@@ -171,7 +171,7 @@ class Preview:
         return [column for column in self.columns if column.is_offered]
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[ChoiceQuestion]:
         """Asked of each group in which every answer has exactly one label, unless that is settled."""
         examples = {each.example_labels for each in self.contents if each.example_labels is not None}
         chosen = {said.labels for each in self.contents for said in each.sources.values() if said.chosen}
@@ -187,7 +187,7 @@ class Preview:
             or ((project.example_count or project.reviewed_count) and not group.single_choice)
         }
         return [
-            Question(group, self.upload.single_choice.get(group))
+            ChoiceQuestion(group, self.upload.single_choice.get(group))
             for group, members in sorted(groups.items())
             if group not in settled and has_one_of(members, answers)
         ]

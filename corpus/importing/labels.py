@@ -28,7 +28,7 @@ def has_one_of(members: Collection[object], answers: Iterable[Iterable[object]])
     return len(members) > 1 and all(sum(label in members for label in labels) == 1 for labels in answers)
 
 
-class Names:
+class ImportedNames:
     """Finds labels by today's name, else by a former one, else in any case. It stores nothing."""
 
     def __init__(self, upload: Import) -> None:
@@ -91,7 +91,7 @@ class Names:
         return {self.heirs.get(pk, pk) for pk in ours} == {self.heirs.get(pk, pk) for pk in theirs}
 
 
-class StoredNames(Names):
+class StoredNames(ImportedNames):
     """New labels stay retired until `release`, so that nobody meets those of an unfinished import."""
 
     def __init__(self, upload: Import) -> None:

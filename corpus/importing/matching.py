@@ -18,7 +18,7 @@ from corpus.formats.delimited import unguard
 from corpus.formats.values import quoted
 from corpus.formats.writers.columns import OWN_COLUMNS
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
-from corpus.importing.labels import Names
+from corpus.importing.labels import ImportedNames
 from corpus.models import Document, Import
 
 AT_ONCE = 1_000
@@ -58,7 +58,7 @@ class Matching:
 class Matcher:
     """For one import's records, a batch at a time and in order. It stores nothing."""
 
-    def __init__(self, upload: Import, names: Names) -> None:
+    def __init__(self, upload: Import, names: ImportedNames) -> None:
         self.upload, self.names = upload, names
         self.newest_document = Document.objects.aggregate(pk=Max("pk"))["pk"] or 0
         self.file_name = cache(lambda pk: Import.objects.values_list("file_name", flat=True).get(pk=pk))
