@@ -117,8 +117,9 @@ def test_time_and_error_rate_are_measured_unless_set(trained, people):
 def test_accepted_documents_stay_open_to_audit(trained, people):
     lead = Api(people.lead, trained)
     set_costs(lead, price=50)
+    _, accepted = routed(lead)
     assert lead.post("/audits", size=20).status_code == 200
     run_jobs()
     served = Api(people.annotator, trained).post("/next").json()
     assert served["blind"]
-    assert served["id"] in routed(lead)[1]
+    assert served["id"] in accepted
