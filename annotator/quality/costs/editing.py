@@ -40,9 +40,8 @@ def change_costs(project: Project, actor: User, edit: Edit, seen: str | None = N
         except CostsError as error:
             raise Refusal(str(error)) from error
         by_id = after.costs.renamed({name: str(pk) for name, pk in catalog.by_name.items()})
-        Pricing(
-            project.pk, replace(after, costs=by_id).figures(), after.optimises_profit, before.version + 1
-        ).save()
+        figures, aim = replace(after, costs=by_id).figures(), after.optimises_profit
+        Pricing(project=project, figures=figures, optimises_profit=aim, version=before.version + 1).save()
         log_change(project, actor, what)
         request_refresh(project)
 
