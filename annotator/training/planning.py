@@ -5,13 +5,12 @@ from functools import wraps
 from itertools import takewhile
 from typing import Any
 
-from django.conf import settings
-
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import STOPPED, enqueue, ensure, ensure_each
 from annotator.training import artefacts
 from annotator.training.models import Run, StoredShard, live_shards, ranking_of
 from annotator.training.requests import drop_run, jobs_of_run, knows_everything, source_ids, start_afresh
+from annotator.training.shards import configured_embeddings
 from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from corpus.catalog import Catalog
 from corpus.models import Project
@@ -44,7 +43,7 @@ class TrainingState:
     def wanted_embeddings(self) -> str:
         """The model's name, or "" for none."""
         wanted = self.project.uses_embeddings and self.project.learner == "auto"
-        return settings.EMBEDDINGS if wanted and settings.EMBEDDINGS.lower() != "off" else ""
+        return configured_embeddings() if wanted else ""
 
     @property
     def embedding_model(self) -> str:
@@ -80,9 +79,9 @@ def is_ready(shard: StoredShard, run: Run) -> bool:
 def plan(project: Project, *, retrain: bool) -> None:
     """Queue the jobs that can start now. Call this under the project's lock."""
     # Vectors from another model than today's cannot be mixed with its own, and are computed again.
-    if settings.EMBEDDINGS.lower() != "off":
-        foreign = project.shards.exclude(embedding_model=settings.EMBEDDINGS)
-        foreign.update(embedded=0, embedding_model=settings.EMBEDDINGS)
+    if model := configured_embeddings():
+        foreign = project.shards.exclude(embedding_model=model)
+        foreign.update(embedded=0, embedding_model=model)
     state = TrainingState(project)
     unread = [shard for shard in state.shards if not shard.featurized]
     ensure_each(FEATURIZE, project, [{"shard_id": shard.pk} for shard in unread])

@@ -20,7 +20,7 @@ from corpus.duplicates import link_duplicates
 from corpus.projects import documents_of
 from corpus.tables import survey_documents
 from ranking import duplicates
-from ranking.embeddings import Embedder, EmbeddingsUnavailable
+from ranking.embeddings import DEFAULT_MODEL, Embedder, EmbeddingsUnavailable
 from ranking.features import Features, featurize
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions, concatenate_sources
@@ -70,6 +70,11 @@ class ScoredRows:
         return cls(Scores.concatenate([part.scores for part in parts]), sources)
 
 
+def configured_embeddings() -> str:
+    """The operator's model, or else the built-in one; "" if they are switched off."""
+    return "" if settings.EMBEDDINGS.lower() == "off" else settings.EMBEDDINGS or DEFAULT_MODEL
+
+
 def fetch(shard: StoredShard, part: str, kind: type[artefacts.T]) -> artefacts.T:
     return artefacts.fetch(shard.project_id, f"shard-{shard.pk}-{part}", kind)
 
@@ -111,7 +116,7 @@ def cut_newcomers(attempt: Attempt) -> None:
         elif ids and live_shards(project) == shards:
             for piece in np.array_split(ids, -(-len(ids) // SHARD_SIZE)):
                 ends = {"first_id": int(piece[0]), "last_id": int(piece[-1])}
-                project.shards.create(**ends, size=len(piece), embedding_model=settings.EMBEDDINGS)
+                project.shards.create(**ends, size=len(piece), embedding_model=configured_embeddings())
 
 
 def read_texts(attempt: Attempt, shard: StoredShard) -> None:

@@ -13,7 +13,7 @@ def forget_derived(apps: Any, schema_editor: Any) -> None:
         ranking.document_count = sum(shards.values_list("size", flat=True))
         ranking.save()
         if ranking.run.with_embeddings and shards:
-            runs.filter(pk=ranking.run_id).update(embedding_model=shards[0].embedding_model)
+            runs.filter(pk=ranking.run_id).update(embedding_model=shards[0].embedding_model or "built-in")
     runs.exclude(pk__in=rankings.exclude(run=None).values("run")).delete()
     runs.update(fitted_on=None, shard_ids=[], scored_shard_ids=[])
     apps.get_model("training", "StoredShard").objects.all().delete()

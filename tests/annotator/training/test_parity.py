@@ -119,7 +119,7 @@ def test_with_the_real_embedding_model_and_newcomers(project, people, settings, 
     except EmbeddingsUnavailable as problem:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(problem))
     monkeypatch.setenv("GAINSAY_CACHE", str(tmp_path))
-    settings.EMBEDDINGS = DEFAULT_MODEL
+    settings.EMBEDDINGS = ""  # As when nothing is set.
     twins = Twins(project, people, embeddings=DEFAULT_MODEL)
     run = project.runs.get()
     assert run.embedding_model == DEFAULT_MODEL
