@@ -1,0 +1,134 @@
+"""Scoring any labelling on any of the documents, and comparing two."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from ranking import constants
+from ranking.estimates.beliefs import DISPUTE_SPREAD, Beliefs, draw_counts
+from ranking.estimates.calibration import has_evidence
+from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
+from ranking.estimates.tallies import Tally, tally
+from ranking.measures import Table, averaged
+from ranking.ranges import Estimate
+from ranking.standing import Standing
+from ranking.suggestions import Suggestions
+
+PAIR_SPREAD = 0.25  # In log-odds: how far open disputes may differ from the settled ones.
+
+
+@dataclass(frozen=True)
+class Score:
+    """`accuracy` has an entry for each single-choice group, and `errors` counts wrong decisions."""
+
+    documents: int
+    f: Estimate
+    precision: Estimate
+    recall: Estimate
+    errors: Estimate
+    accuracy: dict[str, Estimate]
+    labels: list[LabelQuality]
+
+
+class Within(Beliefs):
+    """The beliefs about the documents that are marked `inside`, examples too. All answers are evidence."""
+
+    def __init__(self, standing: Standing, inside: np.ndarray) -> None:
+        super().__init__(replace(standing, waiting=standing.waiting[inside[standing.waiting]]))
+        answers, answered = standing.answers, inside[standing.answers.rows]
+        self.inside = inside
+        self.reviewed, self.answers = answers.rows[answered], sparse.csr_array(answers.labels[answered])
+        if answers.asked is not None:
+            unasked = tally(standing.scores[self.reviewed], sparse.csr_array(~answers.known[answered]))
+            self.unclaimed = tally(self.waiting_scores) - self.claimed + unasked
+        self._harder = np.zeros((self.worlds, 1, 1), np.float32)
+        if not inside[standing.pool].all():
+            self._harder += _departure(standing, answered, self.worlds)[:, None, None]
+
+    @property
+    def can_judge(self) -> bool:
+        return bool(self.inside.any()) and (not self.unclaimed.count.any() or has_evidence(self.standing))
+
+    def chances(
+        self, cells: Tally, *, claimed: bool, worlds: int | None = None, lean: np.ndarray | float = 0
+    ) -> np.ndarray:
+        harder = self._harder[:worlds] * (-1 if claimed else 1)
+        return super().chances(cells, claimed=claimed, worlds=worlds, lean=lean + harder)
+
+    def judge(self, source: Suggestions) -> Table:
+        """Where the source is silent, it disputes nothing."""
+        if source.given.all():
+            return self.table(source.said)
+        return self.table(source.said + _rows(~source.given, own_view(self.standing)))
+
+    def score(self, table: Table) -> Score:
+        scheme, method, documents = self.standing.scheme, self.standing.method, int(self.inside.sum())
+        choices = {name: list(g) for name, g in scheme.groups.items() if g in scheme.single_choice}
+        present = table.tp + table.fn
+        return Score(
+            documents,
+            overall(table, method),
+            overall(table, method, "precision"),
+            overall(table, method, "recall"),
+            summarise((table.fp + table.fn).sum(1)),
+            {
+                name: summarise(table.tp[:, g].sum(1) / documents)
+                for name, g in choices.items()
+                if present[:, g].any()
+            },
+            by_label(table, scheme.names, method),
+        )
+
+    def difference(self, first: Suggestions, second: Suggestions) -> Estimate:
+        """The first's F less the second's. Where they agree they err alike, which widens neither end."""
+        rng, method = np.random.default_rng(4), self.standing.method
+        a, b = self.judge(first), self.judge(second)
+        lead = self._true(first.said > second.said, rng) - self._true(second.said > first.said, rng)
+        # In a single choice, where one is right the other is wrong.
+        lead = (lead - lead.mean(0)) * np.sqrt(1 + self.standing.scheme.is_single) + (a.tp - b.tp).mean(0)
+        found, present = (a.tp + b.tp) / 2, (a.tp + a.fn + b.tp + b.fn) / 2
+        one, other = (
+            averaged(Table(tp, t.tp + t.fp - tp, present - tp), method.average, method.beta, skip_empty=True)
+            for t, tp in ((a, found + lead / 2), (b, found - lead / 2))
+        )
+        draws, value = one - other, overall(a, method).value - overall(b, method).value
+        return summarise((draws - np.median(draws) + value).clip(-1, 1))
+
+    def _true(self, cells: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+        """How many of the `cells` that wait are true. The settled ones show how far to trust the model."""
+        standing, waiting = self.standing, cells[self.standing.waiting]
+        p = standing.scores.kept[standing.answers.rows] * cells[standing.answers.rows]
+        spread = min(np.hypot(PAIR_SPREAD, (p.sum() - (p * p).sum() + 1e-9) ** -0.5), DISPUTE_SPREAD)
+        lean = rng.normal(0, spread, (self.worlds, 1, 1)).astype(np.float32)
+        ours, others = (tally(self.waiting_scores, c) for c in (waiting * self.suggested, waiting > self.suggested))
+        right = draw_counts(self.chances(ours, claimed=True, lean=lean), ours.count, rng)
+        return right + draw_counts(self.chances(others, claimed=False, lean=lean), others.count, rng)
+
+
+def own_view(standing: Standing) -> sparse.csr_array:
+    """Our model's labels: its suggestion, and where there is an answer, its view without that answer."""
+    answered = np.zeros(standing.scores.shape[0], bool)
+    answered[standing.answers.rows] = True
+    rows, columns = standing.held_out.nonzero()
+    cells = np.ones(len(rows), bool), (standing.answers.rows[rows], columns)
+    return _rows(~answered, standing.decided) + sparse.csr_array(cells, standing.scores.shape)
+
+
+def _rows(marked: np.ndarray, cells: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(sparse.diags_array(marked, dtype=bool) @ cells)
+
+
+def _departure(standing: Standing, answered: np.ndarray, worlds: int) -> np.ndarray:
+    """Draws of how much more often a part errs than the whole, in log-odds, from the reviews in it."""
+    answers, claimed = standing.answers, standing.held_out
+    scores, counted = standing.scores[answers.rows], standing.counts_once.copy()
+    counted[: answers.examples] = False
+    expected = scores.kept.sum(1) + claimed.sum(1) - 2 * (scores.kept * claimed).sum(1)
+    surprise = (claimed != sparse.csr_array(answers.labels)).sum(1) - expected
+    doubt = scores.doubt() * counted
+    part = doubt[answered].sum() / (doubt.sum() + 1e-9)
+    surprise = surprise[answered & counted].sum() - part * surprise[counted].sum()
+    # A wrong document often has two wrong cells, so it is half the evidence.
+    variance = 1 / (1 / (constants.SPREAD**2 * (1 - part) + 1e-9) + doubt[answered].sum() / 2)
+    return np.random.default_rng(5).normal(variance * surprise / 2, np.sqrt(variance), worlds)
