@@ -6,6 +6,8 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from ranking.problem import Scheme
 from ranking.suggestions import UNNAMED, Suggestion, Suggestions
 
@@ -44,9 +46,9 @@ def sources(
     if values is None:
         return {}
     if not isinstance(values, Mapping):
-        return {UNNAMED: _source(values, "suggestions", expected)}
+        return {UNNAMED: source(values, "suggestions", expected)}
     names = texts(values.keys(), "The names of suggestions")
-    return {name: _source(values[name], f"suggestions[{name!r}]", expected) for name in names}
+    return {name: source(values[name], f"suggestions[{name!r}]", expected) for name in names}
 
 
 def suggestions(name: str, answers: list[Suggested], scheme: Scheme) -> Suggestions:
@@ -94,7 +96,26 @@ def count(value: int) -> int:
     return int(value)
 
 
-def _source(values: Any, name: str, expected: int) -> list[Suggested]:
+def positions(values: Iterable[int], size: int) -> np.ndarray:
+    """Each once, ascending."""
+    items = _listed(values, "positions", "a list of positions in texts")
+    if not items:
+        raise ValueError("Shares need at least one text")
+    for item in items:
+        if not isinstance(item, Integral) or isinstance(item, bool):
+            raise TypeError(f"positions must hold whole numbers, not {item!r}")
+        if not 0 <= int(item) < size:
+            raise IndexError(f"position {item} is not among the {size} texts")
+    return np.unique(np.array(items, np.int64))
+
+
+def widened(scheme: Scheme, answers: list[Suggested]) -> Scheme:
+    """With any labels that only the `answers` name, after its own."""
+    new = sorted({name for answer in answers for name in answer or ()}.difference(scheme.names))
+    return Scheme((*scheme.names, *new), (), scheme.single_choice)
+
+
+def source(values: Any, name: str, expected: int) -> list[Suggested]:
     items = _listed(values, name, "a list with an entry for each text")
     if len(items) != expected:
         raise ValueError(f"There are {expected} texts but {len(items)} {name}")

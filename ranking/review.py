@@ -13,6 +13,8 @@ import numpy as np
 from ranking import duplicates, estimates, inputs
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
+from ranking.estimates.scoring import score_of
+from ranking.estimates.shares import shares_of
 from ranking.features import featurize
 from ranking.history import FirstLabels, Journal, KeptLabels
 from ranking.joint.costs import Costs
@@ -169,6 +171,17 @@ class Review:
     def estimate(self, measure: str = "f") -> estimates.Estimate | None:
         """F (or "precision", or "recall") of `labels()` with a 95% range; None with too little evidence."""
         return estimates.estimate(self.standing, measure=measure)
+
+    def shares(self, positions: Iterable[int] | None = None) -> dict[str, estimates.Estimate]:
+        """Each label's true share of `texts`, or of those at `positions`, from 0 to 1 with a 95% range."""
+        at = range(self._size) if positions is None else positions
+        return shares_of(self.standing, inputs.positions(at, self._size) + self._examples)
+
+    def score(self, labelling: Source, measure: str = "f") -> estimates.Estimate | None:
+        """As `estimate`, of any other labels for `texts`. A text whose entry is None is left out."""
+        said = [None] * self._examples + inputs.source(labelling, "labelling", self._size)
+        scheme = inputs.widened(self.scheme, said)
+        return score_of(self.standing, inputs.suggestions("labelling", said, scheme), measure)
 
     def forecast(self) -> estimates.Forecast | None:
         """What more reviews will buy: `.needed(target)` and `.after(reviews)`. None as for `estimate`."""

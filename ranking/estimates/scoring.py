@@ -101,9 +101,22 @@ class Within(Beliefs):
         p = standing.scores.kept[standing.answers.rows] * cells[standing.answers.rows]
         spread = min(np.hypot(PAIR_SPREAD, (p.sum() - (p * p).sum() + 1e-9) ** -0.5), DISPUTE_SPREAD)
         lean = rng.normal(0, spread, (self.worlds, 1, 1)).astype(np.float32)
-        ours, others = (tally(self.waiting_scores, c) for c in (waiting * self.suggested, waiting > self.suggested))
+        ours, others = (
+            tally(self.waiting_scores, c) for c in (waiting * self.suggested, waiting > self.suggested)
+        )
         right = draw_counts(self.chances(ours, claimed=True, lean=lean), ours.count, rng)
         return right + draw_counts(self.chances(others, claimed=False, lean=lean), others.count, rng)
+
+
+def score_of(standing: Standing, source: Suggestions, measure: str) -> Estimate | None:
+    """The source's columns beyond the scheme's are labels that nobody else has used, so they are false."""
+    beliefs, width = Within(standing, source.given), len(standing.scheme.names)
+    if not beliefs.can_judge:
+        return None
+    table = beliefs.judge(replace(source, said=source.said[:, :width]))
+    false = np.tile(source.said[:, width:].sum(axis=0), (beliefs.worlds, 1))
+    parts = (table.tp, 0 * false), (table.fp, false), (table.fn, 0 * false)
+    return overall(Table(*map(np.hstack, parts)), standing.method, measure)
 
 
 def own_view(standing: Standing) -> sparse.csr_array:

@@ -37,6 +37,10 @@ class Counts:
         return [Estimate(*each) for each in (ends / self.sizes[segment]).tolist()]
 
 
+def shares_of(standing: Standing, rows: np.ndarray) -> dict[str, Estimate]:
+    return dict(zip(standing.scheme.names, count_labels(Beliefs(standing), [rows]).shares(0), strict=True))
+
+
 def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> Counts:
     """Each segment is distinct rows. With too little evidence, the range allows for any answers."""
     standing, sizes = beliefs.standing, np.array([len(rows) for rows in segments])
@@ -102,7 +106,11 @@ def _gaps(beliefs: Beliefs, cells: Tally, settled: np.ndarray, sizes: np.ndarray
     expected = (beliefs.claimed + beliefs.unclaimed).mass.sum(1) + beliefs.answers.sum(axis=0)
     usual = ((expected + 0.5) / (len(beliefs.standing.pool) + 1)).clip(0, 1 - 1e-6)
     # Imagined documents of the usual kind keep chance from passing for a gap.
-    imagined, log_odds, gaps = IMAGINED / np.minimum(usual, 1 - usual), cells.log_odds, np.zeros(settled.shape)
+    imagined, log_odds, gaps = (
+        IMAGINED / np.minimum(usual, 1 - usual),
+        cells.log_odds,
+        np.zeros(settled.shape),
+    )
     for _ in range(STEPS):
         found = settled + (cells.count * expit(log_odds + gaps[..., None])).sum(-1)
         gaps = logit((found + imagined * usual) / (sizes[:, None] + imagined)) - logit(usual)
@@ -127,7 +135,10 @@ def _leans(
 
     gap = gaps[segment, label]
     misfit = np.array(
-        [np.bincount(segment, worth * np.logaddexp(0, (1 - 2 * y) * (odds + p * gap)), segments) for p in PULLS]
+        [
+            np.bincount(segment, worth * np.logaddexp(0, (1 - 2 * y) * (odds + p * gap)), segments)
+            for p in PULLS
+        ]
     )
     pull = PULLS[(rng.gumbel(size=(worlds, *misfit.shape)) - misfit).argmax(1)]
 
@@ -140,6 +151,7 @@ def _leans(
     variance = 1 / (SPREAD**-2 + evidence)
     noise = rng.standard_normal((worlds, *gaps.shape), np.float32)
     return pull[..., None] * gaps + variance * surprise + noise * np.sqrt(variance)
+
 
 def _errors(
     beliefs: Beliefs,
