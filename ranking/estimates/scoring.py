@@ -1,5 +1,6 @@
 """Scoring any labelling on any of the documents, and comparing two."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,23 +12,23 @@ from ranking.estimates.calibration import has_evidence
 from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
 from ranking.estimates.tallies import Tally, tally
 from ranking.measures import Table, averaged
-from ranking.ranges import Estimate
+from ranking.ranges import Estimate, lower, upper
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
 
-PAIR_SPREAD = 0.25  # In log-odds: how far open disputes may differ from the settled ones.
+PAIR_SPREAD = 0.2  # In log-odds: how far open disputes may differ from the settled ones.
 
 
 @dataclass(frozen=True)
 class Score:
-    """`accuracy` has an entry for each single-choice group, and `errors` counts wrong decisions."""
+    """`accuracy` is the share of single choices that are right, if there are any."""
 
     documents: int
     f: Estimate
     precision: Estimate
     recall: Estimate
     errors: Estimate
-    accuracy: dict[str, Estimate]
+    accuracy: Estimate | None
     labels: list[LabelQuality]
 
 
@@ -64,19 +65,14 @@ class Within(Beliefs):
 
     def score(self, table: Table) -> Score:
         scheme, method, documents = self.standing.scheme, self.standing.method, int(self.inside.sum())
-        choices = {name: list(g) for name, g in scheme.groups.items() if g in scheme.single_choice}
-        present = table.tp + table.fn
+        choices = documents * len(scheme.single_choice)
         return Score(
             documents,
             overall(table, method),
             overall(table, method, "precision"),
             overall(table, method, "recall"),
             summarise((table.fp + table.fn).sum(1)),
-            {
-                name: summarise(table.tp[:, g].sum(1) / documents)
-                for name, g in choices.items()
-                if present[:, g].any()
-            },
+            summarise((table.tp @ scheme.is_single / choices).clip(max=1)) if choices else None,
             by_label(table, scheme.names, method),
         )
 
@@ -86,17 +82,19 @@ class Within(Beliefs):
         a, b = self.judge(first), self.judge(second)
         lead = self._true(first.said > second.said, rng) - self._true(second.said > first.said, rng)
         # In a single choice, where one is right the other is wrong.
-        lead = (lead - lead.mean(0)) * np.sqrt(1 + self.standing.scheme.is_single) + (a.tp - b.tp).mean(0)
+        lead += (lead - lead.mean(0)) * (np.sqrt(1 + self.standing.scheme.is_single) - 1)
         found, present = (a.tp + b.tp) / 2, (a.tp + a.fn + b.tp + b.fn) / 2
         one, other = (
             averaged(Table(tp, t.tp + t.fp - tp, present - tp), method.average, method.beta, skip_empty=True)
             for t, tp in ((a, found + lead / 2), (b, found - lead / 2))
         )
         draws, value = one - other, overall(a, method).value - overall(b, method).value
-        return summarise((draws - np.median(draws) + value).clip(-1, 1))
+        # The two scores were drawn apart, so the range also holds around the difference that they show.
+        both = np.column_stack([draws, draws - np.median(draws) + value]).clip(-1, 1).round(9)
+        return Estimate.around(lower(both).min(), value, upper(both).max())
 
     def _true(self, cells: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
-        """How many of the `cells` that wait are true. The settled ones show how far to trust the model."""
+        """How many of the `cells` are true. The settled ones show how far to trust the model."""
         standing, waiting = self.standing, cells[self.standing.waiting]
         p = standing.scores.kept[standing.answers.rows] * cells[standing.answers.rows]
         spread = min(np.hypot(PAIR_SPREAD, (p.sum() - (p * p).sum() + 1e-9) ** -0.5), DISPUTE_SPREAD)
@@ -105,6 +103,7 @@ class Within(Beliefs):
             tally(self.waiting_scores, c) for c in (waiting * self.suggested, waiting > self.suggested)
         )
         right = draw_counts(self.chances(ours, claimed=True, lean=lean), ours.count, rng)
+        right += (self.answers * cells[self.reviewed]).sum(axis=0)
         return right + draw_counts(self.chances(others, claimed=False, lean=lean), others.count, rng)
 
 
@@ -117,6 +116,15 @@ def score_of(standing: Standing, source: Suggestions, measure: str) -> Estimate 
     false = np.tile(source.said[:, width:].sum(axis=0), (beliefs.worlds, 1))
     parts = (table.tp, 0 * false), (table.fp, false), (table.fn, 0 * false)
     return overall(Table(*map(np.hstack, parts)), standing.method, measure)
+
+
+def own_source(standing: Standing, sources: Sequence[Suggestions]) -> Suggestions:
+    """Our model as one more source: of the pool, and of the examples that the others answered."""
+    name, given, said = "Gainsay", np.zeros(standing.scores.shape[0], bool), own_view(standing)
+    while name in (source.name for source in sources):
+        name += " (own)"
+    given[standing.pool] = True
+    return Suggestions(name, np.logical_or.reduce([given, *(each.given for each in sources)]), said, said)
 
 
 def own_view(standing: Standing) -> sparse.csr_array:
