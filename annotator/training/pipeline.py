@@ -42,7 +42,7 @@ def refresh(attempt: Attempt) -> None:
     if parts := shards.worth_merging(state.shards, state.usable_runs, state.coming):
         shards.merge(attempt, parts, state.usable_runs)
     with attempt.writing() as project:
-        planning.plan(project, retrain=retrain)
+        planning.plan(project, attempt.project, retrain=retrain)
         project.jobs.filter(kind=REFRESH.name, state__in=STOPPED).delete()
     artefacts.discard_unused(project)
 

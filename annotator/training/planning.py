@@ -26,6 +26,7 @@ class TrainingState:
     def __init__(self, project: Project) -> None:
         self.project, self.ranking, self.catalog = project, ranking_of(project), Catalog(project)
         self.shards = live_shards(project)
+        self.size = sum(shard.size for shard in self.shards)
         runs = {run.pk: run for run in project.runs.order_by("pk")}
         self.current = runs.pop(self.ranking.run_id or 0, None)
         self.coming = next(iter(runs.values()), None)
@@ -48,7 +49,7 @@ class TrainingState:
     @property
     def embedding_model(self) -> str:
         """The one to train and score with today: none while too many documents lack their vectors."""
-        model, size = self.wanted_embeddings, sum(shard.size for shard in self.shards)
+        model, size = self.wanted_embeddings, self.size
         missing = size - sum(shard.embedded for shard in self.shards if shard.embedding_model == model)
         had_them = any(run == self.current and run.embedding_model == model for run in self.usable_runs)
         patience = WORTH_WAITING_FOR if had_them else min(FEW, size // 2)
@@ -76,8 +77,11 @@ def is_ready(shard: StoredShard, run: Run) -> bool:
     return shard.featurized and (not run.embedding_model or shard.embedded == shard.size)
 
 
-def plan(project: Project, *, retrain: bool) -> None:
-    """Queue the jobs that can start now. Call this under the project's lock."""
+def plan(project: Project, as_cut: Project, *, retrain: bool) -> None:
+    """Queue the jobs that can start now. Call this under the project's lock.
+
+    `as_cut` is the project's row from before its shards were cut. In a stream it is never the latest.
+    """
     # Vectors from another model than today's cannot be mixed with its own, and are computed again.
     if model := configured_embeddings():
         foreign = project.shards.exclude(embedding_model=model)
@@ -90,8 +94,9 @@ def plan(project: Project, *, retrain: bool) -> None:
         state.coming = None
     # After a new cut, only reading the shards tells how many of them have inherited their vectors.
     inherits = unread and project.shards.filter(retired=True, last_id__gte=unread[0].first_id).exists()
-    if not state.coming and not inherits and is_due(state, retrain=retrain):
-        state.coming = start_run(state)
+    covered = next((each for each in (project, as_cut) if 0 < each.document_count <= state.size), None)
+    if covered and not state.coming and not inherits and is_due(state, retrain=retrain):
+        state.coming = start_run(state, covered)
 
     awaited = set()
     for run in state.usable_runs:
@@ -106,7 +111,7 @@ def plan(project: Project, *, retrain: bool) -> None:
         if not unready:
             ensure(FIT, project, run_id=coming.pk)
     plan_embedding(state, awaited)
-    if not inherits and sum(s.size for s in state.shards) >= project.document_count:
+    if not inherits and (covered or not project.document_count):
         in_runs = {pk for run in (state.current, state.coming) if run for pk in run.shard_ids}
         project.shards.filter(retired=True).exclude(pk__in=in_runs).delete()
 
@@ -123,9 +128,7 @@ def is_hopeless(state: TrainingState, run: Run) -> bool:
 
 def is_due(state: TrainingState, *, retrain: bool) -> bool:
     project, run = state.project, state.current
-    if not state.catalog.labels or not 0 < project.document_count == sum(s.size for s in state.shards):
-        return False
-    return (
+    return bool(state.catalog.labels) and (
         retrain
         or run is None
         or run.fitted_on is None
@@ -134,14 +137,13 @@ def is_due(state: TrainingState, *, retrain: bool) -> bool:
     )
 
 
-def start_run(state: TrainingState) -> Run:
-    project = state.project
+def start_run(state: TrainingState, project: Project) -> Run:
     return project.runs.create(
         revision=project.revision,
         shard_ids=[shard.pk for shard in state.shards],
         label_ids=list(state.catalog.labels),
         source_ids=source_ids(project),
-        document_count=project.document_count,
+        document_count=state.size,
         example_count=project.example_count,
         embedding_model=state.embedding_model,
     )

@@ -201,3 +201,19 @@ def test_more_copies_than_a_query_has_variables(few_variables, project, people):
     api.review({"0": ["billing"]})
     run_jobs()
     assert api.get().json()["waiting"] == 0
+
+
+def test_arrivals_during_every_refresh_hold_up_neither_training_nor_clearing_up(trained, people, monkeypatch):
+    rows, publish = iter(NEW), pipeline.publish
+
+    def publish_slowly(*arguments):
+        start_rows(trained, people.admin, [next(rows)])
+        run_only("import")
+        return publish(*arguments)
+
+    monkeypatch.setattr(pipeline, "publish", publish_slowly)
+    request_training(trained)
+    for _ in range(15):
+        execute(claim(trained.jobs.get(kind="refresh", state="queued").pk, "test"))
+    assert trained.jobs.filter(kind="fit", state="queued").exists()
+    assert trained.shards.count() <= 4
