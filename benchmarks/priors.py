@@ -17,7 +17,7 @@ from ranking.auto.experts import Experts
 from ranking.auto.priors import MANY
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Space
-from ranking.embeddings import Embedder
+from ranking.embeddings import DEFAULT_MODEL, Embedder
 from ranking.features import featurize
 from ranking.problem import Scheme
 from ranking.shards import Shard
@@ -96,7 +96,7 @@ def fit(parts, own_bias):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz, with a split on each row")
-    folder, embedder, rng = parser.parse_args().corpora, Embedder(), np.random.default_rng(0)
+    folder, embedder, rng = parser.parse_args().corpora, Embedder(DEFAULT_MODEL), np.random.default_rng(0)
     columns = [[], [], []]
     for corpus in CORPORA:
         case = Case.load(f"{corpus}:micro", folder)

@@ -16,7 +16,7 @@ from sklearn.model_selection import KFold
 
 from corpus.formats import load
 from ranking import Review
-from ranking.embeddings import Embedder
+from ranking.embeddings import DEFAULT_MODEL, Embedder
 from ranking.measures import Table, averaged
 from ranking.problem import Scheme
 
@@ -100,7 +100,7 @@ def situation(path, seed):
     labels, truth = (Scheme(names).encode([r.labels for r in part]) for part in (taught, pool))
     scheme, texts = Scheme.guess(names, truth), [r.text for r in pool]
     words = TfidfVectorizer(sublinear_tf=True).fit([r.text for r in taught + pool])
-    x, vectors = words.transform(texts), Embedder().embed_cached(texts).astype(float)
+    x, vectors = words.transform(texts), Embedder(DEFAULT_MODEL).embed_cached(texts).astype(float)
     others = {
         "weaker classifier": probabilities(words.transform([r.text for r in taught]), labels, x, scheme, 100),
         "15% noise": with_structured_noise(truth, vectors, np.random.default_rng(seed)),

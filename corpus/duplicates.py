@@ -45,11 +45,18 @@ def share_with_copies(original: Document) -> int:
     return (total if original.source == Document.Source.REVIEW else 0) - had_one
 
 
+def release_copies(project: Project, document_ids: list[int]) -> None:
+    """These duplicates are no longer like their originals, and go back to be read."""
+    for ids in slices(document_ids):
+        copies = Document.objects.filter(pk__in=ids).exclude(original=None)
+        add_to_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
+        copies.update(original=None, **dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION})
+
+
 def set_duplicates_apart(project: Project, original: Document) -> int:
     """Send the duplicates back to be read one by one. Returns how many there were."""
-    add_to_counts(
-        project, Counter(copied_count=-original.copies.filter(source=Document.Source.REVIEW).count())
-    )
+    ids = list(original.copies.values_list("pk", flat=True))
+    original.copies.update(set_apart=True)
+    release_copies(project, ids)
     outdate_model(project)
-    unanswered = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
-    return original.copies.update(original=None, set_apart=True, **unanswered)
+    return len(ids)

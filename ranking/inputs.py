@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ranking.columns import encode
 from ranking.problem import Scheme
 from ranking.suggestions import UNNAMED, Suggestion, Suggestions
 
@@ -20,6 +21,20 @@ def texts(values: Iterable[str], name: str) -> list[str]:
         if not isinstance(item, str):
             raise TypeError(f"{name}[{position}] must be a string, not {type(item).__name__}")
     return items
+
+
+def columns(given: Mapping[str, Iterable[object]] | None, expected: int) -> np.ndarray | None:
+    if given is None:
+        return None
+    if not hasattr(given, "items"):
+        raise TypeError("columns must map each column's name to its cells")
+    listed = {name: _listed(cells, f"columns[{name!r}]", "a list of cells") for name, cells in given.items()}
+    for name, cells in listed.items():
+        if len(cells) != expected:
+            raise ValueError(
+                f"columns[{name!r}] has {len(cells)} cells, and there are {expected} examples and texts"
+            )
+    return encode(list(listed.values()))
 
 
 def label_set(labels: Iterable[str], name: str) -> set[str]:

@@ -1,10 +1,12 @@
 """Learning from the answers, and scoring documents with what was learnt."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ranking.auto.calibration import row_slices
+from ranking.auto.effects import Effects
 from ranking.auto.learner import AutoScorer, learn
 from ranking.problem import Answers, Method, Scheme
 from ranking.published.training import TalkScorer, learn_as_published
@@ -13,16 +15,33 @@ from ranking.shards import Shard
 
 CELLS_AT_ONCE = 200_000
 ROWS_AT_ONCE = 2_000
+CELLS_FOR_COLUMNS = 2_000_000  # Answers times labels that the columns' effects are learnt from.
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`scorer` gives probabilities for new documents; `held_out` has those of the `rows` learnt from."""
+    """`scorer` gives probabilities for new documents; `held_out` has those of the `rows` learnt from.
+
+    `on_terms` stands in for it where a text has no vector yet, and `effects` add what the columns say.
+    """
 
     scorer: AutoScorer | TalkScorer
     rows: np.ndarray
     held_out: Scores
     most_kept: int = KEPT
+    on_terms: AutoScorer | None = None
+    effects: Effects | None = None
+
+    def probabilities(self, shard: Shard) -> np.ndarray:
+        """For documents that were not learnt from, (documents, labels)."""
+        if self.on_terms is None or shard.embeddings is None:
+            p = (self.on_terms or self.scorer).probabilities(shard)
+        else:
+            p, embedded = np.empty((len(shard), self.held_out.shape[1]), np.float32), shard.embeddings.any(1)
+            for scorer, rows in ((self.scorer, embedded), (self.on_terms, ~embedded)):
+                if rows.any():
+                    p[rows] = scorer.probabilities(shard[np.flatnonzero(rows)])
+        return self.effects.revise(p, shard.columns) if self.effects and shard.columns is not None else p
 
 
 def fit(
@@ -33,23 +52,57 @@ def fit(
     *,
     label_embeddings: np.ndarray | None = None,
     copies: np.ndarray | None = None,
+    embedded: np.ndarray | None = None,
+    columns: np.ndarray | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Model:
     """Learns from any number of answers, none included. `shards` may load lazily.
 
     `copies` gives each row the row that stands for its duplicates, and no held-out probability has seen
-    its own group. `progress` is called with the fraction done.
+    its own group. `embedded` says which rows have their vectors, if some may not. `columns` are those of
+    all the shards. `progress` is called with the fraction done.
     """
     if method.learner != "auto":
-        taught = slice(None if method.learns_from_reviews(answers.examples) else answers.examples)
-        answers = Answers(
-            answers.rows[taught], answers.labels[taught], answers.examples, answers.known[taught]
-        )
+        if not method.learns_from_reviews(answers.examples):
+            answers = answers.only(np.arange(len(answers.rows)) < answers.examples)
         published, held_out = learn_as_published(shards, answers, scheme, method, copies, progress or float)
         return Model(published, answers.rows, held_out)
     copies = np.arange(sum(map(len, shards))) if copies is None else copies
-    learnt = learn(shards, answers, scheme, method, label_embeddings, copies, progress or float)
-    return Model(*learnt, affordable(len(copies)))
+    report = progress or float
+    if embedded is None:
+        learnt = learn(shards, answers, scheme, method, label_embeddings, copies, report)
+        model = Model(*learnt, affordable(len(copies)))
+    else:
+        bare = (replace(shard, embeddings=None) for shard in shards)
+        on_terms, rows, held_out = learn(bare, answers, scheme, method, None, copies, lambda x: report(x / 2))
+        usable, among = answers.only(embedded[answers.rows]), np.flatnonzero(embedded)
+        scorer, more_rows, more_held_out = learn(
+            shards, usable, scheme, method, label_embeddings, copies, lambda x: report((1 + x) / 2), among
+        )
+        left = np.flatnonzero(~embedded[rows])
+        rows, held_out = np.append(rows[left], more_rows), Scores.concatenate([held_out[left], more_held_out])
+        model = Model(scorer, rows, held_out, affordable(len(copies)), on_terms)
+    return model if columns is None else _with_effects(model, columns, answers, scheme, copies)
+
+
+def _with_effects(
+    model: Model, columns: np.ndarray, answers: Answers, scheme: Scheme, copies: np.ndarray
+) -> Model:
+    first = np.sort(np.unique(copies[answers.rows], return_index=True)[1])
+    taught = first[-CELLS_FOR_COLUMNS // len(scheme.names) :]
+    rows, order = answers.rows[taught], np.argsort(model.rows)
+    p = model.held_out.dense(order[model.rows.searchsorted(rows, sorter=order)])
+    found = Effects.fit(p, columns[rows], answers.labels[taught], answers.known[taught], scheme)
+    if found is None:
+        return model
+    (effects, p), place, parts = found, np.full(len(copies), -1), []
+    place[copies[rows]] = np.arange(len(rows))
+    for some in row_slices(model.held_out.shape):
+        revised = effects.revise(model.held_out.dense(some), columns[model.rows[some]])
+        own = place[copies[model.rows[some]]]
+        revised[own >= 0] = p[own[own >= 0]]
+        parts.append(Scores.of(revised, most=model.most_kept))
+    return replace(model, held_out=Scores.concatenate(parts), effects=effects)
 
 
 def score(model: Model, shard: Shard, first_row: int = 0) -> Scores:
@@ -61,9 +114,16 @@ def score(model: Model, shard: Shard, first_row: int = 0) -> Scores:
     step = min(ROWS_AT_ONCE, CELLS_AT_ONCE // max(label_count, 1) + 1)
     parts = [model.held_out[seen]]
     for start in range(0, len(fresh), step):
-        p = model.scorer.probabilities(shard[fresh[start : start + step]])
+        p = model.probabilities(shard[fresh[start : start + step]])
         parts.append(Scores.of(p, most=model.most_kept))
     return Scores.concatenate(parts)[np.argsort(np.concatenate([answered, fresh]))]
+
+
+def need_of_vectors(scores: Scores, average: str) -> np.ndarray:
+    """How much an embedding may do for each document: its doubt. For macro, rare labels count more."""
+    kept, totals = scores.kept.copy(), scores.totals()
+    kept.data *= 1 - kept.data
+    return kept @ (1 / (totals + 1) if average == "macro" else np.ones_like(totals))
 
 
 def retrain_due(fitted_on: int, labelled: int) -> bool:

@@ -132,6 +132,11 @@ class Answers:
         """`asked`, spelt out: bool like `labels`."""
         return np.broadcast_to(True, self.labels.shape) if self.asked is None else self.asked | self.labels
 
+    def only(self, wanted: np.ndarray) -> "Answers":
+        """Those where the bool array is True."""
+        asked = None if self.asked is None else self.asked[wanted]
+        return Answers(self.rows[wanted], self.labels[wanted], int(wanted[: self.examples].sum()), asked)
+
 
 def was_asked(label_ids: np.ndarray, newest: np.ndarray) -> np.ndarray | None:
     """`Answers.asked`, from each column's id and the highest id that there was at each answer."""

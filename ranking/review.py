@@ -12,7 +12,8 @@ import numpy as np
 
 from ranking import duplicates, estimates, inputs
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
-from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
+from ranking.columns import set_apart
+from ranking.embeddings import Embedder, choose
 from ranking.estimates.scoring import score_of
 from ranking.estimates.shares import shares_of
 from ranking.features import featurize
@@ -44,6 +45,7 @@ class Review:
     Your own scikit-learn `classifier`, or `probabilities` (len(texts), len(labels)), replace the learner.
     `progress` is called with the fraction done of each training.
     With `costs`, the suggestions and the order aim at profit in place of F.
+    `columns` are further evidence, such as {"stars": [...]}: a cell for each example, then for each text.
     """
 
     _scores: Scores | None
@@ -66,11 +68,12 @@ class Review:
         labels: Collection[str] | Mapping[str, str] = (),
         single_choice: Collection[str] | None = None,
         suggestions: Source | Mapping[str, Source] | None = None,
-        embeddings: bool | str | os.PathLike[str] = True,
+        embeddings: bool | str | os.PathLike[str] | Embedder = True,
         classifier: Any = None,
         probabilities: Any = None,
         progress: Callable[[float], object] | None = None,
         costs: Costs | None = None,
+        columns: Mapping[str, Iterable[object]] | None = None,
     ) -> None:
         self.method = Method(learner, order, average, beta, seed)
         refuse_oracle(self.method)
@@ -91,7 +94,8 @@ class Review:
         if costs is not None:
             Tariff(costs, self.scheme)  # Refuses costs that do not fit the labels, before any learning.
         # No held-out score may see a duplicate. Within the pool, duplicates also share one review.
-        self._copies = duplicates.group([duplicates.fingerprint(everything)])
+        table = inputs.columns(columns, len(everything))
+        self._copies = set_apart(duplicates.group([duplicates.fingerprint(everything)]), table)
         _, first, group = np.unique(self._copies[len(examples) :], return_index=True, return_inverse=True)
         self._shared = np.concatenate([np.arange(len(examples)), len(examples) + first[group]])
         self._own: OwnClassifier | OwnProbabilities | None = None
@@ -102,9 +106,9 @@ class Review:
                 self._own = OwnClassifier(classifier, everything)
             else:
                 self._own = OwnProbabilities(probabilities, labels, len(pool), len(examples))
-        self._embedder = _embedder(embeddings) if learner == "auto" and not self._own else None
+        self._embedder = _embedder(embeddings, everything) if learner == "auto" and not self._own else None
         vectors = self._embedder.embed_cached(everything) if self._embedder else None
-        self._shard = Shard(featurize(everything, self.method), vectors)
+        self._shard = Shard(featurize(everything, self.method), vectors, columns=table)
         self._adopt_scheme()
 
     def next(self, count: int = 1) -> list[int]:
@@ -281,6 +285,7 @@ class Review:
             self.method,
             label_embeddings=self._label_embeddings,
             copies=self._copies,
+            columns=self._shard.columns,
             progress=self._progress,
         )
         return score(model, self._shard)
@@ -305,12 +310,12 @@ class Review:
             self._scores = self._overview = None
 
 
-def _embedder(choice: bool | str | os.PathLike[str]) -> Embedder | None:
-    source = configured_source() if choice is True else choice
-    if not source:
+def _embedder(wanted: bool | str | os.PathLike[str] | Embedder, texts: list[str]) -> Embedder | None:
+    if isinstance(wanted, Embedder):
+        return wanted
+    if not wanted:
         return None
-    try:
-        return Embedder(source)
-    except EmbeddingsUnavailable as error:
-        warnings.warn(f"Going on without embeddings, so more reviews may be needed. {error}", stacklevel=3)
-        return None
+    choice = choose(texts, None if wanted is True else wanted)
+    if choice.problem:
+        warnings.warn(choice.problem, stacklevel=3)
+    return choice.embedder

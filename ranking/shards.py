@@ -1,6 +1,6 @@
 """All that the engine knows of a run of consecutive documents, and how to pick rows from many runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,11 +12,15 @@ from ranking.suggestions import Suggestions, concatenate_sources
 
 @dataclass(frozen=True, eq=False)
 class Shard:
-    """`embeddings` is (documents, dimensions). They are used only if every shard has them."""
+    """`embeddings` is (documents, dimensions), with zeros for a text that has no vector yet.
+
+    `columns` is as from `ranking.columns.encode`. Either is used only if every shard has it.
+    """
 
     features: Features
     embeddings: np.ndarray | None = None
     sources: tuple[Suggestions, ...] = ()
+    columns: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.features)
@@ -26,19 +30,25 @@ class Shard:
             self.features[rows],
             None if self.embeddings is None else self.embeddings[rows],
             tuple(source[rows] for source in self.sources),
+            None if self.columns is None else self.columns[rows],
         )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
-        vectors = [part.embeddings for part in parts if part.embeddings is not None]
         return cls(
             Features.concatenate([part.features for part in parts]),
-            np.concatenate(vectors) if len(vectors) == len(parts) else None,
+            joined([part.embeddings for part in [part for part in parts if len(part)] or parts]),
             concatenate_sources([(len(part), part.sources) for part in parts]),
+            joined([part.columns for part in parts]),
         )
 
 
-def gather(shards: Sequence[Shard], rows: np.ndarray) -> Shard:
+def joined(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
+    there = [part for part in parts if part is not None]
+    return np.concatenate(there) if len(there) == len(parts) else None
+
+
+def gather(shards: Iterable[Shard], rows: np.ndarray) -> Shard:
     """The given rows of the whole corpus, in the order given. Each shard is loaded once."""
     order = np.argsort(rows, kind="stable")
     ascending, parts, first = rows[order], [], 0

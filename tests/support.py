@@ -5,6 +5,7 @@ import json
 
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.utils import timezone
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
@@ -22,7 +23,8 @@ from tests.basics import PASSWORD, json_lines, require_program  # noqa: F401
 def run_jobs(*, may_fail=False):
     """Do a worker's work here and now, until none is left."""
     for _ in range(500):
-        job = Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first()
+        waiting = Job.objects.filter(state=Job.State.QUEUED).order_by("pk")
+        job = waiting.exclude(kind="load-encoder", due_at__gt=timezone.now()).first()  # It never gives up.
         if job is None:
             failed = list(Job.objects.filter(state=Job.State.FAILED).values_list("kind", "error"))
             assert may_fail or not failed, failed

@@ -11,7 +11,7 @@ from annotator.review.guesses import open_questions
 from annotator.teams.access import Request, open_project, visible_projects
 from annotator.teams.models import Role
 from annotator.training.models import Snapshot
-from annotator.training.status import project_status
+from annotator.training.status import Activity, encoder_in_use, project_status
 from corpus.models import Project
 from corpus.projects import current
 
@@ -28,6 +28,10 @@ class Settings(Schema):
     learner: Learner = "auto"
     order: Order = "auto"
     uses_embeddings: bool = True
+    encoder: Text = Field("", description="One that the operator lists. Empty: the one that suits the texts.")
+    evidence_columns: list[Text] = Field(
+        [], max_length=setup.MOST_COLUMNS, description="The model reads them too."
+    )
     guidelines: Text = Field("", max_length=50_000)
     keywords: Text = Field("", max_length=10_000)
     double_review_share: float = Field(0.0, ge=0, le=1)
@@ -58,6 +62,8 @@ class ProjectState(ProjectName, Settings):
         description="No background work is left: order, figures and export follow every review."
     )
     problems: list[str]
+    encoder_in_use: str = Field(description="Of the present model. Empty: none.")
+    activities: list[Activity]
     questions: list[str] = Field(description="What a lead is asked to decide.")
     documents: int
     examples: int
@@ -117,6 +123,8 @@ def describe(project: Project) -> dict[str, Any]:
         "state": status.state,
         "idle": status.is_idle,
         "problems": status.problems,
+        "encoder_in_use": encoder_in_use(project),
+        "activities": status.activities,
         "questions": list(map(str, open_questions(project))),
         "documents": project.document_count,
         "examples": project.example_count,

@@ -13,6 +13,7 @@ from corpus.errors import Refusal
 if TYPE_CHECKING:
     from corpus.formats import Record
     from ranking import Review
+    from ranking.embeddings import Embedder
 
 BAD_ROWS_SHOWN = 5
 
@@ -54,7 +55,7 @@ def progress_bar(title: str, args: argparse.Namespace) -> Iterator[Callable[[flo
     """A bar on standard error, and the function that moves it to a fraction while it is open."""
     from tqdm import tqdm
 
-    layout = "{desc:<10} {percentage:3.0f}%|{bar:30}| {elapsed}"
+    layout = "{desc:<10} {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} left"
     pause = 0.1 if sys.stderr.isatty() else 5
     with tqdm(desc=title, total=1, bar_format=layout, mininterval=pause, disable=args.no_progress) as bar:
 
@@ -99,17 +100,15 @@ def start_review(
     return review
 
 
-def prepare_embeddings(records: Sequence["Record"], args: argparse.Namespace) -> bool:
-    """Fills the cache that Review reads, with a bar. False when there is no model to do it with."""
-    from ranking.embeddings import Embedder, EmbeddingsUnavailable, configured_source
+def prepare_embeddings(records: Sequence["Record"], args: argparse.Namespace) -> "Embedder | bool":
+    """Chooses as Review would, and fills the cache that it reads, with a bar. False without an encoder."""
+    from ranking.embeddings import choose
 
-    if configured_source() is None:
-        return False
-    try:
-        embedder = Embedder()
-    except EmbeddingsUnavailable as error:
-        note(f"Going on without embeddings, so more reviews may be needed. {error}")
-        return False
-    with progress_bar("Embedding", args) as progress:
-        embedder.embed_cached([record.text for record in records], progress)
-    return True
+    texts = [record.text for record in records]
+    choice = choose(texts)
+    if choice.problem:
+        note(choice.problem)
+    if choice.embedder:
+        with progress_bar("Embedding", args) as progress:
+            choice.embedder.embed_cached(texts, progress)
+    return choice.embedder or False

@@ -1,6 +1,14 @@
+from typing import Any
+
 from django import forms
+from django.forms.models import model_to_dict
+from django.utils.html import format_html
 
 from annotator.forms import SeenForm
+from annotator.training.encoders import offered
+from annotator.training.status import encoder_in_use
+from corpus.exporting import metadata_columns
+from corpus.models import Project
 
 AVERAGES = {
     "macro": "Every label counts the same, however rare (macro F)",
@@ -57,4 +65,25 @@ class SettingsForm(SeenForm, NewProjectForm):
         label="Use sentence embeddings",
         help_text="They improve the ranking, and are computed on this server in the background.",
     )
+    encoder = forms.ChoiceField(required=False)
+    evidence_columns = forms.MultipleChoiceField(
+        required=False,
+        label="Columns as evidence",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="A rating or a journal may say what the text does not. Copies whose columns differ are "
+        "then read separately.",
+    )
     field_order = ["name", "guidelines", "keywords", "average"]
+
+    def __init__(self, data: Any, project: Project) -> None:
+        super().__init__(data, model_to_dict(project))
+        fields: dict[str, Any] = self.fields
+        encoders = dict.fromkeys(filter(None, [*offered(), project.encoder]))
+        fields["encoder"].choices = [("", "Automatic (recommended)"), *((name, name) for name in encoders)]
+        if in_use := encoder_in_use(project).partition("@")[0]:
+            fields["encoder"].help_text = format_html("The present model uses {}.", in_use)
+        # Those chosen come first and in their order, so that saving them again is no change.
+        columns = dict.fromkeys([*project.evidence_columns, *metadata_columns(project)])
+        fields["evidence_columns"].choices = [(name, name) for name in columns]
+        for name in ["encoder"] * (not encoders) + ["evidence_columns"] * (not columns):
+            del fields[name]

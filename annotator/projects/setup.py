@@ -8,13 +8,16 @@ from django.db import transaction
 from annotator.review.settling import readers_changed
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
-from annotator.training.requests import request_training
+from annotator.training.encoders import offered
+from annotator.training.requests import documents_replaced, request_training
 from corpus.errors import Refusal, edited
+from corpus.exporting import metadata_columns
 from corpus.models import Project
 from corpus.projects import locked, log_change
 from ranking.problem import Method
 
 METHOD_FIELDS = ("learner", "order", "average", "beta")
+MOST_COLUMNS = 20
 
 
 @transaction.atomic
@@ -22,6 +25,7 @@ def create_project(creator: User, name: str, **settings: Any) -> Project:
     require_site_admin(creator)
     project = Project(name=name.strip(), **settings)
     check(project)
+    check_evidence(project, settings)
     project.save()
     project.members.create(user=creator, role=Role.ADMIN)
     log_change(project, creator, "Created the project")
@@ -33,21 +37,37 @@ def change_settings(
 ) -> Project:
     with locked(project.pk) as project:
         changed = edited(seen, vars(project), settings)
+        check_evidence(project, changed)
         for name, value in changed.items():
             setattr(project, name, value)
             words = name.replace("_", " ")
+            shown = (", ".join(value) or "none") if isinstance(value, list) else str(value) or "automatic"
             log_change(
                 project,
                 actor,
-                f"Edited the {words}" if name in ("guidelines", "keywords") else f"Set {words} to {value}",
+                f"Edited the {words}" if name in ("guidelines", "keywords") else f"Set {words} to {shown}",
             )
         check(project)
         project.save(update_fields=changed)
         if "double_review_share" in changed:
             readers_changed(project)
-        if changed.keys() & {*METHOD_FIELDS, "uses_embeddings"}:
+        if changed.keys() & {*METHOD_FIELDS, "uses_embeddings", "encoder"}:
             request_training(project)
+        if "evidence_columns" in changed:
+            documents_replaced(project)
         return project
+
+
+def check_evidence(project: Project, changed: dict[str, Any]) -> None:
+    """Before they are set. Columns may be named ahead of the first import."""
+    if changed.get("encoder", "") not in ("", *offered()):
+        raise Refusal(f"This server’s encoders are: {', '.join(offered()) or 'none to choose from'}.")
+    names = changed.get("evidence_columns", [])
+    if len(names) > MOST_COLUMNS:
+        raise Refusal(f"At most {MOST_COLUMNS} columns can be evidence.")
+    if names and project.document_count:
+        for name in set(names).difference(metadata_columns(project), project.evidence_columns):
+            raise Refusal(f"No imported file has a column called {name}.")
 
 
 def check(project: Project) -> None:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from django.contrib import messages
-from django.forms.models import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -49,7 +48,7 @@ def open_project(request: Request, project: Project) -> HttpResponse:
 
 @project_page(Role.LEAD)
 def settings(request: Request, project: Project) -> HttpResponse:
-    form = SettingsForm(request.POST or None, initial=model_to_dict(project))
+    form = SettingsForm(request.POST or None, project)
     if saves(form, partial(setup.change_settings, project, request.user)):
         messages.success(request, "The settings are saved.")
         return redirect("settings", project.pk)

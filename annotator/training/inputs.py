@@ -148,8 +148,15 @@ class RunInputs:
         return rows, self.encode([answer[1] for answer in found]).toarray(), asked[offer]
 
     def load_shard(self, shard: StoredShard) -> Shard:
-        vectors = shards.embeddings_of(shard) if self.run.embedding_model else None
-        return Shard(shards.fetch(shard, "features", Features), vectors, self._sources(shard))
+        features, columns = shards.fetch(shard, "features", Features), shards.index_of([shard]).columns
+        return Shard(features, shards.embeddings_of(shard, self.run), self._sources(shard), columns)
+
+    def embedded(self) -> np.ndarray | None:
+        """Which rows have their vectors, if the run does not wait for all."""
+        if self.run.embedded is None:
+            return None
+        tables = ((shard, shards.embeddings_of(shard, self.run)) for shard in self.shard_rows)
+        return np.concatenate([np.zeros(s.size, bool) if t is None else t.any(1) for s, t in tables])
 
     def _sources(self, shard: StoredShard) -> tuple[Suggestions, ...]:
         names = dict(

@@ -22,7 +22,8 @@ class StoredShard(models.Model):
     featurized = models.BooleanField(default=False)
     grouped = models.BooleanField(default=False)  # Its duplicates have been found.
     embedded = models.PositiveIntegerField(default=0)  # How many of its documents.
-    embedding_model = models.TextField(blank=True)
+    answers_embedded = models.BooleanField(default=False)  # They come first.
+    embedding_model = models.TextField(blank=True)  # The fingerprint of their encoder.
 
     @property
     def documents(self) -> models.QuerySet[Document]:
@@ -48,7 +49,10 @@ class Run(models.Model):
     source_ids = models.JSONField(default=list)
     document_count = models.PositiveIntegerField(default=0)
     example_count = models.PositiveIntegerField(default=0)
-    embedding_model = models.TextField(blank=True)
+    encoder = models.TextField(blank=True)
+    embedding_model = models.TextField(blank=True)  # Its fingerprint.
+    # How many documents had vectors, if it began without the rest. It can then score those on terms.
+    embedded = models.PositiveIntegerField(null=True)
     # How many answers. Null until it is fitted, and again if its files or its documents are lost.
     fitted_on = models.PositiveIntegerField(null=True)
     scored_shard_ids = models.JSONField(default=list)
@@ -64,10 +68,19 @@ class Ranking(models.Model):
     refresh_seconds = models.FloatField(default=0.0)
     document_count = models.PositiveIntegerField(default=0)
     last_document_id = models.BigIntegerField(default=0)  # Later documents have no suggestion yet.
-    embedding_problem = models.TextField(blank=True)
     # Where the project optimises profit: how many documents stay with the machine, and what the queue says.
     accepted_count = models.PositiveIntegerField(default=0)
     note = models.TextField(blank=True)
+
+    # The encoder that new vectors come from, and what it was chosen for. Null is a choice yet to be made.
+    encoder = models.TextField(blank=True)
+    embedding_model = models.TextField(blank=True)  # Its fingerprint.
+    asked_for = models.TextField(null=True)  # noqa: DJ001
+    chosen_among = models.PositiveIntegerField(default=0)  # Documents.
+    can_embed = models.BooleanField(default=False)
+    embedding_problem = models.TextField(blank=True)
+    failures = models.PositiveIntegerField(default=0)  # To load it, in a row.
+    seconds_a_vector = models.FloatField(default=0.0)
 
 
 def ranking_of(project: Project) -> Ranking:

@@ -9,12 +9,12 @@ from annotator.jobs.attempts import Attempt
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import STOPPED, enqueue
-from annotator.training import artefacts, planning, shards
+from annotator.training import artefacts, encoders, planning, shards
 from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
-from annotator.training.tasks import EMBED_NOW, REFRESH
+from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH
 from ranking import learning
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.shards import Shard
@@ -52,7 +52,7 @@ def score_a_few(attempt: Attempt, state: TrainingState, run: Run) -> None:
     for shard in state.to_score(run):
         if shard.size > planning.FEW or time.monotonic() > deadline:
             return
-        if not is_ready(shard, run) and not is_being_embedded(shard):
+        if run.embedding_model and shard.embedded < shard.size and not is_being_embedded(shard):
             shards.embed(attempt, shard, SECONDS_IN_A_REFRESH)
         if not is_ready(shard, run):
             return
@@ -61,7 +61,7 @@ def score_a_few(attempt: Attempt, state: TrainingState, run: Run) -> None:
 
 def is_being_embedded(shard: StoredShard) -> bool:
     return shard.project.jobs.filter(
-        kind=EMBED_NOW.name, state__in=ACTIVE, arguments__shard_id=shard.pk
+        kind__in=[EMBED.name, EMBED_NOW.name], state__in=ACTIVE, arguments__shard_id=shard.pk
     ).exists()
 
 
@@ -74,17 +74,15 @@ def featurize_shard(attempt: Attempt, shard_id: int) -> None:
 
 @step
 def embed_shard(attempt: Attempt, shard_id: int) -> None:
-    shard, state = StoredShard.objects.get(pk=shard_id, retired=False), TrainingState(attempt.project)
-    goes_on = (
-        state.wanted_embeddings == shard.embedding_model
-        and not state.ranking.embedding_problem
-        and shards.embed(attempt, shard, SLICE_SECONDS)
-        and shard.embedded < shard.size
-    )
+    shard = StoredShard.objects.get(pk=shard_id, retired=False)
+    had_answers, is_wanted = shard.answers_embedded, TrainingState(attempt.project).wanted_embeddings
+    has_more = is_wanted and shards.embed(attempt, shard, SLICE_SECONDS) and shard.embedded < shard.size
     with attempt.finishing() as project:
+        state = TrainingState(project)
+        goes_on = has_more and (attempt.job.kind == EMBED_NOW.name or shard in state.to_embed)
         if goes_on:
             enqueue(KINDS[attempt.job.kind], project, shard_id=shard_id)
-        else:
+        if not goes_on or had_answers != shard.answers_embedded or state.has_new_vectors:
             enqueue(REFRESH, project)
 
 
@@ -94,7 +92,7 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
     run, contents, answers, names = inputs.run, LazyShards(inputs), inputs.answers(), None
     if run.embedding_model:
         with suppress(EmbeddingsUnavailable):  # The documents' vectors still serve.
-            names = shards.load_embedder(run.embedding_model).embed_labels(inputs.scheme)
+            names = encoders.embedder_of(run).embed_labels(inputs.scheme)
     model = learning.fit(
         contents,
         answers,
@@ -102,6 +100,8 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
         inputs.method,
         label_embeddings=names,
         copies=shards.group_duplicates(attempt, inputs.shard_rows, inputs.index),
+        embedded=inputs.embedded(),
+        columns=inputs.index.columns,
         progress=attempt.report,
     )
     artefacts.store(run.project_id, f"run-{run_id}-model", model)

@@ -5,19 +5,21 @@ from functools import wraps
 from itertools import takewhile
 from typing import Any
 
+from django.utils import timezone
+
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import STOPPED, enqueue, ensure, ensure_each
-from annotator.training import artefacts
+from annotator.training import artefacts, encoders
 from annotator.training.models import Run, StoredShard, live_shards, ranking_of
 from annotator.training.requests import drop_run, jobs_of_run, knows_everything, source_ids, start_afresh
-from annotator.training.shards import configured_embeddings
-from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
+from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, LOAD_ENCODER, REFRESH, SCORE
 from corpus.catalog import Catalog
 from corpus.models import Project
 
 FEW = 250  # Documents that a refresh takes in by itself, sooner than it could hand them to a job.
 # A model that had embeddings waits for this many new ones, instead of being replaced by a weaker one.
 WORTH_WAITING_FOR = 2_000
+WORTH_USING = 500  # Vectors, while other documents still lack theirs.
 
 
 class TrainingState:
@@ -42,18 +44,49 @@ class TrainingState:
 
     @property
     def wanted_embeddings(self) -> str:
-        """The model's name, or "" for none."""
-        wanted = self.project.uses_embeddings and self.project.learner == "auto"
-        return configured_embeddings() if wanted else ""
+        """The encoder's fingerprint, or "" for none."""
+        return "" if encoders.asked_for(self.project) is None else self.ranking.embedding_model
+
+    @property
+    def embedded(self) -> int:
+        return sum(shard.embedded for shard in self.shards if shard.embedding_model == self.wanted_embeddings)
+
+    @property
+    def waits_for_vectors(self) -> bool:
+        """Whether so few documents lack theirs that a model does best to wait."""
+        size, run = self.size, self.current
+        had_all = run and run in self.usable_runs and run.embedding_model and run.embedded is None
+        patience = WORTH_WAITING_FOR if had_all else min(FEW, size // 2)
+        return size - self.embedded <= patience * self.ranking.can_embed
 
     @property
     def embedding_model(self) -> str:
-        """The one to train and score with today: none while too many documents lack their vectors."""
-        model, size = self.wanted_embeddings, self.size
-        missing = size - sum(shard.embedded for shard in self.shards if shard.embedding_model == model)
-        had_them = any(run == self.current and run.embedding_model == model for run in self.usable_runs)
-        patience = WORTH_WAITING_FOR if had_them else min(FEW, size // 2)
-        return model if missing <= (0 if self.ranking.embedding_problem else patience) else ""
+        """The one to train and score with today: none until the answers and some others have vectors."""
+        in_use = self.current and self.current.embedding_model == self.wanted_embeddings
+        has_enough = self.embedded >= WORTH_USING and (in_use or not self._lacking_answers)
+        return self.wanted_embeddings if self.waits_for_vectors or has_enough else ""
+
+    def has_vectors_for(self, run: Run) -> bool:
+        can_score = run.embedded is not None or self.waits_for_vectors
+        return not run.embedding_model or (run.embedding_model == self.embedding_model and can_score)
+
+    @property
+    def has_new_vectors(self) -> bool:
+        """Whether they are worth a retrain: the first to serve, twice as many as last time, or the last."""
+        run = self.coming or self.current
+        if not run or not self.embedding_model:
+            return False
+        if run.embedded is None:
+            return not run.embedding_model
+        return self.embedded >= min(2 * run.embedded, self.size)
+
+    @property
+    def to_embed(self) -> list[StoredShard]:
+        return self._lacking_answers or [s for s in self.shards if s.featurized and s.embedded < s.size]
+
+    @property
+    def _lacking_answers(self) -> list[StoredShard]:
+        return [shard for shard in self.shards if shard.featurized and not shard.answers_embedded]
 
     def scored(self, run: Run) -> list[StoredShard]:
         """The shards up to the first that it has not scored."""
@@ -61,7 +94,7 @@ class TrainingState:
 
     def to_score(self, run: Run) -> list[StoredShard]:
         """Those that it has yet to score, up to the first that has not been read."""
-        if run.embedding_model not in ("", self.embedding_model):
+        if not self.has_vectors_for(run):
             return []
         takes_more = knows_everything(run, self.catalog)
         read = takewhile(lambda s: s.featurized and (takes_more or s.pk in run.shard_ids), self.shards)
@@ -74,7 +107,9 @@ class TrainingState:
 
 
 def is_ready(shard: StoredShard, run: Run) -> bool:
-    return shard.featurized and (not run.embedding_model or shard.embedded == shard.size)
+    return shard.featurized and (
+        not run.embedding_model or run.embedded is not None or shard.embedded == shard.size
+    )
 
 
 def plan(project: Project, as_cut: Project, *, retrain: bool) -> None:
@@ -83,9 +118,9 @@ def plan(project: Project, as_cut: Project, *, retrain: bool) -> None:
     `as_cut` is the project's row from before its shards were cut. In a stream it is never the latest.
     """
     # Vectors from another model than today's cannot be mixed with its own, and are computed again.
-    if model := configured_embeddings():
+    if model := ranking_of(project).embedding_model:
         foreign = project.shards.exclude(embedding_model=model)
-        foreign.update(embedded=0, embedding_model=model)
+        foreign.update(embedded=0, answers_embedded=False, embedding_model=model)
     state = TrainingState(project)
     unread = [shard for shard in state.shards if not shard.featurized]
     ensure_each(FEATURIZE, project, [{"shard_id": shard.pk} for shard in unread])
@@ -118,7 +153,7 @@ def plan(project: Project, as_cut: Project, *, retrain: bool) -> None:
 
 def is_hopeless(state: TrainingState, run: Run) -> bool:
     """Whether it could never be published."""
-    if not state.has_labels(run) or run.embedding_model not in ("", state.embedding_model):
+    if not state.has_labels(run) or not state.has_vectors_for(run):
         return True
     if run.revision != state.project.revision and jobs_of_run(run).filter(state__in=STOPPED).exists():
         return True  # What changed may be the cure, so the next run need not wait for a retry.
@@ -134,10 +169,13 @@ def is_due(state: TrainingState, *, retrain: bool) -> bool:
         or run.fitted_on is None
         or not knows_everything(run, state.catalog)
         or (run.revision, run.embedding_model) != (project.revision, state.embedding_model)
+        or not state.has_vectors_for(run)
+        or state.has_new_vectors
     )
 
 
 def start_run(state: TrainingState, project: Project) -> Run:
+    model = state.embedding_model
     return project.runs.create(
         revision=project.revision,
         shard_ids=[shard.pk for shard in state.shards],
@@ -145,7 +183,9 @@ def start_run(state: TrainingState, project: Project) -> Run:
         source_ids=source_ids(project),
         document_count=state.size,
         example_count=project.example_count,
-        embedding_model=state.embedding_model,
+        encoder=state.ranking.encoder if model else "",
+        embedding_model=model,
+        embedded=state.embedded if model and not state.waits_for_vectors else None,
     )
 
 
@@ -155,9 +195,11 @@ def plan_embedding(state: TrainingState, awaited: set[StoredShard]) -> None:
     for shard in awaited:
         project.jobs.filter(kind=EMBED.name, arguments__shard_id=shard.pk).delete()
         ensure(EMBED_NOW, project, shard_id=shard.pk)
-    if state.current and state.wanted_embeddings and not state.ranking.embedding_problem:
-        lacking = [s for s in state.shards if s.featurized and s.embedded < s.size and s not in awaited]
-        ensure_each(EMBED, project, [{"shard_id": shard.pk} for shard in lacking])
+    if encoders.is_choice_due(project, state.ranking):
+        ensure(LOAD_ENCODER, project)
+        project.jobs.filter(kind=LOAD_ENCODER.name, due_at__gt=timezone.now()).update(due_at=timezone.now())
+    elif state.current and state.wanted_embeddings and state.ranking.can_embed:
+        ensure_each(EMBED, project, [{"shard_id": s.pk} for s in state.to_embed if s not in awaited])
 
 
 def rebuild(project: Project, damaged: str) -> None:
@@ -165,8 +207,9 @@ def rebuild(project: Project, damaged: str) -> None:
     whole = set(artefacts.stored_names(project.pk)) - {damaged}
     for shard in project.shards.all():
         shard.featurized &= {f"shard-{shard.pk}-index", f"shard-{shard.pk}-features"} <= whole
-        shard.embedded *= f"shard-{shard.pk}-vectors" in whole
-        shard.save(update_fields=["featurized", "embedded"])
+        if f"shard-{shard.pk}-vectors" not in whole:
+            shard.embedded, shard.answers_embedded = 0, False
+        shard.save(update_fields=["featurized", "embedded", "answers_embedded"])
     start_afresh(project)
 
 

@@ -1,16 +1,20 @@
 """How a project's background work stands, for pages and the API."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db.models import Sum
+from django.utils import timezone
+from django.utils.timesince import timeuntil
 
 from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
 from annotator.server.outages import is_disk_full
+from annotator.training.encoders import asked_for, is_choice_due
 from annotator.training.models import Ranking, is_current, ranking_of
 from annotator.training.requests import request_refresh
-from annotator.training.tasks import EMBED, FEATURIZE, REFRESH, SCORE
+from annotator.training.tasks import EMBED, FEATURIZE, LOAD_ENCODER, REFRESH, SCORE
 from corpus.models import Project
 from corpus.projects import current, locked
 
@@ -26,6 +30,7 @@ WITHOUT = {
 class Activity:
     title: str
     progress: float | None
+    time_left: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Status:
         if self.missing_service:
             found.append(WITHOUT[self.missing_service])
         if self.embedding_problem:
-            found.append(f"Ranking goes on without embeddings: {self.embedding_problem}")
+            found.append(f"{self.embedding_problem.rstrip('.')}. It will be tried again.")
         return list(dict.fromkeys(found))
 
 
@@ -56,9 +61,11 @@ def project_status(project: Project) -> Status:
     # Jobs first: one that ends in between has by then published its result.
     jobs = unfinished_jobs(project)
     project = current(project.pk)
-    active = [job for job in jobs if job.is_active]
-    failures = [job for job in jobs if job.state in STOPPED]
     ranking = ranking_of(project)
+    # Trying an encoder again and again is no work that anyone waits for.
+    retries = LOAD_ENCODER.name if ranking.embedding_problem and not is_choice_due(project, ranking) else ""
+    active = [job for job in jobs if job.is_active and job.kind != retries]
+    failures = [job for job in jobs if job.state in STOPPED]
     serves = ranking.run_id is not None and project.document_count > 0
     up_to_date = is_current(project)
     if any(job.key.endswith(":import") for job in active):
@@ -76,31 +83,43 @@ def project_status(project: Project) -> Status:
         serves=serves,
         is_current=up_to_date,
         is_idle=not active,
-        activities=activities(project, active, serves=serves),
+        activities=activities(project, active, ranking.seconds_a_vector, serves=serves),
         failures=failures,
         missing_service="disk" if is_disk_full() else missing_service(),
-        embedding_problem=ranking.embedding_problem if project.uses_embeddings else "",
+        embedding_problem=ranking.embedding_problem if asked_for(project) is not None else "",
     )
 
 
-def activities(project: Project, active: list[Job], *, serves: bool) -> list[Activity]:
+def activities(
+    project: Project, active: list[Job], seconds_a_vector: float, *, serves: bool
+) -> list[Activity]:
     """One line a kind of job. Refreshes of an open queue come and go too fast to be worth one."""
     found, shards = [], project.shards.filter(retired=False)
     for kind in dict.fromkeys(job.kind for job in active if not (serves and job.kind == REFRESH.name)):
-        jobs = [job for job in active if job.kind == kind]
+        jobs, seconds = [job for job in active if job.kind == kind], 0.0
         if kind == EMBED.name:
             sums = shards.aggregate(done=Sum("embedded"), size=Sum("size"))
             progress = (sums["done"] or 0) / (sums["size"] or 1)
+            seconds = (1 - progress) * (sums["size"] or 0) * seconds_a_vector
         elif kind in (FEATURIZE.name, SCORE.name):
             progress = 1 - sum(1 - job.progress for job in jobs) / max(shards.count(), len(jobs))
         else:
             progress = jobs[0].progress
-        found.append(Activity(jobs[0].title, progress or None))
+        found.append(Activity(jobs[0].title, progress or None, in_words(seconds) if seconds else ""))
     return found
+
+
+def in_words(seconds: float) -> str:
+    now = timezone.now()
+    return f"about {timeuntil(now + timedelta(seconds=max(seconds + 30, 60)), now)} left"
+
+
+def encoder_in_use(project: Project) -> str:
+    return Ranking.objects.filter(project=project).values_list("run__encoder", flat=True).first() or ""
 
 
 def retry_failures(project: Project) -> None:
     with locked(project.pk):
         retry(project.jobs.all())
-        Ranking.objects.filter(project=project).update(embedding_problem="")
+        Ranking.objects.filter(project=project).update(asked_for=None)
         request_refresh(project)

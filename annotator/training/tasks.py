@@ -6,6 +6,9 @@ REFRESH = declare(Kind("refresh", "Ranking", f"{PIPELINE}.refresh", Lane.QUICK))
 FEATURIZE = declare(Kind("featurize", "Reading the documents", f"{PIPELINE}.featurize_shard"))
 FIT = declare(Kind("fit", "Training the model", f"{PIPELINE}.fit_run"))
 SCORE = declare(Kind("score", "Scoring the documents", f"{PIPELINE}.score_shard"))
+LOAD_ENCODER = declare(
+    Kind("load-encoder", "Fetching the encoder", "annotator.training.encoders.load_encoder", Lane.BACKGROUND)
+)
 EMBED = declare(Kind("embed", "Computing embeddings", f"{PIPELINE}.embed_shard", Lane.BACKGROUND))
 # For the few that a model waits for, which must not queue behind another project's thousands.
 EMBED_NOW = declare(Kind("embed-now", "Embedding new documents", f"{PIPELINE}.embed_shard"))

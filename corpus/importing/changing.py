@@ -25,7 +25,7 @@ REVIEWED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review
 class Effects:
     """What the queue and the training must hear of."""
 
-    new_texts: list[int] = field(default_factory=list)  # Or new DOIs.
+    new_texts: list[int] = field(default_factory=list)  # Or new DOIs, or columns that are evidence.
     has_new_answers: bool = False  # Examples' labels, or other models' suggestions.
     now_examples: list[int] = field(default_factory=list)
     unsettled: list[int] = field(
@@ -70,7 +70,10 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -
         if not counting:
             continue
         new = outcome(document, held, [each for _, each in counting])
-        fields = fields_to_change(document, new)
+        is_other = (new.text, new.doi) != (document.text, document.doi) or any(
+            new.metadata.get(name) != document.metadata.get(name) for name in project.evidence_columns
+        )
+        fields = fields_to_change(document, new, is_other)
         if document.upload_id not in dict(counting):
             fields["upload"] = counting[0][0]
         if new.example_labels is not None and fields.keys() & {"upload", "example_labels"}:
@@ -81,7 +84,7 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -
             answers[pk] = new.sources
         for row, each in said.items() if new != held else ():
             restated[row.pk] = dict(zip(("content", "text"), each.beside(new), strict=True))
-        if fields.keys() & {"text", "doi"}:
+        if is_other:
             effects.new_texts.append(pk)
         effects.has_new_answers |= "example_labels" in fields or pk in answers
         if "example_labels" in fields and {*(held.labels or ()), *(new.labels or ())}.intersection(retired):
@@ -110,12 +113,13 @@ def outcome(document: Document, held: Content, rows: list[Content]) -> Content:
     return new
 
 
-def fields_to_change(document: Document, new: Content) -> dict[str, Any]:
+def fields_to_change(document: Document, new: Content, is_other: bool) -> dict[str, Any]:
+    """`is_other` if anything that the model reads has changed."""
     names = ("key", "has_id", "text", "doi", "metadata", "example_labels", "answer_key")
     fields = {name: getattr(new, name) for name in names if getattr(new, name) != getattr(document, name)}
     if "text" in fields:
         fields["text_hash"] = hash_of(new.text)
-    if fields.keys() & {"text", "doi", "example_labels"}:
+    if is_other or "example_labels" in fields:
         fields["original"] = None  # It is no longer one of its duplicates.
         if document.original_id or not is_answered(document):
             fields |= UNANSWERED

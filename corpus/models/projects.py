@@ -16,6 +16,10 @@ class Project(models.Model):
     learner = models.CharField(max_length=20, default="auto")
     order = models.CharField(max_length=20, default="auto")
     uses_embeddings = models.BooleanField(default=True)
+    encoder = models.TextField(blank=True)  # Empty for the one that suits the texts.
+    evidence_columns = models.JSONField(
+        default=list
+    )  # Of the documents' metadata, which the model reads too.
     double_review_share = models.FloatField(default=0.0)
 
     is_practice = models.BooleanField(default=False)  # Some documents have a hidden answer key.

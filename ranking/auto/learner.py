@@ -1,6 +1,6 @@
 """The default learner, put together: place the texts, fit a classifier, then draw on the other texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,16 +45,20 @@ class AutoScorer:
 
 
 def learn(
-    shards: Sequence[Shard],
+    shards: Iterable[Shard],
     answers: Answers,
     scheme: Scheme,
     method: Method,
     label_embeddings: np.ndarray | None,
     copies: np.ndarray,
     progress: Callable[[float], object],
+    among: np.ndarray | None = None,
 ) -> tuple[AutoScorer, np.ndarray, Scores]:
-    """The scorer, the rows that it must not be asked about, and their held-out probabilities."""
-    drawn = np.random.default_rng(method.seed).permutation(len(copies))[:SAMPLE]
+    """The scorer, the rows that it must not be asked about, and their held-out probabilities.
+
+    Besides the answers it reads only the rows `among`, if they are given.
+    """
+    drawn = np.random.default_rng(method.seed).permutation(len(copies) if among is None else among)[:SAMPLE]
     candidates = np.concatenate([answers.rows, drawn])
     first = np.sort(np.unique(copies[candidates], return_index=True)[1])  # One text for each group.
     rows, taught = candidates[first], first[first < len(answers.rows)]

@@ -44,8 +44,8 @@ socket.socket().connect_ex(("192.0.2.1", 443))
 
 
 def test_the_default_path_contacts_nobody_and_stores_no_device_id(tmp_path):
-    fetch = [sys.executable, "-c", "from ranking.embeddings import *; Embedder(DEFAULT_MODEL)"]
-    if subprocess.run(fetch).returncode:
+    fetch = "from ranking.embeddings import *; assert choose([], DEFAULT_MODEL).embedder"
+    if subprocess.run([sys.executable, "-c", fetch]).returncode:
         pytest.skip("The default embedding model could not be fetched")
     assert attempts_of("-P", __file__, home=tmp_path) == []
     assert [path.name for path in tmp_path.glob(".*/*")] == ["gainsay"]  # Its cache of embeddings.

@@ -2,7 +2,6 @@
 
 import sqlite3
 
-import numpy as np
 import pytest
 from django.db import connection
 
@@ -10,7 +9,7 @@ from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
 from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
-from annotator.training import artefacts, pipeline, planning, shards
+from annotator.training import artefacts, pipeline
 from annotator.training.models import live_shards
 from annotator.training.requests import documents_replaced, request_training
 from corpus.models import Document
@@ -33,25 +32,6 @@ def arrive(project, people, rows, *kinds):
 
 def queued(project):
     return set(project.queue.values_list("document__key", flat=True))
-
-
-class CountingEmbedder:
-    def __init__(self):
-        self.texts = []
-
-    def embed(self, texts):
-        self.texts += texts
-        return np.array([[len(text) % 7 + 1, text.count("e"), 1] for text in texts], np.float16)
-
-    def embed_labels(self, scheme):
-        return np.ones((len(scheme.names), 3), np.float16)
-
-
-@pytest.fixture
-def embedder(settings, monkeypatch):
-    settings.EMBEDDINGS, found = "counting", CountingEmbedder()
-    monkeypatch.setattr(shards, "load_embedder", lambda _: found)
-    return found
 
 
 def test_newcomers_are_served_with_no_training(trained, people):
@@ -131,40 +111,6 @@ def test_an_import_that_ends_after_a_later_one_is_ranked_too(trained, people):
     request_training(trained)
     run_jobs()
     assert queued(trained) >= {"quick", "new0"}
-
-
-def test_no_order_waits_for_the_background(embedder, trained, people):
-    other = create_project(people.admin, "Large")
-    arrive(other, people, sample_rows(50, 550), "featurize", "fit")
-    assert other.jobs.filter(kind="embed", state="queued").exists()
-    assert len(queued(other)) == 550
-
-    arrive(trained, people, NEW[:3])
-    assert "new2" in queued(trained)
-    arrive(trained, people, NEW[3:], "featurize", "embed-now", "score", "fit")
-    assert len(queued(trained)) == 520
-    assert trained.runs.get().embedding_model == "counting"
-
-
-def test_embedding_resumes_and_a_changed_text_alone_is_embedded_again(embedder, project, people, monkeypatch):
-    monkeypatch.setattr(pipeline, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(planning, "FEW", 5)
-    import_rows(project, people.admin, rows := list(sample_rows(20, 20)))
-    assert sorted(embedder.texts) == sorted(row["text"] for row in rows)
-
-    Document.objects.filter(key="m30").update(text="My parcel is late.")
-    documents_replaced(project, Document.objects.get(key="m30").pk)
-    run_jobs()
-    assert embedder.texts[40:] == ["My parcel is late."]
-    assert project.runs.get().embedding_model == "counting"
-    assert project.shards.count() == 1
-
-
-def test_a_lost_embedding_model_leaves_newcomers_to_a_model_without(embedder, trained, people, monkeypatch):
-    monkeypatch.setattr(shards, "load_embedder", lambda _: shards.Embedder("/no/such/folder"))
-    import_rows(trained, people.admin, NEW[:3])
-    assert "new2" in queued(trained)
-    assert "without embeddings" in Api(people.lead, trained).get().json()["problems"][-1]
 
 
 def test_undoing_the_only_import_leaves_no_file_of_its_texts_and_no_failure(trained, people):

@@ -8,6 +8,7 @@ import pytest
 from annotator.projects.sample import sample_rows
 from ranking import Costs, Review
 from ranking.embeddings import DEFAULT_MODEL, Embedder, EmbeddingsUnavailable
+from ranking.embeddings.choice import pinned
 from tests.support import Api, import_rows, run_jobs
 
 ROWS = [{key: row[key] for key in ("id", "text", "labels")} for row in sample_rows(examples=0, pool=200)]
@@ -115,14 +116,14 @@ def test_costs_act_only_on_evidence(project, people, examples):
 
 def test_with_the_real_embedding_model_and_newcomers(project, people, settings, monkeypatch, tmp_path):
     try:
-        Embedder(DEFAULT_MODEL)
+        Embedder(pinned(DEFAULT_MODEL))
     except EmbeddingsUnavailable as problem:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(problem))
     monkeypatch.setenv("GAINSAY_CACHE", str(tmp_path))
     settings.EMBEDDINGS = ""  # As when nothing is set.
     twins = Twins(project, people, embeddings=DEFAULT_MODEL)
     run = project.runs.get()
-    assert run.embedding_model == DEFAULT_MODEL
+    assert run.embedding_model and run.encoder == pinned(DEFAULT_MODEL)
     twins.answer(3)
     twins.agree()
 
