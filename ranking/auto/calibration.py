@@ -1,7 +1,7 @@
 """One logistic regression over (text, label) pairs, so that rare labels borrow strength from common ones."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,12 @@ class Prior:
     spreads: Mapping[str, float]
     by_label: tuple[str, ...] = ()
     scale_spread: float = 0.3
+
+    def covering(self, names: Iterable[str]) -> Self:
+        """Signals that it has no weight for start with none."""
+        return replace(
+            self, weights=dict(self.weights) | {name: 0.0 for name in names if name not in self.weights}
+        )
 
     @property
     def precision(self) -> np.ndarray:

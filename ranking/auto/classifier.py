@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import expit, log_expit, softmax
 
 from ranking.auto.calibration import Calibrator, Lessons, Signals, by_rows, row_slices
-from ranking.auto.experts import Experts
-from ranking.auto.panel import Panel, fit_experts
+from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import MANY, prior
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Points
@@ -26,7 +25,7 @@ class Classifier:
 
     scheme: Scheme
     names: Names
-    experts: Experts | Panel
+    experts: Fitted
     counts: np.ndarray
     asked: np.ndarray
     calibrator: Calibrator
@@ -78,7 +77,7 @@ class Classifier:
         def seen_by(calibrator: Calibrator) -> np.ndarray:
             return by_rows(lambda rows: calibrator.log_odds(held_out(rows)), odds[: len(labels)])
 
-        start = prior(len(counts), points.meaning.shape[1] > 0)
+        start = prior(len(counts), points.meaning.shape[1] > 0).covering(held_out(slice(0, 1)))
         fitted = cls(scheme, names, experts, counts, asked, Calibrator.fit(held_out, lessons, start))
         if guesses is None and 0 < lessons.examples < len(known):
             seen, step = seen_by(fitted.calibrator), len(others) // PROBED + 1

@@ -1,158 +1,75 @@
-"""Three ridge regressions (on terms, on embeddings, on both) and keywords, each with held-out scores.
+"""The experts, each of which scores every (text, label) pair in its own way.
 
-An exact fit is cubic in the number of texts. So texts are dealt into blocks, each block is fitted exactly,
-and the fits are averaged: the cost is linear, and a text's score from any block but its own is held out.
+To add one, write a class that follows `Expert` and name it in `AnyExpert`. Its scores reach the calibrator
+with no weight, and get as much as the answers bear out.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Protocol, Self, get_args
 
 import numpy as np
-from scipy import sparse
 
-from ranking.auto import ridge
-from ranking.auto.linear import LinearWeights
-from ranking.auto.space import ROWS_AT_ONCE, Points
-from ranking.auto.terms import FLOOR, TermCounts, TermWeights, cautious_floor
+from ranking.auto.regressions import Evidence, Regressions
+from ranking.auto.space import Points
+from ranking.auto.terms import FLOOR, cautious_floor
 
-BLOCK = 5000
-# Larger blocks learn a little more. The wait is worth it only beside the far longer one for embeddings.
-EMBEDDED_BLOCK = 12_000
-EMBEDDED_BLOCKS = 2  # Each costs time for every text scored, so later blocks teach through terms only.
-MEANING_SHARE = 0.28
-MEANING_SHARPNESS, CONTEXT_SHARPNESS = 1.5, 2.5
 
-Evidence = dict[str, np.ndarray]
+class Expert(Protocol):
+    """A dataclass that `ranking.storage` can keep. Scores are about 0 for no and 1 for yes."""
+
+    @classmethod
+    def fit(
+        cls, points: Points, labels: np.ndarray, known: np.ndarray, progress: Callable[[float], object]
+    ) -> tuple[Self, Evidence] | None:
+        """Itself and its held-out scores for `points`, or None if it has nothing to add here."""
+
+    def evidence(self, points: Points) -> Evidence:
+        """Its scores by name, each (texts, labels), for texts that it has not seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bold:
+    """A regression that weighs terms boldly where the others are cautious, for questions of keywords."""
+
+    regressions: Regressions
+
+    @classmethod
+    def fit(
+        cls, points: Points, labels: np.ndarray, known: np.ndarray, progress: Callable[[float], object]
+    ) -> tuple[Self, Evidence] | None:
+        if cautious_floor(labels) == FLOOR:
+            return None
+        bare = replace(points, meaning=points.meaning[:, :0], context=points.context[:, :0])
+        regressions, found = Regressions.fit_at(bare, labels, known, FLOOR, progress)
+        return cls(regressions), {"bold": found["terms"]}
+
+    def evidence(self, points: Points) -> Evidence:
+        return {"bold": self.regressions.linear.scores(self.regressions.terms.weigh(points.terms))}
+
+
+AnyExpert = Regressions | Bold  # Also the classes that a stored model may hold.
 
 
 @dataclass(frozen=True, eq=False)
 class Experts:
-    """`linear` is (terms, labels) for the expert on terms, then as many columns for the joint one.
+    """All that have something to add, as one."""
 
-    The next four have a row for each text that teaches through its embedding. Where the terms are weighed
-    cautiously, `bold` is one more expert on terms that is not: some questions turn on a few keywords.
-    """
-
-    terms: TermWeights
-    linear: LinearWeights
-    meaning: np.ndarray
-    context: np.ndarray
-    joint_dual: np.ndarray
-    context_dual: np.ndarray
-    bold: "Experts | None" = None
+    members: tuple[AnyExpert, ...]
 
     @classmethod
     def fit(
         cls, points: Points, labels: np.ndarray, known: np.ndarray, progress: Callable[[float], object]
     ) -> tuple[Self, Evidence]:
-        """The experts, and their held-out evidence on `points`. `labels` and `known` are (texts, labels)."""
-        floor = cautious_floor(labels)
-        experts, evidence = cls.fit_at(points, labels, known, floor, progress)
-        if floor == FLOOR:
-            return experts, evidence
-        nothing = points.meaning[:, :0]
-        bold, found = cls.fit_at(
-            replace(points, meaning=nothing, context=nothing), labels, known, FLOOR, float
-        )
-        return replace(experts, bold=bold), evidence | {"bold": found["terms"]}
-
-    @classmethod
-    def fit_at(
-        cls,
-        points: Points,
-        labels: np.ndarray,
-        known: np.ndarray,
-        floor: float,
-        progress: Callable[[float], object],
-        written_out: int | None = None,
-    ) -> tuple[Self, Evidence]:
-        """`fit` without the bold expert. `floor` is the least weight of a term."""
-        counts, penalty = TermCounts(points.terms, labels, points.spelt, floor), ridge.penalties(labels)
-        embeds = points.meaning.shape[1] > 0
-        blocks = _deal(labels, EMBEDDED_BLOCK if embeds else BLOCK)
-        embedded = blocks[:EMBEDDED_BLOCKS] if embeds else []
-        kinds = ["terms", "joint", "context"] if embeds else ["terms"]
-        evidence = {kind: np.zeros(labels.shape, np.float32) for kind in [*kinds, "keyword"]}
-        duals = {kind: np.zeros(labels.shape, np.float32) for kind in ("terms", "joint", "context")}
-        weighed = []
-        for number, rows in enumerate(blocks):
-            block = points[rows]
-            x, evidence["keyword"][rows] = counts.held_out(block.terms, labels[rows])
-            for kind, kernel in _kernels(x, block if number < len(embedded) else None):
-                dual, own = ridge.solve(kernel, penalty[rows], labels[rows], known[rows])
-                share = 1 / len(blocks if kind == "terms" else embedded)
-                duals[kind][rows] = dual * share
-                evidence[kind][rows] = kernel @ dual - own if len(blocks) == 1 else -own * share
-            weighed.append(x)
-            progress((number + 1) / len(blocks))
-
-        shares = {"terms": 1, "joint": 1 - MEANING_SHARE}
-        on_terms = [np.hstack([shares[kind] * duals[kind][rows] for kind in kinds[:2]]) for rows in blocks]
-        linear = LinearWeights.of(weighed, on_terms, written_out or points.terms.shape[1])
-        near = np.concatenate([np.zeros(0, int), *embedded])
-        joint, context = MEANING_SHARE * duals["joint"][near], duals["context"][near]
-        experts = cls(counts.terms, linear, points.meaning[near], points.context[near], joint, context)
-        if len(blocks) > 1:
-            for rows, x in zip(blocks, weighed, strict=True):
-                for kind, scores in experts._scores(replace(points[rows], terms=x)).items():
-                    evidence[kind][rows] += scores
-        return experts, evidence
+        members: list[Any] = []
+        evidence: Evidence = {}
+        kind: type[Expert]
+        for kind in get_args(AnyExpert):
+            # The first takes nearly all the time.
+            if fitted := kind.fit(points, labels, known, float if members else progress):
+                members.append(fitted[0])
+                evidence |= fitted[1]
+        return cls(tuple(members)), evidence
 
     def evidence(self, points: Points) -> Evidence:
-        """Each expert's scores for texts that it has not seen, (texts, labels)."""
-        weighed = replace(points, terms=self.terms.weigh(points.terms))
-        found = self._scores(weighed) | {"keyword": self.terms.best_keyword(points.terms)}
-        if self.bold:
-            found["bold"] = self.bold.linear.scores(self.bold.terms.weigh(points.terms))
-        return found
-
-    def _scores(self, points: Points) -> Evidence:
-        linear = self.linear.scores(points.terms)
-        if not len(self.meaning):
-            return {"terms": linear}
-        terms, joint = (half.copy() for half in np.hsplit(linear, 2))
-        context = np.empty_like(joint)
-        for rows in _slices(len(points)):
-            joint[rows] += _closeness(points.meaning[rows], self.meaning, MEANING_SHARPNESS) @ self.joint_dual
-            context[rows] = (
-                _closeness(points.context[rows], self.context, CONTEXT_SHARPNESS) @ self.context_dual
-            )
-        return {"terms": terms, "joint": joint, "context": context}
-
-
-def _deal(labels: np.ndarray, size: int) -> list[np.ndarray]:
-    """Blocks of at most `size` rows, with each label's texts spread evenly among them."""
-    if len(labels) > 4 * size:  # An average of many blocks depends little on their size.
-        size = 2 * size // 3
-    rarest = np.where(labels, labels.sum(0).argsort().argsort().astype(np.int32), labels.shape[1]).min(1)
-    order, count = np.argsort(rarest, kind="stable"), -(-len(labels) // size)
-    return [np.sort(order[block::count]) for block in range(count)]
-
-
-def _kernels(x: sparse.csr_array, embedded: Points | None) -> Iterator[tuple[str, np.ndarray]]:
-    """Each expert's kernel in turn, written over the last one's to save memory."""
-    kernel = ridge.gram(x)
-    yield "terms", kernel
-    if embedded is None:
-        return
-    kernel *= 1 - MEANING_SHARE
-    for rows in _slices(len(kernel)):
-        kernel[rows] += MEANING_SHARE * _closeness(
-            embedded.meaning[rows], embedded.meaning, MEANING_SHARPNESS
-        )
-    yield "joint", kernel
-    for rows in _slices(len(kernel)):
-        kernel[rows] = _closeness(embedded.context[rows], embedded.context, CONTEXT_SHARPNESS)
-    yield "context", kernel
-
-
-def _closeness(a: np.ndarray, b: np.ndarray, sharpness: float) -> np.ndarray:
-    """The Gaussian kernel of unit vectors."""
-    kernel = (sharpness * a) @ b.T
-    kernel -= sharpness
-    return np.exp(kernel, out=kernel)
-
-
-def _slices(count: int) -> list[slice]:
-    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]
+        return {name: scores for member in self.members for name, scores in member.evidence(points).items()}

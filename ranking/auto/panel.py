@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ranking.auto.experts import Evidence, Experts
+from ranking.auto.experts import Experts
+from ranking.auto.regressions import Evidence, Regressions
 from ranking.auto.space import MOST_TOGETHER, Points
-from ranking.auto.terms import FLOOR, cautious_floor
+from ranking.auto.terms import FLOOR
 
 LABELS, FEWEST_LABELS = 250, 50  # For each set.
 FEWEST_TEXTS, MOST_TEXTS = 1_500, 3_000
@@ -23,7 +24,7 @@ WRITTEN_OUT = 500
 class Panel:
     """`columns` has the labels of each of the `members`."""
 
-    members: tuple[Experts, ...]
+    members: tuple[Regressions, ...]
     columns: tuple[np.ndarray, ...]
 
     def evidence(self, points: Points) -> Evidence:
@@ -33,22 +34,21 @@ class Panel:
         return {kind: np.hstack([part[kind] for part in found]).take(order, 1) for kind in found[0]}
 
 
+Fitted = Experts | Regressions | Panel
+
+
 def fit_experts(
     points: Points,
     labels: np.ndarray,
     known: np.ndarray,
     progress: Callable[[float], object],
     *,
-    bold: bool = True,
-) -> tuple[Experts | Panel, Callable[[slice], Evidence]]:
+    which: type[Experts | Regressions] = Experts,
+) -> tuple[Fitted, Callable[[slice], Evidence]]:
     """The experts, and a function that gives their held-out evidence on some rows of `points`."""
     if labels.shape[1] <= MOST_TOGETHER:
-        experts, evidence = (
-            Experts.fit(points, labels, known, progress)
-            if bold
-            else Experts.fit_at(points, labels, known, cautious_floor(labels), progress)
-        )
-        return experts, lambda rows: {kind: scores[rows] for kind, scores in evidence.items()}
+        experts, evidence = which.fit(points, labels, known, progress)
+        return experts, lambda rows: {name: scores[rows] for name, scores in evidence.items()}
 
     positives, shuffled = sparse.csc_array(labels), np.random.default_rng(0).permutation(len(labels))
     width, by_size = labels.shape[1], np.argsort(np.diff(positives.indptr), kind="stable")
@@ -58,7 +58,9 @@ def fit_experts(
         columns = np.sort(by_size[number::count])
         rows = _texts_for(positives[:, columns], shuffled)
         cells = np.ix_(rows, columns)
-        member, found = Experts.fit_at(points[rows], labels[cells], known[cells], FLOOR, float, WRITTEN_OUT)
+        member, found = Regressions.fit_at(
+            points[rows], labels[cells], known[cells], FLOOR, float, WRITTEN_OUT
+        )
         members.append(member)
         parts.append((rows, columns, {kind: scores.astype(np.float16) for kind, scores in found.items()}))
         progress((number + 1) / count)

@@ -7,12 +7,11 @@ from ranking.auto.calibration import Prior
 
 MANY = 3  # Fewer labels than this ask one yes-or-no question, or little more.
 BY_LABEL = ("one", "terms root", "context root", "keyword", "share", "likeness")
-TOWARDS = ("towards keywords", "towards context", "towards name")
 
 
 def prior(label_count: int, embedded: bool) -> Prior:
     if label_count < MANY:
-        return Prior(constants.ONE_QUESTION | dict.fromkeys(TOWARDS, 0.0), {"one": 3.0}, scale_spread=0.12)
+        return Prior(constants.ONE_QUESTION, {"one": 3.0}, scale_spread=0.12)
     return Prior(
         constants.MANY_LABELS if embedded else constants.MANY_LABELS_ON_TERMS, {"one": 1.8}, BY_LABEL
     )

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ranking.auto.calibration import Signals
-from ranking.auto.experts import Evidence
 from ranking.auto.priors import MANY
+from ranking.auto.regressions import Evidence
 from ranking.problem import Scheme
 
 SCORE_NOISE = 0.12  # Within this of zero, a score is taken as it is; further out, by its logarithm.
+MATCHES = ("keyword", "words", "runs", "share", "cosine", "likeness")  # With a keyword, or a label's name.
 
 
 def signals(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, scheme: Scheme) -> Signals:
@@ -32,9 +33,8 @@ def signals(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, scheme:
         "share if scarce": evidence["share"] * scarcity,
         "runs": evidence["runs"],
     }
-    for kind in ("terms", "joint", "context"):
-        if kind in evidence:
-            found |= _shapes(kind, evidence[kind], scheme)
+    for name, scores in _opinions(evidence).items():
+        found |= _shapes(name, scores, scheme)
     if "likeness" in evidence:
         found["likeness"], found["likeness if scarce"] = evidence["likeness"], evidence["likeness"] * scarcity
         found["cosine lead"] = lead(evidence["cosine"], scheme)
@@ -71,10 +71,18 @@ def _one_question(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, s
         "blend": blend,
         "blend log": _log_like(blend),
         "blend lead": lead(blend, scheme),
-        "towards keywords": 10 * (_log_like(evidence.get("bold", terms)) - plain),
-        "towards context": 3 * (_log_like(evidence.get("context", terms)) - plain),
+        **{
+            f"towards {name}": (10 if name == "bold" else 3) * (_log_like(scores) - plain)
+            for name, scores in _opinions(evidence).items()
+            if name not in ("terms", "joint")
+        },
         "towards name": evidence["share"] + evidence.get("likeness", 0) / 2,
     }
+
+
+def _opinions(evidence: Evidence) -> Evidence:
+    """The experts' scores, whichever experts there are."""
+    return {name: scores for name, scores in evidence.items() if name not in MATCHES}
 
 
 def _log_like(scores: np.ndarray) -> np.ndarray:

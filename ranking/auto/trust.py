@@ -15,9 +15,9 @@ from scipy import linalg, sparse
 from scipy.special import logit
 
 from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
-from ranking.auto.experts import Evidence, Experts
-from ranking.auto.panel import Panel, fit_experts
+from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import trust_prior
+from ranking.auto.regressions import Evidence, Regressions
 from ranking.auto.signals import lead
 from ranking.auto.space import MOST_TOGETHER, Names, Points
 from ranking.problem import Scheme
@@ -34,7 +34,7 @@ class CrossChecks:
     scheme: Scheme
     names: Names
     sources: tuple[str, ...]
-    echo: Experts | Panel
+    echo: Fitted
     twins: sparse.csr_array
     translation: sparse.csr_array
 
@@ -46,7 +46,7 @@ class CrossChecks:
         voted, count = vote(sources, scheme), len(lessons.labels)
         shares, best = voted.chances, voted.said.toarray()
         np.copyto(best[:count], lessons.labels, where=lessons.known)
-        echo, echoed = fit_experts(points, best, np.broadcast_to(True, best.shape), float, bold=False)
+        echo, echoed = fit_experts(points, best, np.broadcast_to(True, best.shape), float, which=Regressions)
         checked = np.flatnonzero(voted.given[:count])
         translation, left_out = _translate(shares[checked], best[checked])
 

@@ -1,11 +1,12 @@
 import io
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from ranking import storage
-from ranking.auto import experts, learner
+from ranking import columns, storage
+from ranking.auto import experts, learner, regressions
 from ranking.features import featurize
 from ranking.learning import Model, fit, retrain_due, score
 from ranking.problem import Answers, Method, Scheme
@@ -28,8 +29,8 @@ def learnt(shard, labels, scheme=SCHEME, asked=None, **options):
 @pytest.mark.parametrize("block", [70, 1000])
 @pytest.mark.parametrize("vectors", [None, VECTORS])
 def test_probabilities_are_sharp_and_calibrated(monkeypatch, block, vectors):
-    monkeypatch.setattr(experts, "BLOCK", block)
-    monkeypatch.setattr(experts, "EMBEDDED_BLOCK", block)
+    monkeypatch.setattr(regressions, "BLOCK", block)
+    monkeypatch.setattr(regressions, "EMBEDDED_BLOCK", block)
     monkeypatch.setattr(learner, "SAMPLE", 200)
     p = learnt(Shard(featurize(TEXTS), vectors), TRUTH[:250])[250:]
     assert roc_auc_score(TRUTH[250:], p) > 0.95
@@ -44,7 +45,7 @@ def test_embeddings_alone_can_carry_the_labels():
 @pytest.mark.parametrize("block", [70, 1000])
 @pytest.mark.parametrize("label_count", [1, 3, 30])
 def test_held_out_probabilities_cannot_tell_random_labels(monkeypatch, block, label_count):
-    monkeypatch.setattr(experts, "BLOCK", block)
+    monkeypatch.setattr(regressions, "BLOCK", block)
     rng = np.random.default_rng(1)
     texts = [" ".join(f"w{n}" for n in rng.integers(2000, size=20)) for _ in range(400)]
     labels = rng.random((300, label_count)) < 0.2
@@ -117,3 +118,59 @@ def test_retraining_is_frequent_at_first_and_then_proportional():
         return next(more for more in range(10_000) if retrain_due(fitted_on, fitted_on + more))
 
     assert [wait(n) for n in (0, 4, 100, 800, 10_001)] == [1, 3, 10, 10, 351]
+
+
+def test_texts_without_a_vector_are_scored_as_if_none_had_one():
+    features, embedded = featurize(TEXTS), (np.arange(500) < 245) | (np.arange(500) % 2 == 0)
+    answers = Answers(np.arange(250), TRUTH[:250], 250)
+    shard = Shard(features, VECTORS * embedded[:, None])
+    storage.save(fit([shard], answers, SCHEME, Method(), embedded=embedded), file := io.BytesIO())
+    model = storage.load(Model, io.BytesIO(file.getvalue()))
+    p, on_terms = score(model, shard).dense(), learnt(Shard(features), TRUTH[:250])
+    assert p[~embedded] == pytest.approx(on_terms[~embedded], abs=1e-5)
+    assert np.abs(p - TRUTH)[embedded].mean() < 0.7 * np.abs(on_terms - TRUTH)[embedded].mean()
+    newcomers, bare = Shard(features[:20]), fit([Shard(features)], answers, SCHEME, Method())
+    assert (score(model, newcomers, 500).dense() == score(bare, newcomers, 500).dense()).all()
+
+
+@pytest.mark.parametrize("kind", ["words", "numbers"])
+def test_a_telling_column_is_held_out_and_useless_ones_change_nothing(kind):
+    rng, features = np.random.default_rng(0), featurize(["The same words"] * 500)
+    telling = TRUTH[:, 0] ^ (rng.random(500) < 0.1)
+    cells = np.where(telling, "Yes", "no") if kind == "words" else telling * 3 + rng.normal(size=500)
+    useless = [rng.integers(size, size=500) for size in (1, 2, 30, 10**9)]
+
+    def with_columns(*given):
+        table = columns.encode(given)
+        return learnt(Shard(features, columns=table), TRUTH[:250], columns=table)
+
+    assert (with_columns(*useless) == with_columns()).all()
+    p = with_columns(*useless, cells)[:, 0]
+    seen, unseen = (roc_auc_score(TRUTH[rows, 0], p[rows]) for rows in (slice(250), slice(250, None)))
+    assert unseen > 0.8 and seen < unseen + 0.05
+    assert p[250:].sum() == pytest.approx(TRUTH[250:, 0].sum(), rel=0.2)
+
+
+def test_cells_are_equal_however_they_were_typed():
+    table = columns.encode([[5, "5.0", " 5", "The Lancet", "the  lancet", None, "", float("nan"), "1e400"]])
+    assert np.unique(table, return_counts=True)[1].tolist().count(3) == 2 and len(np.unique(table)) == 4
+
+
+@dataclass(frozen=True)
+class Insider:
+    """An expert that knows the answers, by the sign of each embedding's first entries."""
+
+    @classmethod
+    def fit(cls, points, labels, known, progress):
+        return cls(), cls().evidence(points)
+
+    def evidence(self, points):
+        return {"insider": (points.meaning[:, :3] > 0).astype(np.float32)}
+
+
+def test_a_new_expert_needs_only_to_be_listed(monkeypatch):
+    noise = np.random.default_rng(0).normal(size=(500, 8))
+    shard = Shard(featurize(["The same words"] * 500), np.hstack([0.001 * (TRUTH - 0.5), noise]))
+    assert roc_auc_score(TRUTH[250:], learnt(shard, TRUTH[:250])[250:]) < 0.65
+    monkeypatch.setattr(experts, "AnyExpert", experts.AnyExpert | Insider)
+    assert roc_auc_score(TRUTH[250:], learnt(shard, TRUTH[:250])[250:]) > 0.95
