@@ -36,12 +36,17 @@ class LabelResult(Measures):
     documents: int
 
 
+class SourceResult(Measures):
+    name: str
+
+
 class AuditResult(Measures):
     """95% confidence intervals, first under the project's average."""
 
     micro: Measures
     macro: Measures
     labels: list[LabelResult]
+    sources: list[SourceResult] = Field(default_factory=list)
     wrong_documents: int
     labelled_by: list[str]
     seen_before: int = Field(description="Documents labelled by someone who had reviewed them, or a copy.")
@@ -76,7 +81,7 @@ def proposed_sizes(request: Request, project_id: int, machine_only: bool | None 
 
 @router.get("/projects/{int:project_id}/audits", response=list[AuditRecord])
 def list_audits(request: Request, project_id: int) -> Any:
-    return open_project(request, project_id, Role.LEAD).audits.defer("design")
+    return open_project(request, project_id, Role.LEAD).audits.defer("design", "sources")
 
 
 @router.post("/projects/{int:project_id}/audits", response=AuditRecord)

@@ -11,10 +11,13 @@ from annotator.quality.dashboard.report import report
 from annotator.quality.planner import goals, wording
 from annotator.quality.planner.advice import Step, advise
 from annotator.quality.planner.models import Goal
+from annotator.results.segments import Scope
+from annotator.results.shares import quality_of
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
 from corpus.errors import Refusal
+from ranking.measures import MEASURES
 
 router = Router(tags=["quality"])
 
@@ -39,6 +42,10 @@ class LabelEstimates(Measures):
     documents: int
     errors: Estimate
     error_share: float
+
+
+class OneFile(Schema):
+    import_id: int | None = Field(None, alias="import", description="Only the documents of this import.")
 
 
 class Aim(Schema):
@@ -71,11 +78,15 @@ def curve(request: Request, project_id: int) -> Any:
 
 
 @router.get("/projects/{int:project_id}/quality", response=ProjectQuality)
-def quality(request: Request, project_id: int) -> dict[str, Any]:
+def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[str, Any]:
     """The dashboard's estimates, null while there is too little evidence, and what to do next."""
     project = open_project(request, project_id, Role.LEAD)
     figures, goal = read_figures(project), goals.goal_of(project)
-    return {**vars(figures), "goal": goal, **asdict(advise(project, figures, goal))}
+    found = {**vars(figures), "goal": goal, **asdict(advise(project, figures, goal))}
+    if query.import_id is None:
+        return found
+    score = quality_of(Scope.of(project, query.import_id))
+    return found | (vars(score) if score else dict.fromkeys([*MEASURES, "errors"]) | {"labels": []})
 
 
 @router.get("/projects/{int:project_id}/plan", response=PlanAnswer)

@@ -8,7 +8,19 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 from ninja.security import HttpBearer
 
-from annotator.api import audits, costs, documents, files, jobs, labels, projects, quality, reviews, team
+from annotator.api import (
+    audits,
+    costs,
+    documents,
+    files,
+    jobs,
+    labels,
+    projects,
+    quality,
+    results,
+    reviews,
+    team,
+)
 from annotator.teams.accounts import token_owner
 from corpus.errors import Refusal
 from corpus.models import Project
@@ -42,7 +54,7 @@ api = NinjaAPI(
     auth=TokenAuth(),
     docs=LocalSwagger(),
 )
-for module in (projects, files, reviews, quality, audits, costs, jobs, labels, documents, team):
+for module in (projects, files, reviews, quality, results, audits, costs, jobs, labels, documents, team):
     api.add_router("", module.router)
 
 

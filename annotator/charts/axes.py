@@ -12,13 +12,14 @@ MINUS = "−"
 
 @dataclass(frozen=True)
 class Axis:
-    """`percent` takes fractions. `low` and `high` fix an end; otherwise it follows the data.
+    """`percent` takes fractions, and `month` counts months from January of the year 0.
 
+    `low` and `high` fix an end; otherwise it follows the data.
     `decimals` fixes those of a number, as for money; by default they follow its size.
     """
 
     label: str
-    format: Literal["number", "integer", "percent"] = "number"
+    format: Literal["number", "integer", "percent", "month"] = "number"
     low: float | None = None
     high: float | None = None
     decimals: int | None = None
@@ -29,6 +30,8 @@ class Axis:
             return ""
         if math.isinf(value):
             return "∞" if value > 0 else f"{MINUS}∞"
+        if self.format == "month":
+            return f"{round(value) // 12}-{round(value) % 12 + 1:02}"
         if self.format == "percent":
             return _fixed(100 * value, 1).removesuffix(".0") + "%"
         if self.decimals is not None:
@@ -39,6 +42,8 @@ class Axis:
 
     def write_tick(self, value: float, step: float) -> str:
         """As few digits as still tell neighbouring ticks apart."""
+        if self.format == "month":
+            return self.write(value)
         suffix, divisor = "", 1.0
         if self.format == "percent":
             suffix, divisor = "%", 0.01
@@ -71,12 +76,14 @@ class Scale:
         low = least if axis.low is None else axis.low
         high = most if axis.high is None else axis.high
         if high - low <= 1e-9 * max(abs(low), abs(high)):
-            room = max(abs(low) / 10, 1 if axis.format == "integer" else 0.1)
+            room = 1 if axis.format == "month" else max(abs(low) / 10, 1 if axis.format == "integer" else 0.1)
             low, high = (high - room, high) if axis.high is not None or low > 0 else (low, low + room)
         power = 10.0 ** math.floor(math.log10((high - low) / intervals))
         step = next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= intervals + 1e-9)
         if axis.format == "integer":
             step = max(step, 1)
+        if axis.format == "month":
+            step = next((months for months in (1, 2, 3, 6) if months >= step), math.ceil(step / 12) * 12)
         if round_out and axis.low is None:
             low = math.floor(low / step + 1e-9) * step
         if round_out and axis.high is None:

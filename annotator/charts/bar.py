@@ -7,20 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.charts.axes import Axis, Scale
-from annotator.charts.drawing import Chart, Markup, Table, shorten, tag, text, text_width
+from annotator.charts.drawing import Chart, Markup, Table, linked, shorten, tag, text, text_width
 
 ROW_HEIGHT, NAME_HEIGHT = 24, 15
 
 
 @dataclass(frozen=True)
 class Bar:
-    """With `low` and `high` the bar has a whisker. `colour` is 1 to 6."""
+    """With `low` and `high` the bar has a whisker. `colour` is 1 to 6, and `note` precedes its figure."""
 
     name: str
     value: float
     low: float | None = None
     high: float | None = None
     colour: int = 1
+    note: str = ""
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,11 @@ class BarChart(Chart):
 
     def draw(self, width: int) -> tuple[list[Markup], float]:
         longest = max((text_width(bar.name) for bar in self.bars), default=0)
+        figures = [bar.note + self.value.write(bar.value) for bar in self.bars]
+        right = width - 12 - max(map(text_width, figures), default=8)
         # Names that would leave the bars no room go above them.
-        above = NAME_HEIGHT if longest > width * 0.42 else 0
+        above = NAME_HEIGHT if longest > min(width * 0.42, right - 110) else 0
         left, pitch = 10 + (0 if above else longest), ROW_HEIGHT + above
-        right = width - 12 - max((text_width(self.value.write(bar.value)) for bar in self.bars), default=8)
         ends = [0, *(end for bar in self.bars for end in (bar.value, bar.low, bar.high))]
         scale = Scale.fit(self.value, np.array(ends, float), max(2, int((right - left) / 56)))
         bottom = 4 + pitch * len(self.bars)
@@ -61,10 +64,11 @@ class BarChart(Chart):
                 name = text(shorten(bar.name, width - left), left + 4, y - 17, "chart-name")
             else:
                 name = text(bar.name, left - 8, y, anchor="end")
-            figure = text(self.value.write(bar.value), width - 1, y, anchor="end")
-            parts.append(
-                tag("g", f"chart-series-{bar.colour}", tag("title", "", about), *shapes, name, figure)
-            )
+            figure = text(figures[row], width - 1, y, anchor="end")
+            if bar.link:
+                shapes.append(tag("rect", "chart-hover", x=0, y=2 + pitch * row, width=width, height=pitch))
+            group = tag("g", f"chart-series-{bar.colour}", tag("title", "", about), *shapes, name, figure)
+            parts += linked(bar.link, about, group)
         label = text(shorten(self.value.label, width), width / 2, bottom + 33, "chart-label", "middle")
         return [*parts, label], bottom + 45
 

@@ -34,6 +34,11 @@ def tag(name: str, classes: str, *children: str, **attributes: object) -> Markup
     return Markup(f"<{name}{written}>{''.join(map(_escaped, children))}</{name}>")
 
 
+def linked(address: str, about: str, *children: Markup) -> list[Markup]:
+    """The elements as a link, if there is an address."""
+    return [tag("a", "", *children, href=address, aria_label=about)] if address else list(children)
+
+
 def text(content: str, x: float, y: float, classes: str = "", anchor: str = "start") -> Markup:
     """Text whose middle is at height `y`."""
     return tag("text", classes, content, x=x, y=y + 4.5, text_anchor=anchor)
@@ -88,7 +93,10 @@ class Chart(ABC):
     def _inline(self, width: int, classes: str) -> Markup:
         elements, height = self.draw(width)
         box = f"0 0 {width} {height:.0f}"
-        return tag("svg", f"chart-svg {classes}", *elements, viewBox=box, role="img", aria_label=self.title)
+        role = (
+            "group" if any("<a " in element for element in elements) else "img"
+        )  # An image hides its links.
+        return tag("svg", f"chart-svg {classes}", *elements, viewBox=box, role=role, aria_label=self.title)
 
     def _file(self) -> Markup:
         elements, height = self.draw(WIDE)

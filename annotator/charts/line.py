@@ -1,15 +1,15 @@
 """Line charts, with range bands, dashed forecasts and values on hover."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.charts.axes import Axis, Scale
-from annotator.charts.drawing import LINE_HEIGHT, Chart, Markup, Table, shorten, tag, text, text_width
+from annotator.charts.drawing import LINE_HEIGHT, Chart, Markup, Table, linked, shorten, tag, text, text_width
 from annotator.charts.plot import Plot, Point, Rule, draw_marks
 
 FEW_POINTS, MOST_POINTS = 12, 400
@@ -66,13 +66,19 @@ class LineChart(Chart):
     y: Axis
     series: Sequence[Series]
     marks: Sequence[Rule | Point] = ()
+    links: Mapping[float, str] = field(default_factory=dict)  # Where a click leads, by x.
 
     def draw(self, width: int) -> tuple[list[Markup], float]:
         legend, top = self._legend(width)
         points = np.vstack([np.empty((0, 4)), *(series.thinned for series in self.series)])
         xs = [*points[:, 0], *(mark.x for mark in self.marks)]
         ys = [*points[:, 1:].ravel(), *(mark.y for mark in self.marks)]
-        x = Scale.fit(self.x, np.array(xs, float), max(5, width // 68), round_out=False)
+        x = Scale.fit(
+            self.x,
+            np.array(xs, float),
+            width // 85 if self.x.format == "month" else max(5, width // 68),
+            round_out=False,
+        )
         plot = Plot.lay_out(x, Scale.fit(self.y, np.array(ys, float), 6), width, top)
         parts = [*legend, *plot.axes()]
         for layer in (_band, self._line):
@@ -153,7 +159,8 @@ class LineChart(Chart):
             lines += filter(None, (self._reading(series, x, start, end) for series in self.series))
             left, right = plot.across(start), plot.across(end)
             box = {"x": left, "y": plot.top, "width": right - left, "height": plot.bottom - plot.top}
-            strips.append(tag("rect", "chart-hover", tag("title", "", "\n".join(lines)), **box))
+            strip = tag("rect", "chart-hover", tag("title", "", "\n".join(lines)), **box)
+            strips += linked(self.links.get(x, ""), ". ".join(lines), strip)
         return strips
 
     def _reading(self, series: Series, x: float, start: float, end: float) -> str | None:

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.http import QueryDict
 
 from annotator.documents.searching import PAGE
+from annotator.results.segments import ways_to_split
 from annotator.review.doubtful import MOST_AT_ONCE
 from corpus.catalog import Catalog, Entry
 from corpus.errors import Refusal
@@ -30,6 +31,10 @@ class FilterForm(forms.Form):
     value = forms.CharField(label="Its value", required=False, max_length=500)
     flagged = forms.BooleanField(required=False)
     disputed = forms.BooleanField(required=False)
+    # Set by the links in results.
+    upload = forms.IntegerField(label="File", required=False, widget=forms.HiddenInput)
+    by = forms.ChoiceField(label="Split by", required=False, widget=forms.HiddenInput)
+    segment = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict, project: Project) -> None:
         catalog, data = Catalog(project), data.copy()
@@ -45,6 +50,7 @@ class FilterForm(forms.Form):
         names = reviewers.order_by("username").values_list("username", flat=True)
         fields["reviewer"].choices = [("", "Anyone"), *((name, name) for name in names)]
         fields["column"].choices = [("", "Any"), *((name, name) for name in metadata_columns(project))]
+        fields["by"].choices = ways_to_split(project)
 
 
 class PlaceForm(forms.Form):

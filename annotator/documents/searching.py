@@ -13,6 +13,7 @@ import numpy as np
 from django.db.models import Max, Min, Q, QuerySet
 
 from annotator.documents.matching import Query, fold, has_value
+from annotator.results.segments import NO_IDS, file_ids, split
 from annotator.review.blindness import sealed, visible_reviews
 from annotator.review.rulings import disputes
 from annotator.training.models import documents_between, live_shards
@@ -39,6 +40,9 @@ class Filters:
     disputed: bool = False
     column: str = ""
     value: str = ""
+    upload: int | None = None
+    by: str = ""  # With `segment`, as results are split.
+    segment: str = ""
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,9 @@ class Narrowing:
         self.suggested = (
             published_suggestions(project).documents_with(self.label_ids) if self.label_ids else np.zeros(0)
         )
+        self.among = [file_ids(project, filters.upload)] if filters.upload else []
+        if filters.by:
+            self.among.append(split(project, filters.by).segments.get(filters.segment, NO_IDS))
 
     def __call__(self, first_id: int, last_id: int) -> QuerySet[Document, Any]:
         project, filters, ends = self.project, self.filters, (first_id, last_id)
@@ -131,6 +138,8 @@ class Narrowing:
             documents = documents.filter(pk__in=reviews.values("document"))
         if filters.disputed:
             documents = documents.filter(pk__in=disputes(project).values("pk"))
+        for ids in self.among:
+            documents = documents.filter(pk__in=ids[(ids >= first_id) & (ids <= last_id)].tolist())
         if self.label_ids:
             suggested = self.suggested[(self.suggested >= first_id) & (self.suggested <= last_id)].tolist()
             has_label = holds_any("labels", self.label_ids) | Q(labels__isnull=True, pk__in=suggested)

@@ -46,7 +46,13 @@ def table(request: Request, project: Project) -> HttpResponse:
     if request.htmx:
         return render(request, "documents/rows.html", context)
     named = documents_of(project).filter(key=filters.search).values_list("pk", flat=True).first()
-    context |= {"named": named, "disputed": rulings.disputes(project).count()}
+    file = project.imports.filter(pk=filters.upload or 0).values_list("file_name", flat=True).first()
+    context |= {
+        "named": named,
+        "filters": filters,
+        "file": file,
+        "disputed": rulings.disputes(project).count(),
+    }
     return render(request, "documents/table.html", context)
 
 

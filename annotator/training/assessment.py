@@ -24,6 +24,7 @@ from ranking.history import FirstLabels, Journal, KeptLabels
 from ranking.joint.routing import Routing
 from ranking.refreshing import Overview, refresh
 from ranking.standing import Standing
+from ranking.suggestions import Suggestions
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Assessment:
     overview: Overview
     terms: CostTerms | None
     has_new_baseline: bool
+    sources: tuple[Suggestions, ...]
 
     @property
     def standing(self) -> Standing:
@@ -75,7 +77,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         lengths=inputs.index.lengths,
         for_profit=bool(terms and terms.optimises_profit),
     )
-    return Assessment(inputs, overview, terms, overview.first is not first)
+    return Assessment(inputs, overview, terms, overview.first is not first, scored.sources)
 
 
 def recall(kind: type[artefacts.T], stored: Iterable[bytes | memoryview]) -> artefacts.T | None:

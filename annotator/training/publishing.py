@@ -13,6 +13,7 @@ from annotator.quality import effort
 from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
+from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
 from annotator.training.models import (
     Baseline,
@@ -27,7 +28,7 @@ from annotator.training.models import (
 )
 from annotator.training.planning import TrainingState
 from annotator.training.suggestions import Suggested
-from annotator.training.tasks import EXPLAIN
+from annotator.training.tasks import EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
@@ -68,6 +69,8 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         return False
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", all_suggestions(assessment, head))
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-shown", overview.shown)
+    evidence = StoredEvidence.of(inputs.keys, overview.standing, assessment.sources)
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-evidence", evidence)
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:
             return False
@@ -87,6 +90,8 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         if ranking.run_id != run.pk:
             project.runs.filter(pk__lt=run.pk).delete()
             enqueue(EXPLAIN, project)
+            if project.document_count > READ_AT_ONCE:
+                enqueue(INDEX_COLUMNS, project)
     answers = overview.standing.answers
     return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
         run.fitted_on or 0, len(answers.rows)

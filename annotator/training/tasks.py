@@ -12,6 +12,9 @@ LOAD_ENCODER = declare(
 EMBED = declare(Kind("embed", "Computing embeddings", f"{PIPELINE}.embed_shard", Lane.BACKGROUND))
 # For the few that a model waits for, which must not queue behind another project's thousands.
 EMBED_NOW = declare(Kind("embed-now", "Embedding new documents", f"{PIPELINE}.embed_shard"))
+# A project with more documents than a request can read has its columns ready for splitting results.
+INDEX_COLUMNS = declare(Kind("columns", "Reading the columns", "annotator.results.columns.index_columns"))
+READ_AT_ONCE = 30_000
 # In spare time, so that it and the next fit cannot take every place from an import.
 EXPLAIN = declare(
     Kind("explain", "Finding telling words", "annotator.training.explaining.explain", Lane.BACKGROUND)

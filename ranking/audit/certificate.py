@@ -16,15 +16,20 @@ DRAWS = 4000
 class Certificate:
     """`low`, `value` and `high` are the interval for the design's own F; the methods give the others.
 
-    `truth` holds the blind answers: bool, of the shape of `design.frozen`.
+    `truth` holds the blind answers: bool, of the shape of `design.frozen`. `settled` adds documents
+    outside the design.
     """
 
-    def __init__(self, design: Design, truth: np.ndarray, *, draws: int = DRAWS) -> None:
+    def __init__(
+        self, design: Design, truth: np.ndarray, *, draws: int = DRAWS, settled: Table | None = None
+    ) -> None:
         if truth.shape != design.frozen.shape:
             raise ValueError(f"The audit needs answers of shape {design.frozen.shape}, not {truth.shape}.")
         self.design = design
         self.wrong_documents = int((truth * design.sizes[:, None] != design.frozen).any(1).sum())
         self._unseen = Unseen(design, truth, draws)
+        if settled:
+            self._unseen.seen += settled
 
     def __repr__(self) -> str:
         return f"Certificate(low={self.low:.4f}, value={self.value:.4f}, high={self.high:.4f})"

@@ -23,6 +23,7 @@ class Risk:
     expected: how many waiting documents the model expects to have each label.
     mean, spread: the expectation and standard deviation of each unit's harm to F.
     worst: the harm of one wholly wrong document, in the same arbitrary measure.
+    members: 1 for each unit's documents, (units, documents). settled: the rows taken as they stand.
     """
 
     rows: np.ndarray
@@ -35,6 +36,8 @@ class Risk:
     worst: float
     average: str
     beta: float
+    members: sparse.csr_array
+    settled: np.ndarray
 
     @classmethod
     def of(cls, standing: Standing, *, machine_only: bool) -> Self:
@@ -68,4 +71,6 @@ class Risk:
         counts = (joined @ frozen).astype(np.int32)
         taken, expected = claims - counts.sum(axis=0), standing.scores[waiting].totals()
         harms = joined @ mean, joined @ spread
-        return cls(rows, sizes, counts, taken, expected, *harms, worst, method.average, method.beta)
+        members = sparse.csr_array((joined.data, (unit, audited)), (len(rows), standing.scores.shape[0]))
+        parts = members, np.setdiff1d(pool, audited, assume_unique=True)
+        return cls(rows, sizes, counts, taken, expected, *harms, worst, method.average, method.beta, *parts)

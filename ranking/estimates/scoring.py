@@ -59,9 +59,10 @@ class Within(Beliefs):
 
     def judge(self, source: Suggestions) -> Table:
         """Where the source is silent, it disputes nothing."""
-        if source.given.all():
-            return self.table(source.said)
-        return self.table(source.said + _rows(~source.given, own_view(self.standing)))
+        filled = (
+            source.said if source.given.all() else _rows(~source.given, own_view(self.standing)) + source.said
+        )
+        return self.table(filled, has_examples=True)
 
     def score(self, table: Table) -> Score:
         scheme, method, documents = self.standing.scheme, self.standing.method, int(self.inside.sum())

@@ -49,7 +49,7 @@ def test_one_stratum_gives_the_clopper_pearson_interval_or_slightly_more(wrong):
     size, pool = 20, 100_000
     ones, none = np.ones(pool, int), np.zeros(1)
     claims = sparse.csr_array(ones[:, None])
-    risk = Risk(np.arange(pool), ones, claims, none, none, ones, ones, 1.0, "micro", 1.0)
+    risk = Risk(np.arange(pool), ones, claims, none, none, ones, ones, 1.0, "micro", 1.0, None, None)
     design = sample(risk, [(risk.rows, size)], 0)
     interval = Certificate(design, np.arange(size)[:, None] >= wrong).interval("precision")
     right = size - wrong

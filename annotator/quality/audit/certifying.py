@@ -14,6 +14,7 @@ from corpus.catalog import Catalog
 from corpus.models import Review
 from ranking import storage
 from ranking.audit import Certificate, Design
+from ranking.audit.sources import FrozenSources
 from ranking.measures import MEASURES
 from ranking.ranges import Estimate
 
@@ -52,7 +53,11 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
         average: {measure: outwards(certificate.interval(measure, average)) for measure in MEASURES}
         for average in ("micro", "macro")
     }
+    frozen = storage.load(FrozenSources, io.BytesIO(audit.sources)).sources if audit.sources else ()
+    scored = ((source.name, source.certificate(design, truth)) for source in frozen)
+    sources = [{"name": name, **{m: outwards(it.interval(m)) for m in MEASURES}} for name, it in scored]
     return {
+        **({"sources": sources} if sources else {}),
         **averages[audit.average],
         **averages,
         "labels": sorted(labels, key=lambda label: (-label["documents"], label["name"])),

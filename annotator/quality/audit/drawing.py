@@ -17,12 +17,14 @@ from annotator.quality.audit.models import Audit, Proposal, basis_of
 from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
 from annotator.quality.audit.tasks import DRAW
 from annotator.review.assignments import ask_blind
+from annotator.training.artefacts import packed
 from annotator.training.assessment import Assessment, current_assessment
 from corpus.exporting import metadata_columns
 from corpus.formats import WRITERS, ExportRow
 from corpus.models import Document
-from ranking import storage
 from ranking.audit import Risk, draw_design, rehearse
+from ranking.audit.sources import freeze
+from ranking.estimates.scoring import own_source
 
 MARGINS = (0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01)
 ROWS_AT_ONCE = 2_000
@@ -63,9 +65,11 @@ def draw_audit(attempt: Attempt, number: int) -> None:
         return
     audit.machine_only &= len(standing.waiting) > 0
     risk = Risk.of(standing, machine_only=audit.machine_only)
-    design, file = draw_design(risk, audit.size, audit.seed), io.BytesIO()
-    storage.save(design, file)
-    audit.frozen_at, audit.design, audit.size = timezone.now(), file.getvalue(), len(design.rows)
+    design = draw_design(risk, audit.size, audit.seed)
+    audit.frozen_at, audit.design, audit.size = timezone.now(), packed(design).getvalue(), len(design.rows)
+    if sources := assessment.sources:
+        frozen = freeze([*sources, own_source(standing, sources)], standing, risk, design)
+        audit.sources = packed(frozen).getvalue()
     audit.average, audit.beta = design.average, design.beta
     audit.labels = list(zip(inputs.run.label_ids, standing.scheme.names, strict=True))
     audit.document_count, audit.pool_count = len(inputs.document_ids), len(standing.pool)

@@ -39,6 +39,7 @@ class Audit(models.Model):
     answered_count = models.PositiveIntegerField(default=0)  # Of the pool, those that had a person's labels.
     sample = models.JSONField(default=list)
     design = models.BinaryField(default=b"")
+    sources = models.BinaryField(default=b"")  # A `FrozenSources`, if the project had any.
     export = models.FileField(max_length=300, blank=True)  # JSON Lines, gzipped.
     checksum = models.CharField(max_length=64, blank=True)  # SHA-256 of the export as it is downloaded.
 

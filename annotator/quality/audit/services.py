@@ -94,7 +94,7 @@ def start_audit(
 
 
 def find_audit(project: Project, number: int) -> Audit:
-    if audit := project.audits.defer("design").filter(number=number).first():
+    if audit := project.audits.defer("design", "sources").filter(number=number).first():
         return audit
     raise Http404(f"The project has no audit {number}.")
 

@@ -40,7 +40,7 @@ def audits(request: Request, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "form": form,
-        "audits": project.audits.defer("design").reverse(),
+        "audits": project.audits.defer("design", "sources").reverse(),
         "obstacle": services.why_not_now(project),
         "scope": "machine" if scope else "all",
         "seen": services.starting_state(project),

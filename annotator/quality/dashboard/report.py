@@ -1,5 +1,6 @@
 """The report: one page that needs nothing else, to print or to keep as a file."""
 
+from contextlib import suppress
 from importlib.metadata import version
 
 from csp.constants import NONCE
@@ -15,8 +16,13 @@ from annotator.quality import effort
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.goals import goal_of
 from annotator.quality.planner.wording import describe_goal
+from annotator.results.drawing import overall_chart
+from annotator.results.scorecard import Scorecard
+from annotator.results.segments import Scope
+from annotator.results.shares import CAVEAT, results_of
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
+from annotator.training.evidence import NotReady
 from annotator.training.figures import read_figures
 from annotator.training.models import Ranking
 from annotator.wording import duration
@@ -46,13 +52,17 @@ def report(request: HttpRequest, project: Project, *, download: bool) -> HttpRes
         "with_embeddings": Ranking.objects.filter(project=project, run__embedding_model__gt="").exists(),
         "read_twice": effort.read_twice(project),
         "time_spent": duration(figures.seconds / 3600) if figures.seconds else "",
-        "audits": list(project.audits.select_related("started_by").defer("design")),
+        "audits": list(project.audits.select_related("started_by").defer("design", "sources")),
         "charts": [curves.f_chart(figures, goal, ahead=False), curves.reduction_chart(figures)],
         "styles": stylesheet() + (settings.ASSETS / "static" / "report.css").read_text(encoding="utf-8"),
         "made_at": timezone.now(),
         "release": version("gainsay"),
         "download": download,
     }
+    with suppress(NotReady):
+        results = results_of(scope := Scope(project))
+        shares = overall_chart(results, linked=False)
+        context |= {"results": results, "shares": shares, "caveat": CAVEAT, "card": Scorecard(scope)}
     response = render(request, "quality/dashboard/report.html", context)
     if download:
         response["Content-Disposition"] = content_disposition_header(True, f"report-{project.pk}.html") or ""

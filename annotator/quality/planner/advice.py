@@ -20,7 +20,7 @@ class Advice:
 
 
 def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
-    audit = project.audits.exclude(state=Audit.State.ABANDONED).defer("design").last()
+    audit = project.audits.exclude(state=Audit.State.ABANDONED).defer("design", "sources").last()
     if audit and audit.is_open:
         done = f"{audit.labelled:,} of its {audit.size:,} documents labelled"
         return Advice(f"Audit {audit.number} is under way, with {done}: review to finish it.", "review")

@@ -1,0 +1,1 @@
+"""What the labels say, and how well each model labels."""

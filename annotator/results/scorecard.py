@@ -1,0 +1,119 @@
+"""How well each source of suggestions labels, and our own model; which is better; and their known errors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.http import Http404
+from scipy import sparse
+
+from annotator.results.segments import Scope
+from annotator.review.blindness import sealed_among
+from annotator.training.models import measure_name
+from corpus.models import Document
+from ranking.estimates.scoring import Score, Within, own_source
+from ranking.ranges import Estimate
+from ranking.suggestions import Suggestions
+
+READ_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class ScoredSource:
+    """`documents` are those that it answered. `score` is None while there is too little evidence."""
+
+    name: str
+    is_own: bool
+    documents: int
+    known_errors: int
+    score: Score | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`lead` is the first's F less the second's, on the `documents` that both answered."""
+
+    first: str
+    second: str
+    documents: int
+    lead: Estimate | None
+
+    @property
+    def better(self) -> str | None:
+        if not self.lead or self.lead.low <= 0 <= self.lead.high:
+            return None
+        return self.first if self.lead.low > 0 else self.second
+
+    def leader_first(self) -> "Comparison":
+        if not (lead := self.lead) or lead.value >= 0:
+            return self
+        return Comparison(
+            self.second, self.first, self.documents, Estimate(-lead.high, -lead.value, -lead.low)
+        )
+
+
+@dataclass(frozen=True)
+class KnownError:
+    pk: int
+    id: str
+    text: str
+    said: list[str]
+    labels: list[str]
+
+
+class Scorecard:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.standing, imported = scope, scope.evidence.standing, scope.evidence.sources
+        self.own = own_source(self.standing, imported)
+        self.sources = {source.name: source for source in (*imported, self.own)}
+        method = self.standing.method
+        self.measure = measure_name(method.average, method.beta, len(self.standing.scheme.names))
+        self.has_accuracy = bool(self.standing.scheme.single_choice)
+        self._beliefs: dict[bytes, Within] = {}
+
+    @cached_property
+    def rows(self) -> list[ScoredSource]:
+        """Best first, without the sources that answered none of these documents."""
+        rows = [row for row in map(self.row, self.sources) if row.documents]
+        return sorted(rows, key=lambda row: -row.score.f.value if row.score else 1)
+
+    def row(self, name: str) -> ScoredSource:
+        beliefs = self._about(source := self._source(name))
+        score = beliefs.score(beliefs.judge(source)) if beliefs.can_judge else None
+        return ScoredSource(name, source is self.own, int(beliefs.inside.sum()), len(self.wrong(name)), score)
+
+    def compare(self, first: str, second: str) -> Comparison:
+        beliefs = self._about(*(pair := (self._source(first), self._source(second))))
+        lead = beliefs.difference(*pair) if beliefs.can_judge else None
+        return Comparison(first, second, int(beliefs.inside.sum()), lead)
+
+    def wrong(self, name: str) -> np.ndarray:
+        """The rows, ascending, on which people's labels differ from the source's."""
+        source, answers = self._source(name), self.standing.answers
+        at, columns = (source.said[answers.rows] != sparse.csr_array(answers.labels)).nonzero()
+        rows = np.unique(answers.rows[at[answers.known[at, columns]]])
+        return rows[source.given[rows] & self.scope.inside[rows]]
+
+    def errors(self, name: str, part: slice = slice(None)) -> Iterator[KnownError]:
+        project, scheme, wrong = self.scope.project, self.standing.scheme, self.wrong(name)[part]
+        for start in range(0, len(wrong), READ_AT_ONCE):
+            rows = wrong[start : start + READ_AT_ONCE]
+            ids = self.scope.evidence.document_ids[rows].tolist()
+            found = Document.objects.filter(project=project, labels__isnull=False).only("key", "text")
+            documents = found.in_bulk(set(ids) - sealed_among(project, ids))
+            said, right = self._source(name).said[rows].toarray(), self.standing.labels(rows)
+            for pk, theirs, labels in zip(ids, scheme.decode(said), scheme.decode(right), strict=True):
+                if document := documents.get(pk):
+                    yield KnownError(pk, document.key, document.text, sorted(theirs), sorted(labels))
+
+    def _source(self, name: str) -> Suggestions:
+        if name not in self.sources:
+            raise Http404(f"The project has no source “{name[:200]}”.")
+        return self.sources[name]
+
+    def _about(self, *sources: Suggestions) -> Within:
+        inside = np.logical_and.reduce([self.scope.inside, *(source.given for source in sources)])
+        if (key := np.packbits(inside).tobytes()) not in self._beliefs:
+            self._beliefs[key] = Within(self.standing, inside)
+        return self._beliefs[key]

@@ -1,0 +1,91 @@
+"""Each label's count and share, overall and by segment, for pages, files and the API alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.results.segments import Scope, split
+from corpus.errors import Refusal
+from ranking.estimates.calibration import has_evidence
+from ranking.estimates.scoring import Score, Within
+from ranking.estimates.shares import count_labels
+
+MOST_FIGURES = 100_000
+CAVEAT = (
+    "Each 95% range allows for the errors still left in the labels. It is of these documents alone, "
+    "not of a population that they were sampled from."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """Of the segment's `documents`, `labelled` carry the label now, and about `count` should.
+
+    `differs` is "higher" or "lower" if its range lies clear of the label's overall range.
+    """
+
+    label: str
+    label_id: int
+    segment: str | None
+    documents: int
+    labelled: int
+    count: int
+    low: float
+    value: float
+    high: float
+    differs: str | None
+
+
+@dataclass(frozen=True)
+class Results:
+    """`overall` has the commonest label first, and `split` each label's segments in turn."""
+
+    scope: Scope
+    by: str
+    overall: list[Share]
+    split: list[Share]
+    is_monthly: bool
+
+    @property
+    def is_estimated(self) -> bool:
+        """If not, the shares only count today's labels, and their ranges allow for any answers."""
+        return has_evidence(self.scope.evidence.standing) or all(s.low == s.high for s in self.overall)
+
+
+def results_of(scope: Scope, by: str = "") -> Results:
+    found = split(scope.project, by) if by else None
+    overall = shares_in(scope, {None: np.flatnonzero(scope.inside)}, {})
+    overall.sort(key=lambda share: (-share.value, share.label))
+    if not found:
+        return Results(scope, by, overall, [], False)
+    if len(found.segments) * len(overall) > MOST_FIGURES:
+        raise Refusal(f"Splitting {len(overall):,} labels by “{by}” would give over {MOST_FIGURES:,} shares.")
+    segments: dict[str | None, np.ndarray] = {k: scope.rows_of(ids) for k, ids in found.segments.items()}
+    place = {share.label: at for at, share in enumerate(overall)}
+    parts = shares_in(scope, segments, {share.label: share for share in overall})
+    return Results(scope, by, overall, sorted(parts, key=lambda share: place[share.label]), found.is_monthly)
+
+
+def shares_in(scope: Scope, segments: dict[str | None, np.ndarray], overall: dict[str, Share]) -> list[Share]:
+    evidence, shares = scope.evidence, []
+    if not (segments := {name: rows for name, rows in segments.items() if len(rows)}):
+        return []
+    counts = count_labels(evidence.beliefs, list(segments.values()))
+    labels = list(zip(evidence.standing.scheme.names, evidence.label_ids.tolist(), strict=True))
+    for at, (segment, rows) in enumerate(segments.items()):
+        for (label, pk), now, share in zip(
+            labels, counts.labelled[at].tolist(), counts.shares(at), strict=True
+        ):
+            usual = overall.get(label, share)
+            differs = "higher" if share.low > usual.high else "lower" if share.high < usual.low else None
+            sizes = len(rows), round(now), round(share.value * len(rows))
+            shares.append(Share(label, pk, segment, *sizes, share.low, share.value, share.high, differs))
+    return shares
+
+
+def quality_of(scope: Scope) -> Score | None:
+    """Of the final labels, examples aside, as on the dashboard. None while there is too little evidence."""
+    standing, inside = scope.evidence.standing, scope.inside.copy()
+    inside[standing.answers.rows[: standing.answers.examples]] = False
+    beliefs = Within(standing, inside)
+    return beliefs.score(beliefs.now) if beliefs.can_judge else None

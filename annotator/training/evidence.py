@@ -1,0 +1,82 @@
+"""What the last refresh knew, kept so that a request can work out shares and scores without a model."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from annotator.training import artefacts
+from annotator.training.models import ranking_of
+from annotator.training.requests import request_refresh
+from corpus.errors import Refusal
+from corpus.models import Project
+from ranking.estimates.beliefs import Beliefs
+from ranking.history import Keys
+from ranking.scores import Scores
+from ranking.standing import Standing
+from ranking.suggestions import Suggestions
+
+MANY_CELLS, FLOOR = 2_000_000, 0.01
+
+
+class NotReady(Refusal):
+    """Trying again shortly will help."""
+
+
+@dataclass(frozen=True, eq=False)
+class StoredEvidence:
+    """The ids name the standing's rows and columns."""
+
+    document_ids: np.ndarray
+    label_ids: np.ndarray
+    standing: Standing
+    sources: tuple[Suggestions, ...]
+
+    @classmethod
+    def of(cls, keys: Keys, standing: Standing, sources: tuple[Suggestions, ...]) -> Self:
+        """Without the order, the sources' probabilities, and in a large project the slightest chances."""
+        slim = replace(standing, scores=thinned(standing), gain=np.zeros(0), priority=None)
+        said = tuple(replace(source, chances=sparse.csr_array((0, 0))) for source in sources)
+        return cls(keys.document_ids, keys.label_ids, slim, said)
+
+    @cached_property
+    def beliefs(self) -> Beliefs:
+        return Beliefs(self.standing)
+
+    def rows_of(self, document_ids: np.ndarray) -> np.ndarray:
+        """Of those that have one."""
+        rows = self.document_ids.searchsorted(document_ids).clip(max=len(self.document_ids) - 1)
+        return rows[self.document_ids[rows] == document_ids]
+
+
+def thinned(standing: Standing) -> Scores:
+    """Each row's total stays, and so does all of an answered row, on which the corrections rest."""
+    scores, kept = standing.scores, standing.scores.kept
+    if kept.nnz <= MANY_CELLS:
+        return scores
+    floors = np.full(scores.shape[0], FLOOR, np.float32)
+    floors[standing.answers.rows] = 0
+    listed = np.diff(kept.indptr)
+    at = np.flatnonzero(kept.data >= np.repeat(floors, listed))
+    bounds = at.searchsorted(kept.indptr).astype(kept.indptr.dtype)
+    fewer = sparse.csr_array((kept.data[at], kept.indices[at], bounds), kept.shape)
+    left = kept.sum(1) - fewer.sum(1) + scores.rest * (scores.shape[1] - listed)
+    return Scores(fewer, (left.clip(0) / (scores.shape[1] - np.diff(bounds)).clip(1)).astype(np.float32))
+
+
+def published_evidence(project: Project) -> StoredEvidence:
+    if not (ranking := ranking_of(project)).document_count:
+        raise NotReady("There are no results until the project has documents, labels and a trained model.")
+    try:
+        return load_evidence(project.pk, project.created_at, ranking.serial)
+    except artefacts.ArtefactMissing as error:
+        request_refresh(project)
+        raise NotReady("The results are being worked out. Try again in a moment.") from error
+
+
+@lru_cache(maxsize=2)
+def load_evidence(project_id: int, created_at: object, serial: int) -> StoredEvidence:
+    """The time is part of the key because a restored database may use an id again."""
+    return artefacts.fetch(project_id, f"suggestions-{serial}-evidence", StoredEvidence)
