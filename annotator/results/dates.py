@@ -20,14 +20,15 @@ def months_of(values: Collection[str]) -> dict[str, str]:
     dates = {value: found.groups() for value in values if (found := DATE.fullmatch(value))}
     readings = []
     for day_first in (True, False):
-        months = {value: month for value, parts in dates.items() if (month := month_of(*parts, day_first))}
+        months = {value: month for value, parts in dates.items() if (month := month_of(parts, day_first))}
         readings.append(months | {value: value for value in values if MONTH.fullmatch(value)})
     fewer, best = sorted(readings, key=len)
     is_clear = len(best) > len(fewer) or best == fewer
     return best if is_clear and len(best) >= MOSTLY * len(values) else {}
 
 
-def month_of(first: str, mark: str, second: str, third: str, day_first: bool) -> str | None:
+def month_of(parts: tuple[str, ...], day_first: bool) -> str | None:
+    first, mark, second, third = parts
     if len(first) == 4:
         year, month, day = first, second, third
     elif day_first or mark == "." or second.isalpha():

@@ -59,10 +59,19 @@ class Within(Beliefs):
 
     def judge(self, source: Suggestions) -> Table:
         """Where the source is silent, it disputes nothing."""
-        filled = (
-            source.said if source.given.all() else _rows(~source.given, own_view(self.standing)) + source.said
-        )
-        return self.table(filled, has_examples=True)
+        said = source.said
+        if not source.given.all():
+            said = said + _rows(~source.given, own_view(self.standing))
+        table, present = self.table(said, has_examples=True), self.now.tp + self.now.fn
+        # A single choice has as many true labels whoever is judged, so what is not found is missed.
+        known = Table.of(self.answers, said[self.reviewed]).fn
+        missed = table.fn - known
+        for group in map(list, self.standing.scheme.single_choice):
+            due = (present - table.tp - known)[:, group].sum(1, keepdims=True).clip(0)
+            parts = missed[:, group]
+            parts = np.where(parts.any(1, keepdims=True), parts, parts.mean(0))
+            missed[:, group] = due * parts / parts.sum(1, keepdims=True).clip(1e-9)
+        return replace(table, fn=known + missed)
 
     def score(self, table: Table) -> Score:
         scheme, method, documents = self.standing.scheme, self.standing.method, int(self.inside.sum())
