@@ -8,10 +8,11 @@ import numpy as np
 from ranking.auto.calibration import row_slices
 from ranking.auto.effects import Effects
 from ranking.auto.learner import AutoScorer, learn
+from ranking.auto.stand_ins import TEACHERS, StandIns
 from ranking.problem import Answers, Method, Scheme
 from ranking.published.training import TalkScorer, learn_as_published
 from ranking.scores import KEPT, Scores, affordable
-from ranking.shards import Shard
+from ranking.shards import Shard, gather
 
 CELLS_AT_ONCE = 200_000
 ROWS_AT_ONCE = 2_000
@@ -22,25 +23,19 @@ CELLS_FOR_COLUMNS = 2_000_000  # Answers times labels that the columns' effects 
 class Model:
     """`scorer` gives probabilities for new documents; `held_out` has those of the `rows` learnt from.
 
-    `on_terms` stands in for it where a text has no vector yet, and `effects` add what the columns say.
+    `stand_ins` guess the vectors that are yet to come, and `effects` add what the columns say.
     """
 
     scorer: AutoScorer | TalkScorer
     rows: np.ndarray
     held_out: Scores
     most_kept: int = KEPT
-    on_terms: AutoScorer | None = None
+    stand_ins: StandIns | None = None
     effects: Effects | None = None
 
     def probabilities(self, shard: Shard) -> np.ndarray:
         """For documents that were not learnt from, (documents, labels)."""
-        if self.on_terms is None or shard.embeddings is None:
-            p = (self.on_terms or self.scorer).probabilities(shard)
-        else:
-            p, embedded = np.empty((len(shard), self.held_out.shape[1]), np.float32), shard.embeddings.any(1)
-            for scorer, rows in ((self.scorer, embedded), (self.on_terms, ~embedded)):
-                if rows.any():
-                    p[rows] = scorer.probabilities(shard[np.flatnonzero(rows)])
+        p = self.scorer.probabilities(self.stand_ins.fill(shard) if self.stand_ins else shard)
         return self.effects.revise(p, shard.columns) if self.effects and shard.columns is not None else p
 
 
@@ -68,20 +63,12 @@ def fit(
         published, held_out = learn_as_published(shards, answers, scheme, method, copies, progress or float)
         return Model(published, answers.rows, held_out)
     copies = np.arange(sum(map(len, shards))) if copies is None else copies
-    report = progress or float
-    if embedded is None:
-        learnt = learn(shards, answers, scheme, method, label_embeddings, copies, report)
-        model = Model(*learnt, affordable(len(copies)))
-    else:
-        bare = (replace(shard, embeddings=None) for shard in shards)
-        on_terms, rows, held_out = learn(bare, answers, scheme, method, None, copies, lambda x: report(x / 2))
-        usable, among = answers.only(embedded[answers.rows]), np.flatnonzero(embedded)
-        scorer, more_rows, more_held_out = learn(
-            shards, usable, scheme, method, label_embeddings, copies, lambda x: report((1 + x) / 2), among
-        )
-        left = np.flatnonzero(~embedded[rows])
-        rows, held_out = np.append(rows[left], more_rows), Scores.concatenate([held_out[left], more_held_out])
-        model = Model(scorer, rows, held_out, affordable(len(copies)), on_terms)
+    stand_ins = None
+    if embedded is not None:
+        rows = np.random.default_rng(method.seed).permutation(np.flatnonzero(embedded))
+        stand_ins = StandIns.fit(gather(shards, rows[:TEACHERS]))
+    learnt = learn(shards, answers, scheme, method, label_embeddings, copies, progress or float, stand_ins)
+    model = Model(*learnt, affordable(len(copies)), stand_ins)
     return model if columns is None else _with_effects(model, columns, answers, scheme, copies)
 
 

@@ -12,6 +12,9 @@ ORDERS = ("auto", "utility", "utility-dynamic", "confidence", "random", "oracle"
 def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--learner", choices=LEARNERS, default="auto", help="the classifier (default: auto)")
     parser.add_argument("--average", choices=("macro", "micro"), default="macro", help="(default: macro)")
+    parser.add_argument(
+        "--evidence", action="append", default=[], metavar="COLUMN", help="learn from this column too"
+    )
     add_run_arguments(parser)
 
 

@@ -78,6 +78,9 @@ def start_review(
     sources = {source: [record.sources.get(source) for record in pool] for source in named}
     if not names and not any(map(any, sources.values())):
         raise Refusal(f"{args.file} names no label. Label a few rows, or add another model’s suggestions.")
+    for name in args.evidence:
+        if not any(name in record.metadata for record in records):
+            raise Refusal(f"{args.file} has no other column called {name}.")
     if sources and args.learner != "auto":
         note(f"The {args.learner} learner makes no use of the file’s suggestions; the auto learner does.")
     embeddings = args.learner == "auto" and not args.no_embeddings and prepare_embeddings(records, args)
@@ -94,6 +97,7 @@ def start_review(
             labels=names,
             suggestions=sources or None,
             embeddings=embeddings,
+            columns={name: [record.metadata.get(name) for record in records] for name in args.evidence},
             progress=progress,
         )
         review.next(0)

@@ -51,7 +51,7 @@ class Run(models.Model):
     example_count = models.PositiveIntegerField(default=0)
     encoder = models.TextField(blank=True)
     embedding_model = models.TextField(blank=True)  # Its fingerprint.
-    # How many documents had vectors, if it began without the rest. It can then score those on terms.
+    # How many documents had vectors, if it began without the rest. It then guesses theirs from their terms.
     embedded = models.PositiveIntegerField(null=True)
     # How many answers. Null until it is fitted, and again if its files or its documents are lost.
     fitted_on = models.PositiveIntegerField(null=True)

@@ -2,10 +2,13 @@
 
 A value's effect is the Mantel-Haenszel odds ratio between the answers and the text's held-out
 probabilities. It holds however the answers were picked, and is nil where the text has said it all.
+While the text is seldom wrong there is little to learn that from, so the ratio to each label's usual rate
+is tried as well. Whichever best explains the text's errors is kept, if any does.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -57,13 +60,16 @@ class Effects:
     ) -> tuple[Self, np.ndarray] | None:
         """From held-out `p`, which it returns revised and still held out. None if no column tells."""
         odds, found = _odds(p), []
+        unusual = (labels - (labels & known).sum(0) / (known.sum(0) + 1)).astype(np.float32) * known
         for column in range(table.shape[1]):
             chances = expit(odds)
             surprises, spread = (labels - chances) * known, chances * (1 - chances) * known
             # A label's own bias is no column's doing.
             errors = surprises - spread * surprises.sum(0) / (spread.sum(0) + 1)
             best, telling = CONVINCING, None
-            for effect, lifts in _candidates(column, table[:, column], surprises):
+            for effect, lifts in chain.from_iterable(
+                _candidates(column, table[:, column], each) for each in (surprises, unusual)
+            ):
                 if (shown := (lifts * errors).sum() / np.sqrt(((lifts * errors) ** 2).sum() + 1)) > best:
                     best, telling = shown, (effect, lifts)
             if telling:

@@ -1,6 +1,6 @@
 """The default learner, put together: place the texts, fit a classifier, then draw on the other texts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from ranking.auto.calibration import Lessons, by_rows, row_slices
 from ranking.auto.classifier import Classifier, probabilities
 from ranking.auto.priors import MANY
 from ranking.auto.space import MOST_TOGETHER, Names, Points, Space
+from ranking.auto.stand_ins import StandIns
 from ranking.auto.trust import Trust
 from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
@@ -45,27 +46,27 @@ class AutoScorer:
 
 
 def learn(
-    shards: Iterable[Shard],
+    shards: Sequence[Shard],
     answers: Answers,
     scheme: Scheme,
     method: Method,
     label_embeddings: np.ndarray | None,
     copies: np.ndarray,
     progress: Callable[[float], object],
-    among: np.ndarray | None = None,
+    stand_ins: StandIns | None = None,
 ) -> tuple[AutoScorer, np.ndarray, Scores]:
-    """The scorer, the rows that it must not be asked about, and their held-out probabilities.
-
-    Besides the answers it reads only the rows `among`, if they are given.
-    """
-    drawn = np.random.default_rng(method.seed).permutation(len(copies) if among is None else among)[:SAMPLE]
+    """The scorer, the rows that it must not be asked about, and their held-out probabilities."""
+    drawn = np.random.default_rng(method.seed).permutation(len(copies))[:SAMPLE]
     candidates = np.concatenate([answers.rows, drawn])
     first = np.sort(np.unique(copies[candidates], return_index=True)[1])  # One text for each group.
     rows, taught = candidates[first], first[first < len(answers.rows)]
     count, examples = len(taught), int((taught < answers.examples).sum())
     lessons = Lessons(answers.labels[taught], answers.known[taught], method.seed, examples)
 
-    sample, phrases = gather(shards, rows), Shard(featurize(scheme.phrases), label_embeddings)
+    sample = (
+        stand_ins.fill(gather(map(stand_ins.padded, shards), rows)) if stand_ins else gather(shards, rows)
+    )
+    phrases = Shard(featurize(scheme.phrases), label_embeddings)
     space = Space.of(sample, phrases.features)
     names, points, sources = Names.of(space, phrases), space.place(sample), sample.sources
     del sample

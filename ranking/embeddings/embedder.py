@@ -14,6 +14,8 @@ from ranking.embeddings.runtimes import OnnxRuntime, TorchRuntime, cache_folder,
 from ranking.problem import Scheme
 
 CHARACTERS_A_TOKEN = 16  # At most. It spares tokenising the rest of a book.
+LONG = 24  # Characters for each token that the encoder takes: its opening is then about a fifth of a text.
+PASSAGES = 5  # Read of a long text, at even steps.
 SAVE_EVERY = 200
 
 
@@ -30,7 +32,7 @@ class Embedder:
     def __init__(self, source: str | os.PathLike[str], fingerprint: str | None = None) -> None:
         try:
             files = EncoderFiles.of(os.fspath(source))
-            self.source, self.fingerprint = files.source, files.fingerprint()
+            self.source, self.fingerprint = files.source, files.fingerprint(LONG, PASSAGES)
             if fingerprint not in (None, self.fingerprint):
                 raise ValueError("its files have changed")
             on_torch = files.needs_extra or (files.weights.name == SAFETENSORS and has_gpu())
@@ -39,15 +41,23 @@ class Embedder:
         except Exception as error:  # The libraries' errors share no narrower base.
             reason, name = str(error).strip().partition("\n")[0], os.fspath(source).partition("@")[0]
             raise EmbeddingsUnavailable(f"{name} could not be loaded: {reason}") from error
-        self._characters = CHARACTERS_A_TOKEN * files.recipe.tokens
+        self._tokens = files.recipe.tokens
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors, float16 (len(texts), dimensions)."""
         if not len(texts):
             return np.zeros((0, self.dimensions), np.float16)
+        passages = [self._passages(text) for text in texts]
+        vectors = _unit(self._run([passage for each in passages for passage in each]))
+        firsts = np.cumsum([0, *map(len, passages[:-1])])
+        sums = np.add.reduceat(vectors, firsts) + vectors[firsts]  # An opening counts twice.
+        return _unit(sums).astype(np.float16)
+
+    def _passages(self, text: str) -> list[str]:
+        count, length = PASSAGES if len(text) > LONG * self._tokens else 1, CHARACTERS_A_TOKEN * self._tokens
+        starts = (len(text) * number // count for number in range(count))
         # Lone surrogates stop the tokeniser.
-        vectors = self._run([text[: self._characters].encode(errors="replace").decode() for text in texts])
-        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)).astype(np.float16)
+        return [text[start : start + length].encode(errors="replace").decode() for start in starts]
 
     def embed_labels(self, scheme: Scheme) -> np.ndarray:
         """A vector for each label, from its name and description."""
@@ -77,6 +87,10 @@ class Embedder:
                 if progress:
                     progress(min(1, (start + SAVE_EVERY) / len(texts)))
         return vectors
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
 
 def _open_cache(fingerprint: str) -> sqlite3.Connection:

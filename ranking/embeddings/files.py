@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -79,9 +80,9 @@ class EncoderFiles:
     def needs_extra(self) -> bool:
         return not _runs_on_onnx(self.folder, self.weights.name)
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, *usage: object) -> str:
         """Changes with all that shapes a vector, and not with the encoder's name or place."""
-        digest = hashlib.sha256(repr(astuple(self.recipe)).encode())
+        digest = hashlib.sha256(repr((astuple(self.recipe), usage)).encode())
         later_stages = sorted(self.folder.glob(f"[0-9]*/{SAFETENSORS}"))
         for path in filter(Path.is_file, [self.weights, self.folder / "tokenizer.json", *later_stages]):
             with path.open("rb") as file:
@@ -110,7 +111,9 @@ def _best_weights(folder: Path, exists: Callable[[str], bool]) -> str:
 def _fetched(name: str, revision: str | None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    for weights in (*QUANTISED, SAFETENSORS, *PLAIN):
+    # Another program may have fetched a maker's weights without the files that say how to pool them.
+    is_described = try_to_load_from_cache(name, "modules.json", revision=revision) is not None
+    for weights in (*QUANTISED, *[SAFETENSORS] * is_described, *PLAIN):
         if isinstance(path := try_to_load_from_cache(name, weights, revision=revision), str):
             return Path(path.removesuffix(str(Path(weights))))
     return None
@@ -119,6 +122,7 @@ def _fetched(name: str, revision: str | None) -> Path | None:
 def _fetch(name: str, revision: str | None) -> Path:
     """The weights come last, so that having them means having everything."""
     from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     listed = HfApi(headers=HEADERS).model_info(name, revision=revision, timeout=ANSWER_SECONDS).siblings
     files = [file.rfilename for file in listed or []]
@@ -129,5 +133,7 @@ def _fetch(name: str, revision: str | None) -> Path:
     folder = download("config.json" if "config.json" in files else "tokenizer.json").parent
     for file in filter(SMALL_FILE.fullmatch, files):
         download(file)
+    with suppress(EntryNotFoundError):  # The client remembers that there is none.
+        download("modules.json")
     download(_best_weights(folder, files.__contains__))
     return folder

@@ -150,3 +150,14 @@ def test_rank_and_simulate_take_every_source_and_keep_unsure_labels(gainsay, tmp
     hits, true = sum(map(len, first)), sum(map(len, TRUTH))
     result = json.loads(gainsay("simulate", rows, "--json", "--average", "micro")[1])
     assert result["start"] == pytest.approx(2 * hits / (hits + true))
+
+
+def test_a_column_can_be_evidence(gainsay):
+    rows = [
+        {"id": n, "text": "Fine", "stars": n % 2, "labels": [f"kind {n % 2}"], "split": "test" * (n >= 40)}
+        for n in range(60)
+    ]
+    status, out, _ = gainsay("simulate", rows, "--json", "--evidence", "stars")
+    assert status == 0 and json.loads(out)["start"] == 1
+    status, _, err = gainsay("simulate", rows, "--evidence", "colour")
+    assert status != 0 and "colour" in err

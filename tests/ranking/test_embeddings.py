@@ -38,6 +38,11 @@ def test_vectors_are_unit_means_of_the_first_tokens(model):
     assert vectors == pytest.approx(np.array(expected), abs=1e-3)
 
 
+def test_a_long_text_is_read_in_passages_and_its_opening_counts_twice(model):
+    (vector,) = Embedder(model.folder).embed(["wheat " * 400 + "ferry " * 1600])
+    assert vector == pytest.approx(np.array([0, 2, 4]) / 20**0.5, abs=1e-3)
+
+
 def test_an_interrupted_run_resumes_from_a_private_cache(model, monkeypatch):
     monkeypatch.setattr("ranking.embeddings.embedder.SAVE_EVERY", 2)
     embedder, texts = Embedder(model.folder), ["wheat", "ferry", "secret tanker"]

@@ -120,17 +120,16 @@ def test_retraining_is_frequent_at_first_and_then_proportional():
     assert [wait(n) for n in (0, 4, 100, 800, 10_001)] == [1, 3, 10, 10, 351]
 
 
-def test_texts_without_a_vector_are_scored_as_if_none_had_one():
-    features, embedded = featurize(TEXTS), (np.arange(500) < 245) | (np.arange(500) % 2 == 0)
-    answers = Answers(np.arange(250), TRUTH[:250], 250)
-    shard = Shard(features, VECTORS * embedded[:, None])
-    storage.save(fit([shard], answers, SCHEME, Method(), embedded=embedded), file := io.BytesIO())
+def test_texts_without_a_vector_gain_from_those_that_have_one():
+    features, embedded = featurize(TEXTS), np.arange(500) < 400
+    shards = [Shard(features[:450], (VECTORS * embedded[:, None])[:450]), Shard(features[450:])]
+    answers = Answers(np.arange(40), TRUTH[:40], 40)
+    storage.save(fit(shards, answers, SCHEME, Method(), embedded=embedded), file := io.BytesIO())
     model = storage.load(Model, io.BytesIO(file.getvalue()))
-    p, on_terms = score(model, shard).dense(), learnt(Shard(features), TRUTH[:250])
-    assert p[~embedded] == pytest.approx(on_terms[~embedded], abs=1e-5)
-    assert np.abs(p - TRUTH)[embedded].mean() < 0.7 * np.abs(on_terms - TRUTH)[embedded].mean()
-    newcomers, bare = Shard(features[:20]), fit([Shard(features)], answers, SCHEME, Method())
-    assert (score(model, newcomers, 500).dense() == score(bare, newcomers, 500).dense()).all()
+    p = np.vstack([score(model, shards[0]).dense(), score(model, shards[1], 450).dense()])
+    on_terms = learnt(Shard(features), TRUTH[:40])[400:]
+    for guessed in (p[400:], score(model, Shard(features[400:]), 500).dense()):
+        assert np.abs(guessed - TRUTH[400:]).mean() < 0.9 * np.abs(on_terms - TRUTH[400:]).mean()
 
 
 @pytest.mark.parametrize("kind", ["words", "numbers"])

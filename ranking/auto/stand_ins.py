@@ -1,0 +1,49 @@
+"""Vectors guessed from terms, for the texts that have yet to be embedded.
+
+Those that have been show what each term means. That needs no answers, so thousands of texts teach it.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import linalg
+
+from ranking.auto import ridge
+from ranking.auto.linear import LinearWeights
+from ranking.auto.terms import Lexicon
+from ranking.shards import Shard
+
+TEACHERS = 6500  # Texts at most, as the fit is cubic in them.
+TERMS = 60_000
+PENALTY = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class StandIns:
+    lexicon: Lexicon
+    mean: np.ndarray
+    weights: LinearWeights
+
+    @classmethod
+    def fit(cls, embedded: Shard) -> Self:
+        assert embedded.embeddings is not None
+        lexicon = Lexicon.of(embedded.features, embedded.features[:1], TERMS)
+        x, vectors = lexicon.encode(embedded.features), embedded.embeddings.astype(np.float32)
+        kernel, mean = ridge.gram(x), vectors.mean(0)
+        kernel[np.diag_indices(len(kernel))] += PENALTY
+        dual = linalg.cho_solve(linalg.cho_factor(kernel.T, overwrite_a=True), vectors - mean)
+        return cls(lexicon, mean, LinearWeights.of([x], [dual], x.shape[1]))
+
+    def padded(self, shard: Shard) -> Shard:
+        """With zeros, if it has no vectors at all."""
+        if shard.embeddings is not None:
+            return shard
+        return replace(shard, embeddings=np.zeros((len(shard), len(self.mean)), np.float16))
+
+    def fill(self, shard: Shard) -> Shard:
+        vectors = np.array(self.padded(shard).embeddings)
+        lacking = np.flatnonzero(~vectors.any(1))
+        guessed = self.mean + self.weights.scores(self.lexicon.encode(shard.features[lacking]))
+        vectors[lacking] = guessed / np.linalg.norm(guessed, axis=1, keepdims=True).clip(1e-6)
+        return replace(shard, embeddings=vectors)
