@@ -56,11 +56,13 @@ def load_encoder(attempt: Attempt) -> None:
     """Choose, and fetch if need be. It is a job of its own, so that no order waits for a download."""
     asked, count = asked_for(attempt.project), attempt.project.document_count
     if asked is None:
+        # No retry follows, so the choice is made again if embeddings are wanted again.
+        Ranking.objects.filter(project=attempt.project).update(asked_for=None)
         return
     sources = [asked] if asked else choice.suited(sample_of(attempt.project), count)
     found = choice.load_first(sources)
     with attempt.finishing() as project:
-        ranking, embedder = ranking_of(project), found.embedder
+        ranking, embedder = Ranking.objects.get_or_create(project=project)[0], found.embedder
         ranking.asked_for, ranking.chosen_among, ranking.embedding_problem = asked, count, ""
         if found.problem and sources[0] in (ranking.encoder, ranking.encoder.partition("@")[0]):
             ranking.can_embed = False  # Hours of its vectors are not given up for a stand-in.

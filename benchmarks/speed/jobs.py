@@ -45,7 +45,7 @@ class TimedWorker:
 
     def timings(self) -> dict[str, Timing]:
         """Each kind's median round. Only a large project scores in jobs, and embeddings are off."""
-        if untimed := KINDS.keys() - self.rounds.keys() - {"score", "embed"}:
+        if untimed := KINDS.keys() - self.rounds.keys() - {"score", "embed", "embed-now", "load-encoder"}:
             print(f"Jobs that nothing caused: {', '.join(sorted(untimed))}", file=sys.stderr)
         return {
             KINDS[kind].title: sorted(rounds, key=lambda each: each.seconds)[len(rounds) // 2]

@@ -124,6 +124,17 @@ def test_other_languages_get_their_encoder_or_a_named_stand_in(embedder, setting
     assert problems(project, people) == []
 
 
+def test_retries_stop_with_embeddings_and_start_again_with_them(embedder, project, people):
+    embedder.broken.add("counting")
+    import_rows(project, people.admin, list(sample_rows(10, 10)))
+    change(project, people, uses_embeddings=False)
+    time_passes(project)
+    assert problems(project, people) == [] and not project.jobs.filter(state="queued").exists()
+    embedder.broken.clear()
+    change(project, people, uses_embeddings=True)
+    assert state(project, people)["encoder_in_use"] == "counting"
+
+
 def test_a_lead_chooses_among_the_operators_encoders_alone(embedder, settings, trained, people):
     settings.ENCODERS = ["other one"]
     assert change(trained, people, encoder="/etc").status_code == 422
