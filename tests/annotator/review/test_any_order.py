@@ -92,7 +92,7 @@ class Team(RuleBasedStateMachine):
         assert blind or not (paper.final or paper.own(name) or paper.example is not None)
 
     def note(self, key, given, **handle):
-        given.handle = handle | {"at": timezone.now()}
+        given.handle = {"at": timezone.now()} | handle
         self.given.append((key, given))
 
     def is_here(self, name):
@@ -121,12 +121,13 @@ class Team(RuleBasedStateMachine):
         given = None if is_stale else self.model.answer(name, key, chosen, held["audit"], self.is_kept(key))
         action = {"key": uuid.uuid4().hex, "type": "review", "document": card["id"], "ticket": card["ticket"]}
         action |= {"labels": [held["ids"][label] for label in chosen], "flagged": flagged, "note": ""}
+        at = timezone.now()  # The same exchange may serve the document again, for an audit.
         for _ in range(1 + twice):
             reply = self.sync(name, action)
             assert bool(reply["refused"]) == (given is None)
             assert bool(reply["notices"]) == bool(given and not given.audit and self.model.is_disputed(key))
         if given:
-            self.note(key, given, undoes=action["key"], card=card, flag_shown=card["answer"]["flagged"])
+            self.note(key, given, undoes=action["key"], at=at)
             paper.flags |= {name} if flagged and not card["answer"]["flagged"] else set()
 
     def is_kept(self, key):
