@@ -32,7 +32,7 @@ def watch(server: Rig, project: int, ends: float) -> list[tuple[float, int, int,
 def main() -> None:
     parser = parser_for(__doc__, "sqlite")
     parser.add_argument("--documents", type=int, default=2_000, help="at the start")
-    parser.add_argument("--each", type=int, default=10, help="documents in each import")
+    parser.add_argument("--each", type=int, default=5, help="documents in each import")
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--no-embeddings", action="store_true")
     args = parser.parse_args()
