@@ -14,7 +14,7 @@ from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
-from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH
+from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.shards import Shard
@@ -39,7 +39,9 @@ def refresh(attempt: Attempt) -> None:
             retrain = publish(attempt, run, state.scored(run))
             break
     state = TrainingState(attempt.project)
-    if parts := shards.worth_merging(state.shards, state.usable_runs, state.coming):
+    busy = attempt.project.jobs.filter(kind__in=[EMBED_NOW.name, SCORE.name], state__in=ACTIVE)
+    in_hand = [job.arguments["shard_id"] for job in busy] + (state.coming.shard_ids if state.coming else [])
+    if parts := shards.worth_merging(state.shards, state.usable_runs, in_hand):
         shards.merge(attempt, parts, state.usable_runs)
     with attempt.writing() as project:
         planning.plan(project, attempt.project, retrain=retrain)

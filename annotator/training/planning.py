@@ -136,6 +136,9 @@ def plan(project: Project, as_cut: Project, *, retrain: bool) -> None:
     awaited = set()
     for run in state.usable_runs:
         shards = state.to_score(run)
+        if run == state.current:
+            # Small ones behind the first wait and merge, as a job for each could not keep up with a stream.
+            shards = shards[:1] + [shard for shard in shards[1:] if shard.size > FEW]
         ensure_each(
             SCORE, project, [{"run_id": run.pk, "shard_id": s.pk} for s in shards if is_ready(s, run)]
         )

@@ -261,21 +261,20 @@ def part_unlike_copies(attempt: Attempt, shards: Sequence[StoredShard], index: S
                 release_copies(project, unlike)
 
 
-def worth_merging(shards: list[StoredShard], runs: list[Run], coming: Run | None) -> list[StoredShard]:
+def worth_merging(shards: list[StoredShard], runs: list[Run], in_hand: list[int]) -> list[StoredShard]:
     """The last shards, while each is no more than twice the size of those after it.
 
     So a stream leaves a logarithmic number of shards, and rewrites each document as few times.
-    Those of the `coming` run stay as they are until it is published.
+    Those `in_hand` stay as they are, or the work on them would be lost.
     """
 
     def stage(shard: StoredShard) -> list[bool]:
         return [shard.pk in run.scored_shard_ids for run in runs]
 
-    awaited = coming.shard_ids if coming else []
     parts: list[StoredShard] = []
     for shard in reversed(shards):
         size = sum(part.size for part in parts)
-        if not shard.featurized or shard.pk in awaited or size + shard.size > SHARD_SIZE:
+        if not shard.featurized or shard.pk in in_hand or size + shard.size > SHARD_SIZE:
             break
         if parts and (shard.size > 2 * size or stage(shard) != stage(parts[0])):
             break

@@ -163,3 +163,14 @@ def test_arrivals_during_every_refresh_hold_up_neither_training_nor_clearing_up(
         execute(claim(trained.jobs.get(kind="refresh", state="queued").pk, "test"))
     assert trained.jobs.filter(kind="fit", state="queued").exists()
     assert trained.shards.count() <= 4
+
+
+def test_a_backlog_of_newcomers_is_batched_and_no_job_loses_its_shard(trained, people, monkeypatch):
+    monkeypatch.setattr(pipeline, "SECONDS_IN_A_REFRESH", -1)
+    for row in NEW[:9]:
+        arrive(trained, people, [row])
+    [job] = trained.jobs.filter(kind="score", state="queued")
+    assert job.arguments["shard_id"] == live_shards(trained)[1].pk
+    assert len(live_shards(trained)) <= 4
+    run_jobs()
+    assert "new8" in queued(trained)
