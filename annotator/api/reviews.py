@@ -83,7 +83,7 @@ def next_document(request: Request, project_id: int) -> Any:
 
 
 @router.get("/projects/{int:project_id}/remaining", response=Remaining)
-def remaining(request: Request, project_id: int) -> leasing.Remaining:
+def remaining(request: Request, project_id: int) -> leasing.EmptyQueue:
     """Why `next` has nothing for the caller."""
     return leasing.remaining(open_project(request, project_id, Role.ANNOTATOR), request.user)
 

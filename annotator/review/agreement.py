@@ -16,7 +16,7 @@ RECENT_PAIRS = 2_000
 
 
 @dataclass(frozen=True)
-class Share:
+class AgreementPart:
     """Agreement on one label, or of one person with their partners."""
 
     name: str
@@ -31,8 +31,8 @@ class Agreement:
     disagreements: int
     alpha: float | None
     error_rate: float | None
-    labels: list[Share]
-    people: list[Share]
+    labels: list[AgreementPart]
+    people: list[AgreementPart]
 
     @property
     def agreements(self) -> int:
@@ -46,7 +46,7 @@ def measure_agreement(project: Project) -> Agreement:
     yeses = count_yeses(pairs, catalog)
     differ = (yeses == 1).any(1)
     by_label = [
-        Share(label.name, int((column > 0).sum()), int((column == 1).sum()), alpha_of(column))
+        AgreementPart(label.name, int((column > 0).sum()), int((column == 1).sum()), alpha_of(column))
         for label, column in zip(catalog.labels.values(), yeses.T, strict=True)
         if (column > 0).any()
     ]
@@ -54,7 +54,9 @@ def measure_agreement(project: Project) -> Agreement:
     by_person = []
     for user in User.objects.filter(pk__in=np.unique(readers).tolist()):
         own = (readers == user.pk).any(1)
-        by_person.append(Share(user.username, int(own.sum()), int(differ[own].sum()), alpha_of(yeses[own])))
+        by_person.append(
+            AgreementPart(user.username, int(own.sum()), int(differ[own].sum()), alpha_of(yeses[own]))
+        )
     return Agreement(
         documents=len(pairs),
         disagreements=int(differ.sum()),
@@ -87,5 +89,5 @@ def alpha_of(yeses: np.ndarray) -> float | None:
     return alpha(yes_no_coincidences(*((yeses == count).sum(0) for count in (2, 1, 0))))
 
 
-def lowest_first(share: Share) -> tuple[bool, float, str]:
+def lowest_first(share: AgreementPart) -> tuple[bool, float, str]:
     return share.alpha is None, share.alpha or 0, share.name

@@ -113,7 +113,7 @@ def hint_fields(hint: Any) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Remaining:
+class EmptyQueue:
     """Why a person's queue is empty. If all but `accepted` are 0, the project is finished."""
 
     held_by_others: int
@@ -123,9 +123,9 @@ class Remaining:
     accepted: int  # Left with the machine, as their review is not worth its cost.
 
 
-def remaining(project: Project, user: User) -> Remaining:
+def remaining(project: Project, user: User) -> EmptyQueue:
     ranking, unranked = ranking_of(project), f"SELECT COUNT(*) FROM ({FREE} AND d.id > %s) unranked"
-    return Remaining(
+    return EmptyQueue(
         held_by_others=project.leases.exclude(holder=user).count(),
         skipped=project.skips.filter(user=user).count(),
         for_another_reviewer=project.assignments.filter(kept_from(user)).count(),

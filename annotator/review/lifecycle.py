@@ -92,7 +92,7 @@ class Seen:
         return cls(published[0] if published else None, catalog.newest_label)
 
 
-class Saved(NamedTuple):
+class Receipt(NamedTuple):
     review: Review
     is_new: bool = True
     notice: str = ""  # What its author should be told.
@@ -123,7 +123,7 @@ def answer(
     seconds: float | None = None,
     request_key: UUID | None = None,
     replaces: UUID | None = None,
-) -> Saved:
+) -> Receipt:
     """If it refuses, it has changed nothing. It needs no lease, so no answer is lost to one that has run out.
 
     `replaces` is the key of the answer that the same screen gave before.
@@ -131,7 +131,7 @@ def answer(
     check_note(note)
     reviews = reviews_of(document)
     if request_key and (sent_before := sent_with(request_key, user, document, reviews)):
-        return Saved(sent_before, False, notice_for(sent_before, document))
+        return Receipt(sent_before, False, notice_for(sent_before, document))
     if seen is None and (lease := Lease.objects.filter(document=document, holder=user).first()):
         seen = Seen.from_lease(lease)
     seen = seen or Seen.unserved(project, document, catalog)
@@ -170,7 +170,7 @@ def answer(
         raise Stale(ANSWERED_ELSEWHERE)
     check_labels(review, catalog)
     if own and not (request_key or assignment) and repeats(review, own, standing):
-        return Saved(own, False, notice_for(own, document))
+        return Receipt(own, False, notice_for(own, document))
     review.save()
     reviews.append(review)
     sql.execute("DELETE FROM review_lease WHERE document_id = %s AND holder_id = %s", document.pk, user.pk)
@@ -179,7 +179,7 @@ def answer(
         assignment.delete()
     settle(project, document, catalog, reviews, asked, seen.chances)
     assignments.follow_up(project, review)
-    return Saved(review, True, notice_for(review, document))
+    return Receipt(review, True, notice_for(review, document))
 
 
 def withdraw(project: Project, user: User, review: Review, catalog: Catalog) -> bool:

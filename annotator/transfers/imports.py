@@ -26,7 +26,7 @@ from annotator.transfers.uploads import (
 from corpus import formats
 from corpus.errors import Refusal
 from corpus.importing import removing
-from corpus.importing.changing import Effects, rebuild
+from corpus.importing.changing import Consequences, rebuild
 from corpus.importing.content import hash_of
 from corpus.importing.saving import Importer, batches, documents_to_rebuild
 from corpus.importing.withdrawn import FINDERS, bring_back, withdrawn_documents
@@ -94,7 +94,7 @@ def read_in(attempt: Attempt, upload: Import) -> None:
         with attempt.writing():
             importer.save_postponed()
     with attempt.writing() as project:
-        importer.finish(project, effects := Effects())
+        importer.finish(project, effects := Consequences())
         follow(project, effects)
         if upload.document_count or upload.changed_count:
             changed = f", changing {upload.changed_count:,}" * bool(upload.changed_count)
@@ -112,11 +112,11 @@ def apply_rows(attempt: Attempt, upload: Import) -> None:
     for find in FINDERS:
         for ids in slices(list(withdrawn.values_list("pk", flat=True)), RETURNED_AT_ONCE):
             with attempt.writing() as project:
-                bring_back(upload, withdrawn.filter(pk__in=ids), find, effects := Effects())
+                bring_back(upload, withdrawn.filter(pk__in=ids), find, effects := Consequences())
                 follow(project, effects)
     for ids in slices(documents_to_rebuild(upload), CHANGED_AT_ONCE):
         with attempt.writing() as project:
-            rebuild(project, ids, effects := Effects())
+            rebuild(project, ids, effects := Consequences())
             follow(project, effects)
     with attempt.finishing() as project:
         drop_idle_sources(project)
@@ -126,7 +126,7 @@ def slices(ids: list[int], size: int) -> Iterator[list[int]]:
     return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
-def follow(project: Project, effects: Effects) -> None:
+def follow(project: Project, effects: Consequences) -> None:
     """Tells the queue and the training."""
     if effects.now_examples:
         for held in (project.queue.all(), project.skips.all(), project.leases.filter(assignment=None)):
@@ -165,7 +165,7 @@ def add_rows(
             is_stream=True, state=Import.State.DONE, defaults=named
         )
         stream.replaces_texts, stream.hides_answer_key = replaces_texts, hides_answer_key
-        importer, effects, before = Importer(stream), Effects(), project.document_count
+        importer, effects, before = Importer(stream), Consequences(), project.document_count
         importer.save(project, items)
         while importer.matcher.postponed:
             importer.save_postponed()
@@ -240,7 +240,7 @@ def remove_rows(attempt: Attempt, upload: Import) -> None:
     total, removed = upload.rows.count(), 0
     while removed < total:
         with attempt.writing() as project:
-            removed += removing.remove_some(project, upload, effects := Effects()) or total
+            removed += removing.remove_some(project, upload, effects := Consequences()) or total
             follow(project, effects)
         attempt.report(min(1, removed / total))
 

@@ -22,7 +22,7 @@ REVIEWED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review
 
 
 @dataclass
-class Effects:
+class Consequences:
     """What the queue and the training must hear of."""
 
     new_texts: list[int] = field(default_factory=list)  # Or new DOIs, or columns that are evidence.
@@ -52,7 +52,7 @@ def recounting(project: Project, document_ids: Collection[int]) -> Iterator[None
     add_to_counts(project, after)
 
 
-def rebuild(project: Project, document_ids: Collection[int], effects: Effects) -> None:
+def rebuild(project: Project, document_ids: Collection[int], effects: Consequences) -> None:
     """Each document becomes what the rows of the finished imports come to, oldest first."""
     if not document_ids:
         return

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 
-from corpus.importing.changing import Effects, leave_groups, rebuild, recounting
+from corpus.importing.changing import Consequences, leave_groups, rebuild, recounting
 from corpus.importing.content import load_contents
 from corpus.importing.labels import restore_groups
 from corpus.importing.withdrawn import move_reviews, withdraw, withdrawn_documents
@@ -47,7 +47,7 @@ def count_inherited(upload: Import) -> None:
         upload.save()
 
 
-def remove_some(project: Project, upload: Import, effects: Effects) -> int:
+def remove_some(project: Project, upload: Import, effects: Consequences) -> int:
     """Returns how many rows went."""
     rows = dict(upload.rows.order_by("-pk").values_list("pk", "document")[:REMOVED_AT_ONCE])
     ImportedRow.objects.filter(pk__in=rows).delete()
@@ -59,7 +59,7 @@ def remove_some(project: Project, upload: Import, effects: Effects) -> int:
     return len(rows)
 
 
-def remove_documents(project: Project, upload: Import, ids: Collection[int], effects: Effects) -> None:
+def remove_documents(project: Project, upload: Import, ids: Collection[int], effects: Consequences) -> None:
     """A reviewed one leaves its reviews to a duplicate that stays. If there is none, it is withdrawn."""
     heirs = leave_groups(project, ids)
     reviews = Review.objects.filter(document__in=ids).exclude(kind=Review.Kind.SIMULATED)
@@ -72,7 +72,7 @@ def remove_documents(project: Project, upload: Import, ids: Collection[int], eff
         Document.objects.filter(pk__in=set(ids) - kept).only("pk").delete()
 
 
-def join_twins(project: Project, upload: Import, ids: Collection[int], effects: Effects) -> None:
+def join_twins(project: Project, upload: Import, ids: Collection[int], effects: Consequences) -> None:
     """A document that is left with no id may be one that the remaining files have anyway."""
     nameless = Document.objects.filter(pk__in=ids, has_id=False)
     alike = Document.objects.filter(text_hash=OuterRef("text_hash")).exclude(pk=OuterRef("pk"))

@@ -11,7 +11,7 @@ from django.utils import timezone
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds, encode_label_ids
 from corpus.formats import BadRow, FormatError, Record
-from corpus.importing.changing import Effects
+from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import StoredNames
 from corpus.importing.matching import Arrival, Match, Matcher, Matching
@@ -126,7 +126,7 @@ class Importer:
             self.counts["overruled"] += match.is_overruled
         insert(ImportedRow, ["upload", "document", "lines", "content", "text"], rows)
 
-    def finish(self, project: Project, effects: Effects) -> None:
+    def finish(self, project: Project, effects: Consequences) -> None:
         upload, counts = self.upload, self.counts
         if not (counts["new"] or project.document_count or upload.is_stream):
             first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from django.db.models import ForeignObjectRel, Model, Q, QuerySet
 
-from corpus.importing.changing import REVIEWED_FIELDS, Effects, recounting
+from corpus.importing.changing import REVIEWED_FIELDS, Consequences, recounting
 from corpus.importing.content import is_answered
 from corpus.models import Document, Import, Project, Review
 
@@ -28,7 +28,7 @@ def withdraw(upload: Import, document_ids: Collection[int]) -> None:
     )
 
 
-def move_reviews(project: Project, document: Document, heir: Document, effects: Effects) -> None:
+def move_reviews(project: Project, document: Document, heir: Document, effects: Consequences) -> None:
     with recounting(project, [heir.pk]):
         if is_answered(document) and not heir.reviews.exists():
             state = {name: getattr(document, name) for name in REVIEWED_FIELDS}
@@ -37,7 +37,7 @@ def move_reviews(project: Project, document: Document, heir: Document, effects: 
     effects.unsettled.append(heir.pk)
 
 
-def bring_back(upload: Import, documents: QuerySet[Document], find: Finder, effects: Effects) -> None:
+def bring_back(upload: Import, documents: QuerySet[Document], find: Finder, effects: Consequences) -> None:
     """Gives these withdrawn documents' reviews to the documents that `find` says they are."""
     for document in documents.defer("text").order_by("pk"):
         if heir := find(upload, document):

@@ -97,7 +97,7 @@ def test_rows_sent_while_a_file_with_the_same_ids_is_coming_in_are_kept(api, mon
         assert trusted(api) == {"1": ["grain"], "2": None}
         if finishes:
             with attempt.writing() as project:
-                finish(importer, project, imports.Effects())
+                finish(importer, project, imports.Consequences())
 
     monkeypatch.setattr(imports, "read_in", interrupt)
     execute(claim(Job.objects.get(kind="import").pk, "test"))
