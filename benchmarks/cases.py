@@ -1,14 +1,20 @@
-"""The benchmark cases, written CORPUS:EXAMPLES:AVERAGE[:SEED], and a reviewer who answers from the key."""
+"""The benchmark cases, written CORPUS:START:AVERAGE[:SEED], and a reviewer who answers from the key.
+
+START is a number of random examples, "all", "names", "few3" for three examples a label, or "llm=gpt-4" for
+the answers that a row's `suggested` has from that model ("llm=all" for those of every model).
+"""
 
 import argparse
+import gzip
+import json
 import random
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from corpus.formats import load
 from ranking import Review
 from ranking.measures import Table, averaged
 
@@ -39,21 +45,37 @@ class Case:
 
     @classmethod
     def load(cls, name: str, folder: Path, **options: object) -> "Case":
-        corpus, size, average, *seed = name.split(":")
-        records, _ = load(folder / f"{corpus}.jsonl.gz")
-        examples, pool = ([r for r in records if r.is_answer_key == key] for key in (False, True))
+        corpus, start, average, *seed = name.split(":")
+        with gzip.open(folder / f"{corpus}.jsonl.gz", "rt", encoding="utf-8") as lines:
+            rows = [json.loads(line) for line in lines]
+        examples, pool = ([row for row in rows if row["split"] == split] for split in ("train", "test"))
         rng = random.Random(int(*seed))
         rng.shuffle(examples)
         rng.shuffle(pool)
-        examples, pool = examples[: None if size == "all" else int(size)], pool[:LARGEST_POOL]
-        texts, labels = [r.text for r in examples], [set(r.labels) for r in examples]
-        review = Review(texts, labels, [r.text for r in pool], average, **options)
-        truth = review.scheme.encode([set(r.labels) & set(review.scheme.names) for r in pool])
-        return cls(name, review, truth, texts + [r.text for r in pool])
+        pool = pool[:LARGEST_POOL]
+        if start == "all" or start.isdigit():
+            examples = examples[: None if start == "all" else int(start)]
+        else:
+            names = {label for row in pool for label in row["labels"]}
+            examples = _few(examples, names, int(start[3:]) if start.startswith("few") else 0)
+            single = all(len(row["labels"]) == 1 for row in pool) and not any("/" in name for name in names)
+            options = {"labels": names, "single_choice": [""] * single} | options
+        if start.startswith("llm="):
+            models = [model for model in pool[0]["suggested"] if start[4:] in (model, "all")]
+            options["suggestions"] = {model: [row["suggested"][model] for row in pool] for model in models}
+        texts = [row["text"] for row in examples + pool]
+        labels = [row["labels"] for row in examples]
+        review = Review(texts[: len(examples)], labels, texts[len(examples) :], average, **options)
+        truth = review.scheme.encode([set(row["labels"]) & set(review.scheme.names) for row in pool])
+        return cls(name, review, truth, texts)
 
     def true_f(self) -> float:
         standing = self.review.standing
-        return float(averaged(Table.of(self.truth, standing.labels(standing.pool)), standing.method.average))
+        return float(
+            averaged(
+                Table.of(self.truth, standing.labels(standing.pool)), standing.method.average, skip_empty=True
+            )
+        )
 
     def replay(self) -> Iterator[int]:
         """Reviews in batches, and yields the number of reviews made before each batch and after the last."""
@@ -70,9 +92,23 @@ class Case:
             done += len(positions)
 
 
+def _few(rows: list[dict], names: set[str], each: int) -> list[dict]:
+    """As a lead would pick them: rows that show a label which is still short of examples."""
+    picked, seen = [], Counter[str]()
+    for row in rows:
+        if (
+            row["labels"]
+            and names.issuperset(row["labels"])
+            and min(seen[name] for name in row["labels"]) < each
+        ):
+            picked.append(row)
+            seen.update(row["labels"])
+    return picked
+
+
 def case_parser(description: str | None, cases: tuple[str, ...] = CASES) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz, with a split on each row")
-    parser.add_argument("cases", nargs="*", default=cases, help="CORPUS:EXAMPLES:AVERAGE[:SEED]")
+    parser.add_argument("cases", nargs="*", default=cases, help="CORPUS:START:AVERAGE[:SEED]")
     parser.add_argument("--no-embeddings", dest="embeddings", action="store_false")
     return parser

@@ -1,31 +1,64 @@
-"""Fit the weights that the calibrator starts from, and print them as the table in ranking/auto/priors.py.
+"""Fit every constant in ranking/constants.py, in its order there, and print them.
 
-Each task gives the experts a few answers; one logistic regression over all tasks then learns how their
-signals predict the labels of the other texts.
+The calibrators' weights come from one logistic regression over many tasks. Each task gives the experts a
+few answers, and shows how their signals predict the labels of the other texts. The estimate's spreads and
+the forecast's power are then chosen on replayed reviews. `--without` leaves corpora out, to validate.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+from scipy.linalg import block_diag
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cases import Case
-from ranking.auto.calibration import logistic
+from ranking import constants, estimates
+from ranking.auto.calibration import Lessons, logistic
+from ranking.auto.classifier import Classifier
 from ranking.auto.experts import Experts
 from ranking.auto.priors import MANY
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Space
+from ranking.auto.trust import CrossChecks
 from ranking.embeddings import DEFAULT_MODEL, Embedder
 from ranking.features import featurize
 from ranking.problem import Scheme
 from ranking.shards import Shard
+from ranking.suggestions import Suggestions, vote
 
 CORPORA = ("reuters21578:1000", "ohsumed:1000", "chemical_exposure:all", "banking77:770", "goemotions:2000")
 CORPORA += ("duee_zh:1000", "screening_ace:all", "screening_nudging:all")
 TEXTS, TESTED = 2000, 1000
 ROUNDS = (40, 80, 0)  # One question is also judged after reviews of the closest calls, which change its pool.
+
+LLMS = ("llm_stance:llm=chatgpt", "llm_stance:llm=flan-ul2", "llm_stance:llm=all", "llm_stars:llm=gpt-4o")
+LLMS += ("llm_stars:llm=gemini_flash", "llm_stars:llm=llama-31", "llm_stars:llm=all", "llm_imdb:llm=gpt")
+LLMS += ("llm_banking77:llm=gpt-4", "llm_banking77:llm=gpt-3.5", "llm_banking77:llm=all")
+# No recorded model states its confidence or gives several labels, so a weak classifier stands in for those.
+CLASSIFIED = ("reuters21578:300", "banking77:300", "chemical_exposure:300", "screening_nudging:all")
+CHECKED = (0, 20, 50, 120, 250)
+
+REPLAYED = [f"{case}:micro" for case in LLMS if "all" not in case]
+REPLAYED += [f"{corpus}:names:macro" for corpus in ("banking77", "nlupp_moved", "llm_stars", "goemotions")]
+REPLAYED += [f"{corpus}:few3:macro" for corpus in ("reuters21578", "nlupp_moved", "duee_zh")]
+REPLAYED += [
+    "nlupp_moved:500:micro",
+    "banking77:770:micro",
+    "reuters21578:1000:macro",
+    "goemotions:500:micro",
+]
+REPLAYED += [f"cohen_{topic}:all:micro" for topic in ("adhd", "nsaids", "triptans", "calciumchannelblockers")]
+JUDGED_AT = (0, 40, 80, 120, 160, 200)
+CHOICES = {
+    "SPREAD": (0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
+    "RARITY_SPREAD": (0.2, 0.3, 0.4, 0.5),
+    "PICKED_SPREAD": (0.3, 0.45, 0.6, 0.9),
+    "TYPICAL_SPREAD": (0.05, 0.1, 0.15, 0.2),
+    "STRANGE_SPREAD": (0.4, 0.6, 0.8, 1.2),
+}
+MISS_COST = 100  # Against width. At 40 the best range holds 95% here, and other corpora need room to spare.
 
 
 @dataclass(frozen=True)
@@ -76,41 +109,145 @@ def pairs(task, shard, embedder, rng):
             given = np.concatenate([given, closest])
 
 
-def fit(parts, own_bias):
-    """The signals' weights. With `own_bias` each part has its own, as the calibrator will give it.
+def trust_pairs(scheme, labels, shard, embedder, rng):
+    """As `pairs`, for suggestions. Most answers go to those that the echo doubts, and the rest at random."""
+    phrases = Shard(featurize(scheme.phrases), embedder.embed_labels(scheme))
+    space = Space.of(shard, phrases.features)
+    names, everything, order = Names.of(space, phrases), space.place(shard), np.arange(len(shard))
+    for count, following in zip(CHECKED, [*CHECKED[1:], CHECKED[-1]], strict=True):
+        points, sources, truth = everything[order], shard[order].sources, labels[order]
+        lessons, rest = Lessons(truth[:count], np.ones_like(truth[:count])), slice(count, len(order))
+        odds = Classifier.fit(points[:count], lessons, names, scheme, others=points[rest])[1]
+        checks, held_out = CrossChecks.fit(points, sources, lessons, names, scheme)
+        found = checks.signals(odds[rest], points[rest], [source[rest] for source in sources], held_out(rest))
+        found = {name: signal for name, signal in found.items() if not name.startswith("source")}
+        truth, said = truth[rest], vote(sources, scheme).chances[rest].toarray()
+        rate = np.where(truth | (said > 0) | (found["echo"] > 0.1), 1, min(1, 2 / truth.shape[1])) / 3
+        cells = np.nonzero(rng.random(truth.shape) < rate)
+        x = np.column_stack([np.broadcast_to(signal, truth.shape)[cells] for signal in found.values()])
+        yield list(found), x.astype(float), truth[cells], 200 / truth.sum() / rate[cells]
+        doubted = np.argsort(-abs(said - found["echo"].clip(0, 1)).max(1))
+        picked = (following - count) * 3 // 4
+        order[rest] = order[rest][np.concatenate([doubted[:picked], rng.permutation(doubted[picked:])])]
 
-    One bias for all would blur the parts together, and so flatten the weights.
+
+def weak_suggestions(case, graded):
+    """The pool, with the answers of a logistic regression on the examples' words."""
+    review, count = case.review, len(case.texts) - len(case.truth)
+    x = Space.of(review._shard, featurize(review.scheme.phrases)).place(review._shard[: count + TEXTS]).terms
+    model = LogisticRegression(C=300, class_weight="balanced", solver="liblinear")
+    p = np.column_stack(
+        [model.fit(x[:count], y).predict_proba(x[count:])[:, 1] for y in review._example_labels.T]
+    )
+    answers = [
+        {c: row[c] for c in np.flatnonzero(row > 0.003)} if graded else np.flatnonzero(row > 0.3).tolist()
+        for row in p
+    ]
+    return replace(review._shard[count : count + TEXTS], sources=(Suggestions.of(answers, review.scheme),))
+
+
+def fit(tasks, own=()):
+    """The signals' weights. Each task may depart from those in `own`, as its own answers will make it do.
+
+    One weight for all would blur the tasks together, and so flatten the others.
     """
-    names, *arrays = zip(*parts, strict=True)
-    x, y, weight = map(np.concatenate, arrays)
-    part = np.repeat(np.arange(len(parts)), [len(answers) for answers in arrays[1]])
-    weights, bias = np.zeros(x.shape[1]), np.zeros(len(parts))
-    for _ in range(12 if own_bias else 1):
-        weights += logistic(x, y, weight, x @ weights + bias[part], 4 * np.eye(len(weights)))
-        p = expit(x @ weights + bias[part])
-        slope, curvature = np.bincount(part, weight * (y - p)), np.bincount(part, weight * p * (1 - p))
-        bias += ((slope - bias) / (curvature + 1)).clip(-1, 1)
-    return dict(zip(names[0], (weights.round(1) + 0.0).tolist(), strict=True))
+    names = tasks[0][0][0]
+    tasks = [[np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:]] for parts in tasks]
+    x, y, weight = map(np.concatenate, zip(*tasks, strict=True))
+    departures = block_diag(*(part[:, [names.index(name) for name in own]] for part, _, _ in tasks))
+    precision = np.diag([4.0] * len(names) + [2.0] * departures.shape[1])
+    weights = logistic(np.hstack([x, departures]), y, weight, np.zeros(len(y)), precision)[: len(names)]
+    return {
+        name: value
+        for name, value in zip(names, (weights.round(1) + 0.0).tolist(), strict=True)
+        if not name.startswith("towards")
+    }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz, with a split on each row")
-    folder, embedder, rng = parser.parse_args().corpora, Embedder(DEFAULT_MODEL), np.random.default_rng(0)
-    columns = [[], [], []]
-    for corpus in CORPORA:
-        case = Case.load(f"{corpus}:micro", folder)
+def calibrators(load, embedder, rng):
+    embedded, on_terms, one_question = [], [], []
+    for case in load(f"{corpus}:micro" for corpus in CORPORA):
         review, drawn = case.review, slice(TEXTS)
         labels, shard = np.vstack([review._example_labels, case.truth])[drawn], review._shard[drawn]
         for task in Task.all_of(review.scheme, labels):
             few = len(task.scheme.names) < MANY
-            columns[2 if few else 0] += pairs(task, shard, embedder, rng)
-            columns[2 if few else 1] += pairs(task, Shard(shard.features), None, rng)
-    fitted = [fit(columns[0], False), fit(columns[1], False), fit(columns[2], True)]
-    for name in fitted[0]:
-        cells = ", ".join(f"{column.get(name)!s:>6}" for column in fitted[:2])
-        print(f"""    {f'"{name}":':22}({cells}),""")
-    print("One question:", fitted[2])
+            with_vectors = list(pairs(task, shard, embedder, rng))
+            without = list(pairs(task, Shard(shard.features), None, rng))
+            if few:
+                one_question += [[part] for part in with_vectors]
+            else:
+                embedded.append(with_vectors)
+                on_terms.append(without)
+    yield "MANY_LABELS", fit(embedded)
+    yield "MANY_LABELS_ON_TERMS", fit(on_terms)
+    yield "ONE_QUESTION", fit(one_question, ["one"])
+
+
+def trust(load, embedder, rng):
+    suggested = [(case, case.review._shard[:TEXTS]) for case in load(f"{name}:micro" for name in LLMS)]
+    for case in load(f"{name}:micro" for name in CLASSIFIED):
+        suggested += [(case, weak_suggestions(case, graded)) for graded in (False, True)]
+    tasks = [
+        list(trust_pairs(case.review.scheme, case.truth[:TEXTS], shard, embedder, rng))
+        for case, shard in suggested
+    ]
+    yield "TRUST", fit(tasks, ["one", "said"])
+
+
+def ranges(load, *_):
+    runs = []
+    for case in load(REPLAYED):
+        runs.append([])
+        for done in case.replay():
+            if done in JUDGED_AT and estimates.has_evidence(case.review.standing):
+                runs[-1].append((done, case.review.standing, case.true_f()))
+            if done >= min(JUDGED_AT[-1], len(case.truth) / 2):
+                break
+
+    def interval_score():
+        pairs = [(estimates.estimate(standing), true) for run in runs for _, standing, true in run]
+        return np.mean([e.width + MISS_COST * max(e.low - true, true - e.high, 0) for e, true in pairs])
+
+    def forecast_error():
+        ends = [
+            (estimates.forecast(run[0][1]), run[-1][0] - run[0][0], run[-1][2] - run[0][2])
+            for run in runs
+            if run
+        ]
+        return np.mean(
+            [abs(plan.after(more).value - plan.after(0).value - gain) for plan, more, gain in ends]
+        )
+
+    def best(name, values, loss):
+        return min(values, key=lambda value: setattr(constants, name, value) or loss())
+
+    # From the middle of each range, one at a time, twice over.
+    vars(constants).update({name: values[len(values) // 2] for name, values in CHOICES.items()})
+    for name, values in [*CHOICES.items()] * 2:
+        setattr(constants, name, best(name, values, interval_score))
+    yield from ((name, getattr(constants, name)) for name in CHOICES)
+    yield "LEARNING", best("LEARNING", (1, 2, 3, 4, 6), forecast_error)
+
+
+def main() -> None:
+    stages = {stage.__name__: stage for stage in (calibrators, trust, ranges)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz, with a split on each row")
+    parser.add_argument("--stages", nargs="+", choices=stages, default=stages)
+    parser.add_argument("--without", nargs="+", default=[], metavar="CORPUS")
+    args, embedder = parser.parse_args(), Embedder(DEFAULT_MODEL)
+
+    def load(names):
+        return (
+            Case.load(name, args.corpora, embeddings=DEFAULT_MODEL)
+            for name in names
+            if name.split(":")[0] not in args.without
+        )
+
+    for stage in args.stages:
+        for name, value in stages[stage](load, embedder, np.random.default_rng(0)):
+            setattr(constants, name, value)  # Each stage builds on the last.
+            print(name, "=", value, flush=True)
 
 
 if __name__ == "__main__":

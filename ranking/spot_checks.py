@@ -9,7 +9,7 @@ from ranking.history import Journal, Keys
 from ranking.standing import Standing
 
 HEAD = 1000  # The places of the queue that get spot checks.
-FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.3, 0.015, 12
+FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.25, 0.015, 15
 TAKEN = -1
 SLACK = 10  # An offer answered from further down than people have got was looked up, not served.
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at any share.

@@ -14,10 +14,11 @@ from ranking.resemblance import strangeness
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
 
-VARIED_UNTIL = 50
+VARIED_UNTIL = 20
 COMPARED = 5000  # Examples, and as many documents of the pool.
-# The log-odds by which a model must prefer a change. Like its error, they fall as answers grow.
-MARGIN, MARGIN_FADES = 1.0, 10
+# The log-odds by which a model must prefer a change. They are halved after so many reviews.
+MARGIN, MARGIN_HALVED = 2.2, 10
+EXAMPLES_A_REVIEW = 4  # A review says more about the documents in doubt.
 AS_GIVEN = 16.0  # A margin that no probability overcomes.
 
 
@@ -123,8 +124,8 @@ def assess(
     leaning = None
     if incumbent:
         reviews = _distinct(answers, copies)[answers.examples :].sum()
-        evidence = reviews + answers.examples * (1 - strange)
-        margin = MARGIN / np.sqrt(1 + evidence / MARGIN_FADES) if reviews else AS_GIVEN
+        evidence = reviews + answers.examples / EXAMPLES_A_REVIEW
+        margin = MARGIN / (1 + evidence / MARGIN_HALVED) if reviews else AS_GIVEN
         leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
     suggested = decide(open_scores, reviewed, scheme, method, leaning)
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)

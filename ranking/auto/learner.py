@@ -18,7 +18,7 @@ from ranking.shards import Shard, gather
 
 SAMPLE = 6000  # Texts drawn from the whole corpus, to learn what is usual in it.
 SURE = 0.6  # A text with fewer wrong labels expected than this can serve as an example.
-SELF_TAUGHT = range(100, 4000)  # With fewer answers it would echo chance, and with more it adds little.
+SELF_TAUGHT = range(4000)  # With more answers it adds little.
 GUESSES = 2000
 
 

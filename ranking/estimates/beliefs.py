@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ranking import constants
 from ranking.auto.calibration import logistic
 from ranking.estimates.calibration import corrections
 from ranking.estimates.tallies import BANDS, Tally, tally
@@ -106,12 +105,12 @@ class Beliefs:
         p = (standing.scores.kept[answers.rows[rows], columns] if len(rows) else np.zeros(0)).clip(
             1e-4, 1 - 1e-4
         )
-        # As in the calibration, examples and picked reviews have departures of their own.
+        # Examples and picked reviews have departures of their own: the other model may have picked.
         is_example, sides = rows < answers.examples, np.column_stack([~we_claim, we_claim])
         spreads = (
             DISPUTE_SPREAD,
             is_example * standing.strange,
-            (~is_example & (standing.drawn[rows] == 0)) * constants.PICKED_SPREAD,
+            (~is_example & (standing.drawn[rows] == 0)) * DISPUTE_SPREAD,
         )
         x = np.hstack([sides * np.reshape(spread, (-1, 1)) for spread in spreads])
         odds, prior = np.log(p / (1 - p)), np.eye(x.shape[1])

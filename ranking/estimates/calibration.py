@@ -13,9 +13,11 @@ from scipy.special import expit
 
 from ranking import constants
 from ranking.estimates.tallies import CENTRES, Tally, sided_tally
+from ranking.resemblance import CHOSEN_UNTIL
 from ranking.standing import Standing
 
-FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, ENOUGH_REVIEWS = 30, 5, 50
+FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER = CHOSEN_UNTIL, 5
+FEWEST_REVIEWS, ENOUGH_REVIEWS = 40, 50
 LABEL_SPREAD = 0.3
 
 # Along the last axis of a sided tally: first the cells that are not claimed, then those that are.
@@ -29,7 +31,7 @@ def has_evidence(standing: Standing) -> bool:
     answers, reviews = standing.answers, standing.reviews
     yes = int(answers.labels.sum())
     varied = min(yes, int(answers.known.sum()) - yes) >= FEWEST_OF_EACH_ANSWER
-    return reviews >= ENOUGH_REVIEWS or (varied and (reviews >= FEWEST_DOCUMENTS or standing.strange < 1))
+    return reviews >= ENOUGH_REVIEWS or (varied and (reviews >= FEWEST_REVIEWS or standing.strange < 1))
 
 
 def corrections(standing: Standing, draws: int, rng: np.random.Generator) -> np.ndarray:
@@ -50,9 +52,10 @@ def corrections(standing: Standing, draws: int, rng: np.random.Generator) -> np.
         positives.append(sided_tally(part, claimed, given[rows]).count)
     # Each kind of answer sees the shared correction and its own departure, all in units of their spreads.
     sees = np.array([[1, 0, 0], [1, 1, 0], [1, 0, 1]]) * [constants.SPREAD, apart, constants.PICKED_SPREAD]
-    # A single choice has as many labels whatever the model says, and each of its errors shows in two cells.
+    # A single choice has as many labels whatever the model says, so all the spread goes to its errors. Each
+    # of those shows in two cells.
     rarity = _rarity(standing) * constants.RARITY_SPREAD / constants.SPREAD
-    applies = np.column_stack([np.ones((len(single), 2)), ~single, ~single, rarity, rarity])
+    applies = np.column_stack([*[np.sqrt(1 + single)] * 2, ~single, ~single, rarity, rarity])
     weights, offsets = _posterior(
         Tally(np.hstack([part.count for part in cells]), np.hstack([part.mass for part in cells])),
         np.hstack(positives),

@@ -121,6 +121,43 @@ def test_texts_without_a_suggestion_get_ours():
     assert error(review, SETS[100:]) < 0.1
 
 
+def test_a_chosen_label_is_kept_however_low_its_confidence():
+    texts, sets = topic_texts(60, single_choice=True)
+    chosen = [{min(labels): 0.3} for labels in sets]
+    assert review_of(0, texts, sets, suggestions=chosen).labels() == sets
+    assert (
+        review_of(0, texts, sets, suggestions=[{"grain": 0.3, "ships": 0.6}] * 60).labels()
+        == [{"ships"}] * 60
+    )
+
+
+def test_reviews_show_which_source_to_trust():
+    texts, sets = [f"text {number}" for number in range(300)], topic_texts(300, single_choice=True)[1]
+    sources = {"guess": sets[::-1], "copy of the guess": sets[::-1], "right": sets}
+    review = review_of(0, texts, sets, suggestions=sources, single_choice=[""])
+    assert review.labels() == sets[::-1]
+    work(review, sets, 60)
+    assert error(review, sets) < 0.05
+
+
+def test_copies_of_a_text_are_served_once_and_share_its_answer():
+    review = Review(TEXTS[:100], SETS[:100], [TEXTS[100]] * 10 + TEXTS[101:120], embeddings=False)
+    assert sorted(review.next(99)) == [0, *range(10, 29)]
+    review.record(3, {"ships", "metal"})
+    review.record(4, {"grain"})
+    assert review.labels()[:10] == [{"grain"}] * 3 + [{"ships", "metal"}] + [{"grain"}] * 6
+    assert min(review.next(99)) == 10
+
+
+def test_a_spot_check_that_is_passed_over_counts_as_skipped():
+    review = review_of(0, labels=["grain", "ships", "metal"])
+    served, check = review.next(10), int(review.overview.spot_checks[0])
+    for position in set(served) - {check}:
+        review.record(position, SETS[position])
+    review.next(10)
+    assert review.standing.skipped.tolist() == [check]
+
+
 def test_mislabelled_examples_are_found():
     review = review_of(300, sets=slipped(SETS, 20))
     assert sum(position % 20 == 0 for position in review.doubtful(15)) >= 8  # By chance, 1.
@@ -139,6 +176,7 @@ def test_mislabelled_examples_are_found():
         ({"beta": 0}, "beta must be"),
         ({"suggestions": []}, "1 texts but 0 suggestions"),
         ({"suggestions": [{"x": 80}]}, "probability from 0 to 1"),
+        ({"suggestions": {"gpt": [{"x"}] * 2}}, r"1 texts but 2 suggestions\['gpt'\]"),
         ({"single_choice": ["Mood"]}, "names 'Mood'"),
     ],
 )
