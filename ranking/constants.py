@@ -46,12 +46,12 @@ MANY_LABELS_ON_TERMS = {
     "terms lead": 2.1,
 }
 ONE_QUESTION = {
-    "one": -7.2,
-    "scarce": 3.4,
-    "blend": -0.7,
-    "blend log": 10.7,
-    "blend lead": 2.8,
-    "name alone": 1.1,
+    "one": -6.6,
+    "scarce": 3.7,
+    "name alone": 0.6,
+    "blend": -1.9,
+    "blend log": 9.3,
+    "blend lead": 5.5,
 }
 TRUST = {
     "one": -1.2,

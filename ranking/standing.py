@@ -19,6 +19,7 @@ COMPARED = 5000  # Examples, and as many documents of the pool.
 # The log-odds by which a model must prefer a change. They are halved after so many reviews.
 MARGIN, MARGIN_HALVED = 2.2, 10
 EXAMPLES_A_REVIEW = 4  # A review says more about the documents in doubt.
+REVIEWS_A_LABEL = 5  # Answers that give no label say little about where the labels are.
 AS_GIVEN = 16.0  # A margin that no probability overcomes.
 
 
@@ -124,7 +125,7 @@ def assess(
     leaning = None
     if incumbent:
         reviews = _distinct(answers, copies)[answers.examples :].sum()
-        evidence = reviews + answers.examples / EXAMPLES_A_REVIEW
+        evidence = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
         margin = MARGIN / (1 + evidence / MARGIN_HALVED) if reviews else AS_GIVEN
         leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
     suggested = decide(open_scores, reviewed, scheme, method, leaning)
