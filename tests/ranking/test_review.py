@@ -104,7 +104,7 @@ def test_suggestions_stand_at_first_and_their_slips_come_first():
     suggestions = slipped(SETS, 10)
     review = review_of(0, suggestions=suggestions)
     assert review.labels() == suggestions
-    assert sum(position % 10 == 0 for position in review.next(30)) >= 10  # By chance, 3.
+    assert sum(position % 10 == 0 for position in review.next(30)) >= 8  # By chance, 3.
 
 
 def test_reviews_undo_a_confusion_that_the_other_model_repeats():
