@@ -161,3 +161,36 @@ def test_dates_go_by_month_only_where_it_is_clear(cells, months):
 def test_the_web_process_needs_no_learning_library():
     code = "import django, sys; django.setup(); import annotator.urls; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def open_everything(people, project):
+    page = signed_in(people.lead)
+    for path in ("results", "results?by=sent", "results/scorecard", "results/source", "report"):
+        assert page.get(f"/projects/{project.pk}/{path}").status_code == 200, path
+
+
+def test_before_any_evidence_and_with_none_left_to_estimate(project, people):
+    open_everything(people, project)
+    lead = Api(people.lead, project)
+    assert lead.get("/results").status_code == 422
+
+    import_rows(project, people.admin, [row(n) | {"labels": None} for n in range(20)])
+    open_everything(people, project)
+    assert {(share["low"], share["high"]) for share in lead.get("/results").json()} == {(0, 1)}
+    assert {source["value"] for source in lead.get("/sources").json()} == {None}
+
+    import_rows(project, people.admin, map(row, range(20)))
+    open_everything(people, project)
+    exact = {share["label"]: (share["low"], share["high"]) for share in lead.get("/results").json()}
+    assert exact["grain"] == (LABELS[:20].count({"grain"}) / 20,) * 2
+    assert {source["name"]: source["accuracy"] for source in lead.get("/sources").json()}["poor"][
+        "low"
+    ] == 0.5
+
+
+def test_a_label_added_later_is_still_open_on_the_labelled_documents(lead, project, people):
+    assert lead.post("/labels", name="Mood/angry").status_code < 300
+    run_jobs()
+    open_everything(people, project)
+    [share] = [each for each in lead.get("/results", by="number").json() if each["label"] == "Mood/angry"][:1]
+    assert (share["segment"], share["low"]) == ("0", 0) and share["value"] > 0
