@@ -183,13 +183,12 @@ def test_before_any_evidence_and_with_none_left_to_estimate(project, people):
     open_everything(people, project)
     exact = {share["label"]: (share["low"], share["high"]) for share in lead.get("/results").json()}
     assert exact["grain"] == (LABELS[:20].count({"grain"}) / 20,) * 2
-    assert {source["name"]: source["accuracy"] for source in lead.get("/sources").json()}["poor"][
-        "low"
-    ] == 0.5
+    poor = next(source for source in lead.get("/sources").json() if source["name"] == "poor")
+    assert (poor["low"], poor["known_errors"]) == (poor["high"], 10) and poor["low"] < 0.7
 
 
 def test_a_label_added_later_is_still_open_on_the_labelled_documents(lead, project, people):
-    assert lead.post("/labels", name="Mood/angry").status_code < 300
+    assert lead.post("/labels", labels=[{"name": "Mood/angry"}]).status_code < 300
     run_jobs()
     open_everything(people, project)
     [share] = [each for each in lead.get("/results", by="number").json() if each["label"] == "Mood/angry"][:1]
