@@ -16,6 +16,8 @@ from ranking.ranges import Estimate, lower, upper
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
 
+# Models err together, which few random answers cannot show: more doubt, in log-odds, until there are many.
+EARLY_SPREAD, EARLY_HALVED = 0.55, 30
 PAIR_SPREAD = 0.2  # In log-odds: how far open disputes may differ from the settled ones.
 
 
@@ -43,7 +45,9 @@ class Within(Beliefs):
         if answers.asked is not None:
             unasked = tally(standing.scores[self.reviewed], sparse.csr_array(~answers.known[answered]))
             self.unclaimed = tally(self.waiting_scores) - self.claimed + unasked
-        self._harder = np.zeros((self.worlds, 1, 1), np.float32)
+        typical = np.count_nonzero(standing.drawn) + answers.examples * (1 - standing.strange)
+        spread = EARLY_SPREAD / (1 + typical / EARLY_HALVED)
+        self._harder = np.random.default_rng(6).normal(0, spread, (self.worlds, 1, 1)).astype(np.float32)
         if not inside[standing.pool].all():
             self._harder += _departure(standing, answered, self.worlds)[:, None, None]
 

@@ -19,6 +19,7 @@ from ranking.standing import Standing
 SPREAD = 0.35  # In log-odds: how far a label's correction in one segment may be from that of all documents.
 PULLS = np.linspace(0, 1.25, 6)  # The parts of a gap that may have to be added back, all as likely.
 IMAGINED, STEPS = 0.5, 10
+FEWEST_ASKED = 30  # Until so many answers know of a label added later, its range allows for anything.
 DRAWS, FEWEST_WORLDS = 400_000, 100
 
 
@@ -67,6 +68,9 @@ def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> Counts:
     for group in map(list, standing.scheme.single_choice):
         draws[..., group] = _balanced(draws[..., group], labelled[:, group].sum(1))
     low, high = np.quantile(draws, [TAIL, 1 - TAIL], axis=0)
+    if answers.asked is not None:
+        is_new = answers.known.sum(0) < FEWEST_ASKED
+        low, high = np.where(is_new, settled, low), np.where(is_new, most, high)
     low, value, high = np.clip([low.round(), draws.mean(0), high.round()], settled, most)
     return Counts(sizes, labelled, np.minimum(low, value), value, np.maximum(high, value))
 

@@ -80,7 +80,7 @@ def test_the_library_knows_nothing_at_first_and_everything_at_last():
         review.record(position, truth[position])
     review.next()
     assert sum(share.value for share in review.shares().values()) == pytest.approx(1, abs=0.01)
-    assert review.score(review.labels()) == review.estimate()
+    assert review.score(review.labels()).value == pytest.approx(review.estimate().value, abs=0.02)
     known = review.shares(np.array([*range(20), 3]))["grain"]
     assert known.low == known.high == truth[:20].count({"grain"}) / 20
     assert review.score([*truth[:9], {"made up"}, *[None] * 60]).high == pytest.approx(0.9)

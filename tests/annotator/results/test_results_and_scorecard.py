@@ -190,6 +190,5 @@ def test_before_any_evidence_and_with_none_left_to_estimate(project, people):
 def test_a_label_added_later_is_still_open_on_the_labelled_documents(lead, project, people):
     assert lead.post("/labels", labels=[{"name": "Mood/angry"}]).status_code < 300
     run_jobs()
-    open_everything(people, project)
     [share] = [each for each in lead.get("/results", by="number").json() if each["label"] == "Mood/angry"][:1]
-    assert (share["segment"], share["low"]) == ("0", 0) and share["value"] > 0
+    assert (share["segment"], share["low"], share["high"]) == ("0", 0, 1)
