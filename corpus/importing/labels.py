@@ -124,7 +124,7 @@ class StoredNames(ImportedNames):
             raise Refusal(f"The project would have more than {MOST_SOURCES} sources, which is the limit.")
         return source.pk
 
-    def release(self, answers: Collection[LabelIds]) -> list[str]:
+    def release(self, answers: Collection[LabelIds], suggested: Collection[LabelIds]) -> list[str]:
         """Brings the labels into use, and settles their groups. Returns notes on the examples' `answers`."""
         used = self.upload.project.labels.filter(pk__in=self.labels.values(), upload__isnull=False)
         used.filter(pk__in=self.new_labels).update(retired=False)
@@ -133,10 +133,13 @@ class StoredNames(ImportedNames):
         used.exclude(upload__state=Import.State.DONE).update(upload=self.upload)
         catalog = Catalog(self.upload.project)
         self.upload.newest_label = catalog.newest_label
-        return list(self.settle_groups(catalog, [catalog.current(labels) for labels in answers]))
+        trusted, evidence = ([*map(catalog.current, each)] for each in (answers, answers or suggested))
+        return list(self.settle_groups(catalog, trusted, evidence))
 
-    def settle_groups(self, catalog: Catalog, answers: list[LabelIds]) -> Iterator[str]:
-        """Only the admin's answer changes a group. A new one is guessed, from the first trusted labels."""
+    def settle_groups(
+        self, catalog: Catalog, answers: list[LabelIds], evidence: list[LabelIds]
+    ) -> Iterator[str]:
+        """Only the admin's answer changes a group. A new one is guessed, from the first file's `evidence`."""
         upload, project = self.upload, self.upload.project
         is_first = not (project.example_count or project.reviewed_count)
         members_of = defaultdict(set)
@@ -148,8 +151,8 @@ class StoredNames(ImportedNames):
             where = f" in “{group.name}”" if group.name else ""
             if group.name in upload.single_choice:
                 group.single_choice, group.confirmed = upload.single_choice[group.name], True
-            elif group.pk in self.new_groups and is_first and answers:
-                group.single_choice = has_one_of(members, answers)
+            elif group.pk in self.new_groups and is_first and evidence:
+                group.single_choice = has_one_of(members, evidence)
             if [group.single_choice, group.confirmed] != before:
                 group.save()
                 if group.confirmed:

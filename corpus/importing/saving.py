@@ -55,6 +55,7 @@ class Importer:
         self.bad_rows: list[BadRow] = []
         self.known_ids: list[int] = []  # Only of a stream, whose other rows are many.
         self.answers: set[LabelIds] = set()
+        self.suggested: set[LabelIds] = set()
         self.columns: dict[str, Any] = dict.fromkeys(upload.metadata_columns)
 
     def save(self, project: Project, items: Sequence[Record | BadRow]) -> None:
@@ -76,6 +77,9 @@ class Importer:
             self.counts["keys"] += content.is_answer_key
             if content.example_labels is not None:
                 self.answers.add(content.example_labels)
+            for said in content.sources.values():
+                if said.chosen:
+                    self.suggested.add(said.labels)
 
     def leave_out(self, bad_rows: list[BadRow]) -> None:
         self.counts["left_out"] += len(bad_rows)
@@ -132,7 +136,7 @@ class Importer:
             first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])
             raise FormatError(f"No row could be read.{first}")
         upload.project = project
-        upload.notes = self.names.release(self.answers)
+        upload.notes = self.names.release(self.answers, self.suggested)
         if overruled := counts["overruled"]:
             upload.notes.append(
                 f"Reviews stand on {overruled:,} of the documents, where the file has other labels."

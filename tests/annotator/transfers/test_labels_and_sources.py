@@ -133,3 +133,10 @@ def test_a_row_whose_single_choice_is_retired_awaits_review(api):
 
     assert trusted(api) == {"1": ["grain"], "2": ["earn"], "3": None, "4": None, "5": None}
     assert (api.get().json()["examples"], api.get().json()["waiting"]) == (2, 3)
+
+
+@pytest.mark.parametrize(("last", "is_single"), [(["oil"], True), (["oil", "grain"], False)])
+def test_without_examples_a_single_choice_is_guessed_from_the_models_labels(project, load, last, is_single):
+    said = [["grain"], ["oil"], last]
+    load([{"id": str(at), "text": f"Report {at}", "suggestions": each} for at, each in enumerate(said)])
+    assert (project.groups.get().single_choice, project.groups.get().confirmed) == (is_single, False)
