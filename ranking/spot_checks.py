@@ -9,7 +9,7 @@ from ranking.history import Journal, Keys
 from ranking.standing import Standing
 
 HEAD = 1000  # The places of the queue that get spot checks.
-FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.25, 0.015, 15
+FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.25, 0.015, 15  # The last is a number of spot checks.
 TAKEN = -1
 SLACK = 10  # An offer answered from further down than people have got was looked up, not served.
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at any share.
@@ -40,9 +40,8 @@ class Draws:
 
 def share_due(standing: Standing) -> float:
     """The share of the next reviews to draw: most at first, and the more the stranger the examples are."""
-    return LEAST_SHARE + FIRST_SHARE * standing.strange**1.5 / (
-        1 + np.count_nonzero(standing.drawn) / HALVED_AFTER
-    )
+    fading = 1 + np.count_nonzero(standing.drawn) / HALVED_AFTER
+    return float(LEAST_SHARE + FIRST_SHARE * standing.strange**1.5 / fading)
 
 
 def offer(standing: Standing, held: np.ndarray, share: float) -> tuple[np.ndarray, Draws]:

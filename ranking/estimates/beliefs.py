@@ -72,14 +72,11 @@ class Beliefs:
             chances = self.chances(disputed, claimed=claimed, lean=leans[int(claimed)])
             agreed = (whole - disputed).count.sum(1).round().astype(int)
             mean = _total(self.chances(whole, claimed=claimed), whole.count) - _total(chances, disputed.count)
-            return rng.binomial(agreed, (mean / agreed.clip(1)).clip(0, 1)), draw_counts(
-                chances, disputed.count, rng
-            )
+            true_agreed = rng.binomial(agreed, (mean / agreed.clip(1)).clip(0, 1))
+            return true_agreed, draw_counts(chances, disputed.count, rng)
 
-        (both, dropped), (neither, added) = (
-            true(self.claimed, ours_only, True),
-            true(self.unclaimed, theirs_only, False),
-        )
+        both, dropped = true(self.claimed, ours_only, True)
+        neither, added = true(self.unclaimed, theirs_only, False)
         open_cells = Table(both + added, theirs.sum(axis=0) - both - added, neither + dropped)
         return open_cells + Table.of(self.answers, labelling[self.reviewed])
 
@@ -95,23 +92,16 @@ class Beliefs:
         standing, answers = self.standing, self.standing.answers
         theirs, ours = labelling[answers.rows], standing.held_out
         rows, columns = (theirs != ours).nonzero()
-        counted = (
-            standing.counts_once[rows]
-            & answers.known[rows, columns]
-            & (has_examples | (rows >= answers.examples))
-        )
-        rows, columns = rows[counted], columns[counted]
-        we_claim = ours[rows, columns] if len(rows) else np.zeros(0, bool)
-        p = (standing.scores.kept[answers.rows[rows], columns] if len(rows) else np.zeros(0)).clip(
-            1e-4, 1 - 1e-4
-        )
+        is_example = rows < answers.examples
+        counted = standing.counts_once[rows] & answers.known[rows, columns] & (has_examples | ~is_example)
+        rows, columns, is_example = rows[counted], columns[counted], is_example[counted]
+        we_claim, p = np.zeros(0, bool), np.zeros(0)
+        if len(rows):
+            we_claim = ours[rows, columns]
+            p = standing.scores.kept[answers.rows[rows], columns].clip(1e-4, 1 - 1e-4)
         # Examples and picked reviews have departures of their own: the other model may have picked.
-        is_example, sides = rows < answers.examples, np.column_stack([~we_claim, we_claim])
-        spreads = (
-            DISPUTE_SPREAD,
-            is_example * standing.strange,
-            (~is_example & (standing.drawn[rows] == 0)) * DISPUTE_SPREAD,
-        )
+        sides, is_picked = np.column_stack([~we_claim, we_claim]), ~is_example & (standing.drawn[rows] == 0)
+        spreads = DISPUTE_SPREAD, is_example * standing.strange, is_picked * DISPUTE_SPREAD
         x = np.hstack([sides * np.reshape(spread, (-1, 1)) for spread in spreads])
         odds, prior = np.log(p / (1 - p)), np.eye(x.shape[1])
         mode = logistic(x, answers.labels[rows, columns], np.ones(len(x)), odds, prior)
@@ -132,6 +122,5 @@ def draw_counts(chances: np.ndarray, count: np.ndarray, rng: np.random.Generator
 
 
 def _total(chances: np.ndarray, count: np.ndarray) -> np.ndarray:
-    return np.einsum("wlb,...lb->...wl", chances, count.astype(np.float32), optimize=count.ndim > 2).astype(
-        float
-    )
+    count = count.astype(np.float32)
+    return np.einsum("wlb,...lb->...wl", chances, count, optimize=count.ndim > 2).astype(float)
