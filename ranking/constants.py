@@ -72,11 +72,11 @@ TRUST = {
 
 # Standard deviations, in log-odds, of the correction that the waiting documents' probabilities need, and of
 # how far the correction among other answers departs from it.
-SPREAD = 0.45
+SPREAD = 0.6
 RARITY_SPREAD = 0.4  # For each factor of e by which a label is rarer than most.
 PICKED_SPREAD = 0.6
-TYPICAL_SPREAD = 0.07
-STRANGE_SPREAD = 0.8
+TYPICAL_SPREAD = 0.05
+STRANGE_SPREAD = 0.4
 
 # Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
-LEARNING = 4.0
+LEARNING = 4
