@@ -89,14 +89,14 @@ def test_skipped_spot_checks_widen_the_range_downwards():
     assert estimate(after.standing).low < estimate(before.standing).low - 0.01
 
 
-def test_the_range_holds_where_the_examples_were_picked_for_being_right():
+def test_the_range_holds_where_the_model_is_right_only_about_examples_from_another_source():
     held = []
     for seed in range(12):
-        p, truth = chances(seed, 2500, sharpen=1.3)
-        clear = np.flatnonzero(((p > 0.5) == truth).all(1) & truth.any(1))[:60]
-        rows = np.concatenate([clear, np.setdiff1d(np.arange(2500), clear)])
-        standing = Project(p[rows], truth[rows], examples=60).work(150).standing
-        held.append(holds(estimate(standing), true_figure(standing, truth[rows])))
+        (p, truth), (ours, key) = chances(seed, 300), chances(seed + 100, 2000, sharpen=1.5)
+        p[:, 0], truth[:, 0] = 0.001, False
+        project = Project(np.vstack([p, ours]), np.vstack([truth, key]), examples=300)
+        standing = project.work(150).standing
+        held.append(holds(estimate(standing), true_figure(standing, project.truth)))
     assert sum(held) >= 10
 
 
