@@ -37,6 +37,7 @@ def test_the_printed_link_leads_to_the_samples_first_document_and_works_once(bro
 def test_upload_review_by_keyboard_watch_the_dashboard_move_and_export(visit):
     rows = list(sample_rows(examples=150, pool=200))
     key = {row["id"]: set(row["labels"]) for row in rows}
+    rows[150:] = [{**row, "labels": None} for row in rows[150:]]
     page = visit("admin", "/projects/new")
     page.get_by_label("Name").fill("Messages")
     page.get_by_role("button", name="Create the project").click()
