@@ -46,6 +46,14 @@ def answers_on(document_ids: Collection[int]) -> dict[int, dict[int, Said]]:
     return found
 
 
+def named_answers(document_id: int, catalog: Catalog) -> list[tuple[str, LabelIds]]:
+    """Each source's name and labels. Every card asks, so this is plain SQL."""
+    query = """SELECT a.*, s.name FROM corpus_sourceanswer a
+        JOIN corpus_suggestionsource s ON s.id = a.source_id WHERE a.document_id = %s ORDER BY s.id"""
+    answers = SourceAnswer.objects.raw(query, [document_id])
+    return [(a.name, Said(a.labels, a.chances, a.chosen).suggestion(catalog)[0]) for a in answers]
+
+
 def imported_suggestions(catalog: Catalog, document_ids: Collection[int]) -> dict[int, Suggestion]:
     """The first source's answers, which stand until our model has its own."""
     return {pk: next(iter(by.values())).suggestion(catalog) for pk, by in answers_on(document_ids).items()}

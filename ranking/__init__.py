@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ranking.joint.costs import Costs
+    from ranking.model import Model
     from ranking.review import Review
 
-__all__ = ["Costs", "Review"]
+__all__ = ["Costs", "Model", "Review"]
 
 # Loaded on first use, so that importing one light module, as the web server does, skips scikit-learn.
-HOMES = {"Costs": "ranking.joint.costs", "Review": "ranking.review"}
+HOMES = {"Costs": "ranking.joint.costs", "Model": "ranking.model", "Review": "ranking.review"}
 
 
 def __getattr__(name: str) -> Any:

@@ -22,7 +22,7 @@ def decide(
     A single-choice group gets its likeliest label. `leaning` is judged in place of the probabilities.
     """
     kept = scores.kept if leaning is None else leaning
-    least = np.where(~scheme.is_single, _thresholds(scores, reviewed, scheme, method), np.inf)
+    least = np.where(~scheme.is_single, thresholds(scores, reviewed, scheme, method), np.inf)
     at = np.flatnonzero(kept.data > least.min(initial=np.inf))
     at = at[kept.data[at] > least[kept.indices[at]]]
     rows, chosen = [np.searchsorted(kept.indptr, at, "right") - 1], [kept.indices[at]]
@@ -50,7 +50,7 @@ def _moved(p: np.ndarray, factor: np.ndarray) -> np.ndarray:
     return p * factor / (p * factor + (1 - p))
 
 
-def _thresholds(scores: Scores, reviewed: np.ndarray, scheme: Scheme, method: Method) -> np.ndarray:
+def thresholds(scores: Scores, reviewed: np.ndarray, scheme: Scheme, method: Method) -> np.ndarray:
     """A label pays above F / (1 + beta^2) of the table that it joins. The papers' learners use one half."""
     kept, width, weight = scores.kept, scores.shape[1], 1 + method.beta**2
     least = np.full(width, 0.5)

@@ -20,7 +20,7 @@ CELLS_FOR_COLUMNS = 2_000_000  # Answers times labels that the columns' effects 
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Fit:
     """`scorer` gives probabilities for new documents; `held_out` has those of the `rows` learnt from.
 
     `stand_ins` guess the vectors that are yet to come, and `effects` add what the columns say.
@@ -50,7 +50,7 @@ def fit(
     embedded: np.ndarray | None = None,
     columns: np.ndarray | None = None,
     progress: Callable[[float], object] | None = None,
-) -> Model:
+) -> Fit:
     """Learns from any number of answers, none included. `shards` may load lazily.
 
     `copies` gives each row the row that stands for its duplicates, and no held-out probability has seen
@@ -61,20 +61,20 @@ def fit(
         if not method.learns_from_reviews(answers.examples):
             answers = answers.only(np.arange(len(answers.rows)) < answers.examples)
         published, held_out = learn_as_published(shards, answers, scheme, method, copies, progress or float)
-        return Model(published, answers.rows, held_out)
+        return Fit(published, answers.rows, held_out)
     copies = np.arange(sum(map(len, shards))) if copies is None else copies
     stand_ins = None
     if embedded is not None:
         rows = np.random.default_rng(method.seed).permutation(np.flatnonzero(embedded))
         stand_ins = StandIns.fit(gather(shards, rows[:TEACHERS]))
     learnt = learn(shards, answers, scheme, method, label_embeddings, copies, progress or float, stand_ins)
-    model = Model(*learnt, affordable(len(copies)), stand_ins)
+    model = Fit(*learnt, affordable(len(copies)), stand_ins)
     return model if columns is None else _with_effects(model, columns, answers, scheme, copies)
 
 
 def _with_effects(
-    model: Model, columns: np.ndarray, answers: Answers, scheme: Scheme, copies: np.ndarray
-) -> Model:
+    model: Fit, columns: np.ndarray, answers: Answers, scheme: Scheme, copies: np.ndarray
+) -> Fit:
     first = np.sort(np.unique(copies[answers.rows], return_index=True)[1])
     taught = first[-CELLS_FOR_COLUMNS // len(scheme.names) :]
     rows, order = answers.rows[taught], np.argsort(model.rows)
@@ -92,7 +92,7 @@ def _with_effects(
     return replace(model, held_out=Scores.concatenate(parts), effects=effects)
 
 
-def score(model: Model, shard: Shard, first_row: int = 0) -> Scores:
+def score(model: Fit, shard: Shard, first_row: int = 0) -> Scores:
     """Probabilities for a shard that starts at `first_row`: held-out ones where the model saw the answer."""
     label_count = model.held_out.shape[1]
     seen = np.flatnonzero((model.rows >= first_row) & (model.rows < first_row + len(shard)))

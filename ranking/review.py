@@ -13,6 +13,7 @@ import numpy as np
 from ranking import duplicates, estimates, inputs
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.columns import set_apart
+from ranking.distilling import distil
 from ranking.embeddings import Embedder, choose
 from ranking.estimates.scoring import score_of
 from ranking.estimates.shares import shares_of
@@ -23,6 +24,7 @@ from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import route
 from ranking.joint.tariff import Tariff, applicable
 from ranking.learning import fit, retrain_due, score
+from ranking.model import Model
 from ranking.own import OwnClassifier, OwnProbabilities
 from ranking.problem import Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
@@ -207,6 +209,13 @@ class Review:
     def probabilities(self) -> np.ndarray:
         """The model's view of each text, (len(texts), labels), with columns as in `scheme.names`."""
         return self.standing.scores.dense(slice(self._examples, None))
+
+    def model(self) -> Model:
+        """A model of all that is known now, which labels new texts and can be saved."""
+        # A copy retrains, so that asking for a model does not change the review.
+        ahead = copy.copy(self)
+        ahead._retrain_if_due()
+        return distil([self._shard], ahead.standing, self._embedder)
 
     def doubtful(self, count: int) -> list[int]:
         """Positions in `train_texts` of the `count` examples most likely to be mislabelled."""

@@ -15,6 +15,7 @@ from annotator.api import (
     files,
     jobs,
     labels,
+    predictions,
     projects,
     quality,
     results,
@@ -54,7 +55,8 @@ api = NinjaAPI(
     auth=TokenAuth(),
     docs=LocalSwagger(),
 )
-for module in (projects, files, reviews, quality, results, audits, costs, jobs, labels, documents, team):
+SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
+for module in (*SUBJECTS, team):
     api.add_router("", module.router)
 
 

@@ -18,6 +18,7 @@ from corpus.catalog import Catalog
 from corpus.errors import Stale
 from corpus.models import Document, Project, Review
 from corpus.reviews import SECOND_REVIEW, in_force, reviews_of
+from corpus.sources import named_answers
 from ranking.highlights import highlights
 
 Card = dict[str, Any]
@@ -34,7 +35,8 @@ REASONS = {
 }
 USUAL_REASON = "Your answer here helps most, to fix the labels or to measure them."
 TO_READ = """SELECT d.key, d.text, (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
-    (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s)
+    (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s),
+    EXISTS (SELECT 1 FROM corpus_sourceanswer a WHERE a.document_id = d.id)
     FROM corpus_document d WHERE d.id = %s"""
 
 
@@ -43,6 +45,7 @@ class Reading(NamedTuple):
     text: str
     duplicates: int
     flag: str | None
+    has_sources: bool
 
 
 def to_read(user_id: int, document_id: int) -> Reading:
@@ -94,6 +97,7 @@ def card(
             "note": note,
         },
         "chances": chances,
+        "sources": named_answers(document_id, catalog) if document.has_sources and not blind else [],
         "duplicates": document.duplicates,
         "evidence": evidence(document.text, [pk for pk, _ in chances]),
         "similar": [] if blind else similar(project, document_id, catalog),

@@ -62,12 +62,13 @@ def in_use(project: Project, names: list[str]) -> set[str]:
         "shard": shards,
         "run": set(map(str, runs)),
         "scores": shards,
+        "saved": {str(ranking.run_id), str(ranking.model_run)},
         "suggestions": set(map(str, serials)),
     }
     return {
         name
         for name in names
-        if all(pk in owners[kind] for kind, pk in re.findall(r"(shard|run|scores|suggestions)-(\d+)", name))
+        if all(pk in owners[kind] for kind, pk in re.findall(rf"({'|'.join(owners)})-(\d+)", name))
     }
 
 

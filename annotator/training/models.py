@@ -71,6 +71,8 @@ class Ranking(models.Model):
     # Where the project optimises profit: how many documents stay with the machine, and what the queue says.
     accepted_count = models.PositiveIntegerField(default=0)
     note = models.TextField(blank=True)
+    # The run that the model to use was made from: null until one is wanted, and 0 until it is there.
+    model_run = models.BigIntegerField(null=True)
 
     # The encoder that new vectors come from, and what it was chosen for. Null is a choice yet to be made.
     encoder = models.TextField(blank=True)

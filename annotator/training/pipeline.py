@@ -10,12 +10,14 @@ from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.training import artefacts, encoders, planning, shards
+from annotator.training.assessment import assess
 from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
-from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
+from annotator.training.tasks import DISTIL, EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
+from ranking.distilling import distil
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.shards import Shard
 
@@ -131,6 +133,22 @@ def score_shard(attempt: Attempt, run_id: int, shard_id: int) -> None:
             enqueue(REFRESH, project)
 
 
+@step
+def distil_run(attempt: Attempt) -> None:
+    """If no run can serve, the next to be published asks for this again."""
+    state = TrainingState(attempt.project)
+    if not (run := state.current) or run not in state.usable_runs:
+        return
+    assessment = assess(run, state.scored(run), attempt.project.revision)
+    inputs, embedder = assessment.inputs, encoders.embedder_of(run) if run.embedding_model else None
+    model = distil(LazyShards(inputs), assessment.standing, embedder, inputs.embedded())
+    artefacts.store(run.project_id, f"saved-{run.pk}", model)
+    with attempt.finishing() as project:
+        Ranking.objects.filter(project=project).update(model_run=run.pk)
+        if not Ranking.objects.filter(project=project, run=run).exists():
+            enqueue(DISTIL, project)
+
+
 def score_with_stored_model(attempt: Attempt, run: Run, leading: list[StoredShard]) -> None:
     """Score the last of the `leading` shards."""
     inputs, shard = RunInputs(run, leading), leading[-1]
@@ -141,13 +159,13 @@ def score_with_stored_model(attempt: Attempt, run: Run, leading: list[StoredShar
         shards.mark_scored(run, [shard])
 
 
-def store_scores(inputs: RunInputs, model: learning.Model, shard: StoredShard, content: Shard) -> None:
+def store_scores(inputs: RunInputs, model: learning.Fit, shard: StoredShard, content: Shard) -> None:
     first_row = sum(each.size for each in inputs.shard_rows if each.first_id < shard.first_id)
     scored = shards.ScoredRows(learning.score(model, content, first_row), content.sources)
     shards.store_scores(inputs.run, shard, scored)
 
 
 @lru_cache(maxsize=2)
-def load_model(project_id: int, run_id: int, created_at: datetime) -> learning.Model:
+def load_model(project_id: int, run_id: int, created_at: datetime) -> learning.Fit:
     """The time is part of the key because a restored database may use an id again."""
-    return artefacts.fetch(project_id, f"run-{run_id}-model", learning.Model)
+    return artefacts.fetch(project_id, f"run-{run_id}-model", learning.Fit)

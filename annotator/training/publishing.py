@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annotator.jobs.attempts import Attempt
-from annotator.jobs.queue import enqueue
+from annotator.jobs.queue import enqueue, ensure
 from annotator.quality import effort
 from annotator.quality.costs import outlook
 from annotator.training import artefacts
@@ -28,7 +28,7 @@ from annotator.training.models import (
 )
 from annotator.training.planning import TrainingState
 from annotator.training.suggestions import Suggested
-from annotator.training.tasks import EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
+from annotator.training.tasks import DISTIL, EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
@@ -87,6 +87,8 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             accepted_count=assessment.routing.accepted if assessment.routing else 0,
             note=outlook.queue_note(terms, overview.routing) if terms else "",
         )
+        if ranking_of(project).model_run not in (None, run.pk):
+            ensure(DISTIL, project)
         if ranking.run_id != run.pk:
             project.runs.filter(pk__lt=run.pk).delete()
             enqueue(EXPLAIN, project)

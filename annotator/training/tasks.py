@@ -19,3 +19,4 @@ READ_AT_ONCE = 30_000
 EXPLAIN = declare(
     Kind("explain", "Finding telling words", "annotator.training.explaining.explain", Lane.BACKGROUND)
 )
+DISTIL = declare(Kind("distil", "Making the model to use", f"{PIPELINE}.distil_run"))

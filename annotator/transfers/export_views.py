@@ -8,6 +8,7 @@ from django.shortcuts import render
 from annotator.review.blindness import visible_reviews
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
+from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
 from corpus.errors import Refusal
 from corpus.exporting import SCOPES, finished_imports, metadata_columns
@@ -59,3 +60,8 @@ def own_file(request: Request, project: Project) -> HttpResponseBase:
     if not (upload := uploads.last()):
         raise Refusal("That file is not imported, or its import has been undone.")
     return own_file_response(upload, request.GET.get("format", "xlsx"), with_flags="flags" in request.GET)
+
+
+@project_page(Role.LEAD)
+def model(request: Request, project: Project) -> HttpResponseBase:
+    return model_response(project)

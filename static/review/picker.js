@@ -28,12 +28,14 @@ export class Picker {
 
   show(scheme, card, ticked) {
     Object.assign(this, { scheme, suggestion: scheme.current(card.suggestion), chances: new Map(card.chances) });
+    this.sources = (card.sources ?? []).map(([name, labels]) => ({ name, labels: scheme.current(labels) }));
     this.ticked = new Set(scheme.current(ticked));
     relax.checked = false;
     relax.checked = this.ticked.size > 0 && this.#unanswered().some((group) => !group.confirmed);
     this.#arrange();
     this.#closeSearch();
     this.#draw();
+    this.#drawSources();
   }
 
   /** Whether choosing a label is the whole answer. */
@@ -100,16 +102,17 @@ export class Picker {
     return [...ids].sort((a, b) => this.#doubt(b) - this.#doubt(a));
   }
 
-  /** Suggested labels, then near misses. The digits go to those most likely to need a change. */
+  /** Suggested labels, the sources' labels, then near misses. The digits go to those most likely to need a change. */
   #arrange() {
     const all = [...this.scheme.labels.keys()];
     // A short single choice keeps its order, so that fingers can learn it.
     const isFixed = this.decidesAtOnce && all.length <= DIGITS.length;
     const likely = [...this.chances.keys()];
     const suggested = [...likely.filter((id) => this.suggestion.includes(id)), ...this.suggestion];
+    const said = this.sources.flatMap((source) => source.labels);
     const rest = all.length <= DIGITS.length || !likely.length ? all : [];
-    const ranked = isFixed ? all : [...new Set([...suggested, ...likely, ...rest])].filter((id) => this.scheme.labels.has(id));
-    const weight = (id) => this.#doubt(id) + (suggested.includes(id) ? 0.01 : 0);
+    const ranked = isFixed ? all : [...new Set([...suggested, ...said, ...likely, ...rest])].filter((id) => this.scheme.labels.has(id));
+    const weight = (id) => this.#doubt(id) + (suggested.includes(id) ? 0.01 : said.includes(id) ? IN_DOUBT : 0);
     const numbered = new Set([...ranked].sort((a, b) => weight(b) - weight(a)).slice(0, DIGITS.length));
     this.rows = [...new Set([...ranked.filter((id) => numbered.has(id) || suggested.includes(id)), ...this.ticked])];
     this.hotkeys = new Map(this.rows.filter((id) => numbered.has(id)).map((id, place) => [DIGITS[place], id]));
@@ -158,6 +161,26 @@ export class Picker {
     byId("ticked").hidden = this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length;
   }
 
+  /** Under the choices, so that those never move. */
+  #drawSources() {
+    const named = (ids) => this.scheme.names(ids).join(", ");
+    const lines = this.sources.map(({ name, labels }) => {
+      const added = named(this.suggestion.filter((id) => !labels.includes(id)));
+      const dropped = named(labels.filter((id) => !this.suggestion.includes(id)));
+      const ours = added && dropped ? `has ${added}, not ${dropped}` : added ? `adds ${added}` : dropped && `drops ${dropped}`;
+      const verdict = make("span", { className: ours ? "differs" : "" }, ours ? `Our suggestion ${ours}.` : "We agree.");
+      return make("li", {}, make("bdi", { className: "source" }, name), " said ", make("bdi", {}, named(labels) || "that none applies"), ". ", verdict);
+    });
+    byId("sources").replaceChildren(...lines);
+    byId("sources").hidden = !lines.length;
+  }
+
+  /** The sources whose labels pass the test. */
+  #saidBy(test) {
+    const names = this.sources.filter((source) => test(source.labels)).map((source) => source.name);
+    return names.length > 0 && make("small", { className: "said" }, "said by ", make("bdi", {}, names.join(", ")));
+  }
+
   #drawAll() {
     const ids = allLabels.open && !allLabels.hidden ? [...this.scheme.labels.keys()] : [];
     allLabels.querySelector("div").replaceChildren(...ids.map((id) => this.#row(id)));
@@ -165,7 +188,7 @@ export class Picker {
 
   #row(id, digit) {
     const label = this.scheme.labels.get(id);
-    const words = make("span", { className: "words" }, nameOf(label), label.description && make("small", { dir: "auto" }, label.description));
+    const words = make("span", { className: "words" }, nameOf(label), label.description && make("small", { dir: "auto" }, label.description), this.#saidBy((said) => said.includes(id)));
     const parts = [words, this.#doubt(id) >= IN_DOUBT && make("span", { className: "badge warning" }, "in doubt"), this.#chance(id)];
     const choose = () => this.#choose(id);
     const row = this.decidesAtOnce
@@ -179,10 +202,10 @@ export class Picker {
   #yesAndNo() {
     const [label] = this.scheme.labels.values();
     const yes = this.ticked.has(label.id);
-    const words = (text, more) => make("span", { className: "words" }, make("span", { className: "name" }, text), more && make("small", { dir: "auto" }, more));
+    const words = (text, count, more) => make("span", { className: "words" }, make("span", { className: "name" }, text), more && make("small", { dir: "auto" }, more), this.#saidBy((said) => said.length === count));
     return [
-      this.#button("Y", yes, () => this.#answer(true), words("Yes", label.description), this.#chance(label.id)),
-      this.#button("N", !yes, () => this.#answer(false), words("No")),
+      this.#button("Y", yes, () => this.#answer(true), words("Yes", 1, label.description), this.#chance(label.id)),
+      this.#button("N", !yes, () => this.#answer(false), words("No", 0)),
     ];
   }
 

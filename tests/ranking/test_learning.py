@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from ranking import columns, storage
 from ranking.auto import experts, learner, regressions
 from ranking.features import featurize
-from ranking.learning import Model, fit, retrain_due, score
+from ranking.learning import Fit, fit, retrain_due, score
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
 from ranking.shards import Shard
@@ -77,7 +77,7 @@ def test_shards_and_storage_change_nothing(monkeypatch, suggested):
     shards, file = [whole[start : start + 170] for start in starts], io.BytesIO()
     storage.save(fit(shards, answers, SCHEME, Method()), file)
     file.seek(0)
-    model = storage.load(Model, file)
+    model = storage.load(Fit, file)
     parts = Scores.concatenate([score(model, *pair) for pair in zip(shards, starts, strict=True)])
     expected = score(fit([whole], answers, SCHEME, Method()), whole)
     assert parts.dense() == pytest.approx(expected.dense(), abs=1e-4)
@@ -125,7 +125,7 @@ def test_texts_without_a_vector_gain_from_those_that_have_one():
     shards = [Shard(features[:450], (VECTORS * embedded[:, None])[:450]), Shard(features[450:])]
     answers = Answers(np.arange(40), TRUTH[:40], 40)
     storage.save(fit(shards, answers, SCHEME, Method(), embedded=embedded), file := io.BytesIO())
-    model = storage.load(Model, io.BytesIO(file.getvalue()))
+    model = storage.load(Fit, io.BytesIO(file.getvalue()))
     p = np.vstack([score(model, shards[0]).dense(), score(model, shards[1], 450).dense()])
     on_terms = learnt(Shard(features), TRUTH[:40])[400:]
     for guessed in (p[400:], score(model, Shard(features[400:]), 500).dense()):

@@ -8,7 +8,7 @@ import pytest
 
 from ranking import Review
 from ranking.features import featurize
-from ranking.learning import Model, fit, score
+from ranking.learning import Fit, fit, score
 from ranking.problem import LEARNERS, ORDERS, Answers, Method, Scheme
 from ranking.scores import Scores
 from ranking.shards import Shard
@@ -90,7 +90,7 @@ def stages(texts, label_sets, learner, *, asked=None, copies=None):
     shards = [Shard(featurize(texts[start : start + 70])) for start in range(0, len(texts), 70)]
     file = io.BytesIO()
     save(fit(shards, answers, scheme, Method(learner), copies=copies), file)
-    model = load(Model, io.BytesIO(file.getvalue()))
+    model = load(Fit, io.BytesIO(file.getvalue()))
     return Scores.concatenate([score(model, shard, 70 * i) for i, shard in enumerate(shards)]).dense()
 
 
