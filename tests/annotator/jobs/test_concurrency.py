@@ -79,7 +79,7 @@ def test_twenty_annotators_drain_a_queue_during_retraining(trained, monkeypatch)
     served += [[document["id"] for document in api.review(key, len(key))] for api in apis[:2]]
 
     pool = Document.objects.filter(answer_key__isnull=False, original=None)
-    quota = {document.key: 1 + is_reviewed_twice(trained, document) for document in pool}
+    quota = {document.key: 1 + is_reviewed_twice(trained, document.key) for document in pool}
     assert rounds > 0
     assert Counter(name for names in served for name in names) == quota
     assert Counter(trained.reviews.values_list("document__key", flat=True)) == quota
