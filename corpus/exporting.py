@@ -1,7 +1,7 @@
 """Every document with its final labels and their source, and every review."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Protocol
@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from corpus.catalog import Catalog
+from corpus.errors import Refusal
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
 from corpus.models import Document, Import, Project, Review
@@ -40,6 +41,15 @@ def finished_imports(project: Project) -> QuerySet[Import]:
     return project.imports.filter(state=Import.State.DONE).order_by("pk")
 
 
+def finished_import(project: Project, number: int | str) -> Import:
+    """By its id, as a program or a form sends it."""
+    if (digits := str(number)).isdecimal() and (
+        upload := finished_imports(project).filter(pk=digits[:18]).first()
+    ):
+        return upload
+    raise Refusal("That file is not imported, or its import has been undone.")
+
+
 def metadata_columns(project: Project) -> list[str]:
     by_import = finished_imports(project).values_list("metadata_columns", flat=True)
     return list(dict.fromkeys(name for names in by_import for name in names))
@@ -61,14 +71,18 @@ class Exporter:
     def last_columns(self) -> list[str]:
         return ["sources"] * bool(self.sources) + ["withheld"] * bool(self.withheld)
 
-    def rows(self, scope: str = "all") -> Iterator[ExportRow]:
-        """In the order of the files. A withheld row counts as waiting, whatever it holds."""
+    def rows(self, scope: str = "all", only: Sequence[int] | None = None) -> Iterator[ExportRow]:
+        """In the order of the files, or of `only` these documents. A withheld row counts as waiting."""
         condition = Q(labels__isnull=False) if scope == "trusted" else Q()
         if scope == "waiting" and not self.withheld:
             condition = Q(labels__isnull=True)
         # An import at a time: its index is already in order, so the database sorts no texts.
-        for upload in finished_imports(self.project).only("pk", "project"):
-            for _, row in self.rows_of(upload.documents.filter(condition).order_by("pk")):
+        parts = (upload.documents.all() for upload in finished_imports(self.project).only("pk", "project"))
+        if only is not None:
+            starts = range(0, len(only), ROWS_AT_ONCE)
+            parts = (Document.objects.filter(pk__in=only[at : at + ROWS_AT_ONCE]) for at in starts)
+        for documents in parts:
+            for _, row in self.rows_of(documents.filter(condition).order_by("pk")):
                 if scope == "all" or (row.source in ("example", "review")) == (scope == "trusted"):
                     yield row
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
@@ -41,3 +42,8 @@ def documents_of(project: Project) -> QuerySet[Document]:
     """The project's documents, without those of an import that is under way."""
     unfinished = Import.objects.filter(project=project).exclude(state=Import.State.DONE).values("pk")
     return Document.objects.filter(project=project).exclude(upload__in=unfinished)
+
+
+def ids_of(documents: QuerySet[Document]) -> np.ndarray:
+    """Ascending."""
+    return np.sort(np.fromiter(documents.values_list("pk", flat=True), np.int64))

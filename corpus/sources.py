@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -50,7 +50,7 @@ def named_answers(document_id: int, catalog: Catalog) -> list[tuple[str, LabelId
     """Each source's name and labels. Every card asks, so this is plain SQL."""
     query = """SELECT a.*, s.name FROM corpus_sourceanswer a
         JOIN corpus_suggestionsource s ON s.id = a.source_id WHERE a.document_id = %s ORDER BY s.id"""
-    answers = SourceAnswer.objects.raw(query, [document_id])
+    answers: Iterable[Any] = SourceAnswer.objects.raw(query, [document_id])
     return [(a.name, Said(a.labels, a.chances, a.chosen).suggestion(catalog)[0]) for a in answers]
 
 

@@ -80,10 +80,10 @@ def _count_chunk(texts: list[str]) -> Features:
     # A polynomial hash modulo 2**64: any span's is a difference of running sums, shifted back to its start.
     inverse = np.uint64(pow(int(BASE), -1, 1 << 64))
     sums = np.cumsum(codes * np.cumprod(np.full(len(codes), BASE)))
-    words = _mix((sums[last] - sums[first - 1]) * np.cumprod(np.full(len(codes), inverse))[first])
+    words = mix((sums[last] - sums[first - 1]) * np.cumprod(np.full(len(codes), inverse))[first])
     rows = np.searchsorted(starts, first, "right") - 1
     together = rows[1:] == rows[:-1]
-    pairs = _mix(words[:-1] * BASE + words[1:])[together]
+    pairs = mix(words[:-1] * BASE + words[1:])[together]
 
     lengths = np.clip(np.diff(starts) + 2 - RUN, 0, LEAD)
     run_rows = np.repeat(np.arange(len(texts)), lengths)
@@ -97,7 +97,7 @@ def _count_chunk(texts: list[str]) -> Features:
     return Features(
         _tally(rows, words, len(texts)),
         _tally(rows[1:][together], pairs, len(texts)),
-        _tally(run_rows, _mix(runs), len(texts)),
+        _tally(run_rows, mix(runs), len(texts)),
     )
 
 
@@ -115,7 +115,7 @@ def _kind(code: int) -> int:
     return ALONE if category in ("So", "Sc") or chr(code) in "?!%" else GAP
 
 
-def _mix(hashes: np.ndarray) -> np.ndarray:
+def mix(hashes: np.ndarray) -> np.ndarray:
     hashes = (hashes ^ (hashes >> np.uint64(32))) * MIXER
     return (hashes ^ (hashes >> np.uint64(32))) * MIXER
 

@@ -181,7 +181,7 @@ def waves(vectors: np.ndarray, centre: np.ndarray, angles: np.ndarray) -> np.nda
 def signals_of(scores: np.ndarray, scheme: Scheme) -> dict[str, np.ndarray]:
     """The lead is over the best rival, or zero: in a label's single choice, or else among all the rest."""
     lead = scores.copy()
-    for group in (*scheme.single_choice, np.flatnonzero(~scheme.is_single)):
+    for group in (*map(np.array, scheme.single_choice), np.flatnonzero(~scheme.is_single)):
         if len(group) > 1:
             own = scores[:, group]
             top = np.partition(own, -2)[:, -2:].clip(0)

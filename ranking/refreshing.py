@@ -70,6 +70,7 @@ def refresh(
     first: FirstLabels | None = None,
     journal: Journal | None = None,
     shown: KeptLabels | None = None,
+    delivered: Sequence[KeptLabels] = (),
     copies: np.ndarray | None = None,
     sources: Sequence[Suggestions] = (),
     leased: Rows = (),
@@ -83,6 +84,7 @@ def refresh(
 
     `leased` rows are in somebody's hands, and `skipped` ones have been passed over. With `for_profit`, the
     `costs` also set the suggestions and the order. `calibrated` scores need no evidence and get no checks.
+    Only an answer replaces `delivered` labels.
     """
     keys = keys or Keys.counted(*scores.shape)
     skipped = np.asarray(skipped, np.int64)
@@ -91,7 +93,10 @@ def refresh(
     has_begun = len(answers.rows) > answers.examples
     incumbent = _incumbent(shown, imported, keys) if has_begun and shown else imported
     defers = method.learner == "auto" and not calibrated
-    standing = assess(scores, answers, scheme, method, copies=copies, incumbent=incumbent if defers else None)
+    fixed = _fixed(delivered, keys)
+    standing = assess(
+        scores, answers, scheme, method, copies=copies, incumbent=incumbent if defers else None, fixed=fixed
+    )
     taken = Draws.taken_up(journal, keys, answers.rows, held)
     standing = replace(
         standing, checks=DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))
@@ -99,7 +104,7 @@ def refresh(
 
     divided = None
     if costs is not None and (calibrated or has_evidence(standing)):
-        divided = routing.for_profit(standing, costs, lengths)
+        divided = routing.for_profit(standing, costs, lengths, fixed)
         standing = divided.standing if for_profit else standing
     checks = method.order == "auto" and not calibrated
     head, offered = offer(standing, held, share_due(standing) if checks else 0)
@@ -118,6 +123,16 @@ def refresh(
     waiting = standing.waiting
     shown = KeptLabels(keys.document_ids[waiting], keys.label_ids, standing.decided[waiting])
     return Overview(standing, divided, head, offered.rows, labels, bool(imported), first, journal, shown)
+
+
+def _fixed(delivered: Sequence[KeptLabels], keys: Keys) -> Suggestions | None:
+    """Where two deliveries have a document, the earlier stands."""
+    fixed: Suggestions | None = None
+    for each in delivered:
+        labels, is_new = each.recall(keys)
+        labels, given = (fixed.over(labels), fixed.given | ~is_new) if fixed else (labels, ~is_new)
+        fixed = Suggestions("delivered", given, labels, labels)
+    return fixed
 
 
 def _incumbent(shown: KeptLabels, imported: Suggestions | None, keys: Keys) -> Suggestions:

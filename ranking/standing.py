@@ -104,11 +104,13 @@ def assess(
     *,
     copies: np.ndarray | None = None,
     incumbent: Suggestions | None = None,
+    fixed: Suggestions | None = None,
 ) -> Standing:
     """Decides and ranks. `copies` gives each row the row that stands for its duplicates.
 
     `incumbent` has the labels that stand now, in its `chances`. The model replaces them only by a margin,
     which shrinks as evidence grows. Before the first review it does not replace them at all.
+    It never replaces those that are `fixed`.
     """
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
         raise ValueError(f"The scores and the answers must have the scheme's {len(scheme.names)} labels")
@@ -129,6 +131,7 @@ def assess(
         margin = MARGIN / (1 + evidence / MARGIN_HALVED) if reviews else AS_GIVEN
         leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
     suggested = decide(open_scores, reviewed, scheme, method, leaning)
+    suggested = fixed[waiting].over(suggested) if fixed else suggested
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
     (said_rows, said_columns), (given_rows, given_columns) = suggested.nonzero(), answers.labels.nonzero()

@@ -58,6 +58,10 @@ class Suggestions:
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
         return replace(self, given=self.given[rows], said=self.said[rows], chances=self.chances[rows])
 
+    def over(self, labels: sparse.csr_array) -> sparse.csr_array:
+        """`labels`, with these answers in place of its own wherever one is given."""
+        return sparse.csr_array(sparse.diags_array(~self.given, dtype=bool) @ labels) + self.said
+
 
 def concatenate_sources(parts: Sequence[tuple[int, Sequence[Suggestions]]]) -> tuple[Suggestions, ...]:
     """The sources of runs of documents, each given with its length, joined by name."""

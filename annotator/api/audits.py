@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Query, Router, Schema, Status
 
-from annotator.api.quality import Measures
+from annotator.api.quality import Measures, OneFile
 from annotator.quality.audit import services
 from annotator.quality.audit.models import Audit
 from annotator.teams.access import Request, open_project
@@ -23,7 +23,7 @@ class ProposedSize(Schema):
     below: float = Field(description="How far its lower end is expected to lie under the best guess.")
 
 
-class NewAudit(Schema):
+class NewAudit(OneFile):
     size: int
     seed: int | None = Field(None, ge=0, lt=2**53, description="Random unless given.")
     machine_only: bool | None = Field(
@@ -66,6 +66,7 @@ class AuditRecord(Schema):
     checksum: str = Field(description="SHA-256 of the frozen export.")
     why_abandoned: str
     machine_only: bool
+    file_name: str = Field(description="Of the one import that it covers. Empty for the whole project.")
     result: AuditResult | None
     proviso: str = Field(description="Why the result is no check of people's answers, if it is none.")
     outdated: str = Field(description="Why the result does not speak for today's labels, if it does not.")
@@ -73,9 +74,12 @@ class AuditRecord(Schema):
 
 
 @router.get("/projects/{int:project_id}/audits/sizes", response={200: list[ProposedSize], 202: None})
-def proposed_sizes(request: Request, project_id: int, machine_only: bool | None = None) -> Any:
+def proposed_sizes(
+    request: Request, project_id: int, file: Query[OneFile], machine_only: bool | None = None
+) -> Any:
     """202 while they are being worked out: ask again in a moment."""
-    sizes = services.proposed_sizes(open_project(request, project_id, Role.LEAD), machine_only)
+    project = open_project(request, project_id, Role.LEAD)
+    sizes = services.proposed_sizes(project, machine_only, file.upload_in(project))
     return Status(202, None) if sizes is None else sizes
 
 
@@ -88,7 +92,14 @@ def list_audits(request: Request, project_id: int) -> Any:
 def start_audit(request: Request, project_id: int, body: NewAudit) -> Audit:
     """Freezes the labels and draws the sample in the background; `state` then becomes "labelling"."""
     project = open_project(request, project_id, Role.LEAD)
-    return services.start_audit(project, request.user, body.size, body.seed, machine_only=body.machine_only)
+    return services.start_audit(
+        project,
+        request.user,
+        body.size,
+        body.seed,
+        machine_only=body.machine_only,
+        upload=body.upload_in(project),
+    )
 
 
 @router.get(ONE, response=AuditRecord)

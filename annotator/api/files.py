@@ -1,14 +1,16 @@
 """Documents in and out."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 import pydantic
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import Body, Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Body, Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from annotator.api import documents
 from annotator.api.base import Text
+from annotator.api.quality import OneFile
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.transfers.exports import (
@@ -30,10 +32,14 @@ from annotator.transfers.imports import (
 from annotator.transfers.own_file import NOT_KEPT
 from annotator.transfers.preview_controls import LONGEST_PREFIX
 from annotator.transfers.uploads import discard_upload, receive_upload, version_of_import
+from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
 from corpus.errors import Refusal
+from corpus.exporting import finished_import
 from corpus.models import Import
 
 router = Router(tags=["files"])
+
+DELIVERY = "/projects/{int:project_id}/imports/{int:import_id}/delivery"
 
 
 class LayoutChoices(pydantic.BaseModel, extra="forbid"):
@@ -95,6 +101,12 @@ class Arrived(Schema):
     new: int
     changed: int
     known: int
+
+
+class DeliveryMark(Schema):
+    delivered: bool
+    marked_at: datetime | None
+    version: str = Field(description="Send it with a change, to have that refused if the mark has changed.")
 
 
 class RowCounts(Schema):
@@ -177,9 +189,43 @@ def find_import(request: Request, project_id: int, import_id: int, role: Role) -
 
 
 @router.get("/projects/{int:project_id}/export")
-def export(request: Request, project_id: int, format: str = "jsonl", scope: str = "all") -> FileResponse:
-    """`format` is jsonl, csv, xlsx, parquet, ris or label-studio. `scope` is all, trusted or waiting."""
-    return export_response(open_project(request, project_id, Role.LEAD), format, scope)
+def export(
+    request: Request,
+    project_id: int,
+    file: Query[OneFile],
+    format: str = "jsonl",
+    scope: str = "all",
+    since: datetime | None = None,
+) -> FileResponse:
+    """`format` is jsonl, csv, xlsx, parquet, ris or label-studio. `scope` is all, trusted or waiting.
+
+    `since` keeps the rows that have changed from then on. The header Gainsay-As-Of has the next one to send.
+    """
+    project = open_project(request, project_id, Role.LEAD)
+    return export_response(project, format, scope, file.upload_in(project), since)
+
+
+@router.get(DELIVERY, response=DeliveryMark)
+def read_delivery(request: Request, project_id: int, import_id: int) -> dict[str, Any]:
+    delivery = delivery_of(finished_import(open_project(request, project_id, Role.LEAD), import_id))
+    at = delivery and delivery.marked_at
+    return {"delivered": bool(delivery), "marked_at": at, "version": version_of_delivery(delivery)}
+
+
+@router.put(DELIVERY, response=DeliveryMark)
+def mark_delivered(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+    """From now on only people change this file's labels."""
+    project = open_project(request, project_id, Role.LEAD)
+    set_delivered(project, request.user, import_id, delivered=True, seen=version)
+    return read_delivery(request, project_id, import_id)
+
+
+@router.delete(DELIVERY, response=DeliveryMark)
+def take_back_delivery(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+    """Its suggestions follow the model again."""
+    project = open_project(request, project_id, Role.LEAD)
+    set_delivered(project, request.user, import_id, delivered=False, seen=version)
+    return read_delivery(request, project_id, import_id)
 
 
 @router.get("/projects/{int:project_id}/export/history")

@@ -17,6 +17,8 @@ from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
 from corpus.errors import Refusal
+from corpus.exporting import finished_import
+from corpus.models import Import, Project
 from ranking.measures import MEASURES
 
 router = Router(tags=["quality"])
@@ -46,6 +48,9 @@ class LabelEstimates(Measures):
 
 class OneFile(Schema):
     import_id: int | None = Field(None, alias="import", description="Only the documents of this import.")
+
+    def upload_in(self, project: Project) -> Import | None:
+        return None if self.import_id is None else finished_import(project, self.import_id)
 
 
 class Aim(Schema):

@@ -79,7 +79,11 @@ def scorecard(request: Request, scope: Scope, query: Context) -> Any:
     chosen = [name for key in ("first", "second") if (name := request.GET.get(key)) in names]
     pair = list(dict.fromkeys(chosen + names))[:2]
     comparison = card.compare(*pair).leader_first() if len(pair) == 2 else None
-    audit = scope.project.audits.filter(result__isnull=False).defer("design", "sources").last()
+    audit = (
+        scope.project.audits.filter(result__isnull=False, upload=scope.upload)
+        .defer("design", "sources")
+        .last()
+    )
     return {"card": card, "comparison": comparison, "audit": audit}
 
 

@@ -229,7 +229,8 @@ def settle(
     )
     document.disputed = disagree(standing, catalog)
     take_labels(document, reviews, [] if document.needs_second_review else standing, catalog)
-    document.save(update_fields=SETTLED_FIELDS)
+    document.changed_at = timezone.now()
+    document.save(update_fields=[*SETTLED_FIELDS, "changed_at"])
     change = tally(document)
     change.subtract(before)
     if sql.rows("SELECT 1 FROM corpus_document WHERE original_id = %s LIMIT 1", document.pk):

@@ -13,7 +13,15 @@ from django.utils import timezone
 from annotator.quality.costs.terms import CostTerms, costs_of
 from annotator.training import artefacts
 from annotator.training.inputs import RunInputs
-from annotator.training.models import Baseline, Run, SpotChecks, StoredShard, is_current, ranking_of
+from annotator.training.models import (
+    Baseline,
+    Run,
+    SpotChecks,
+    StoredShard,
+    deliveries_of,
+    is_current,
+    ranking_of,
+)
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
 from annotator.training.shards import ScoredRows, scores_of
@@ -36,6 +44,7 @@ class Assessment:
     terms: CostTerms | None
     has_new_baseline: bool
     sources: tuple[Suggestions, ...]
+    deliveries: dict[int, bytes]
 
     @property
     def standing(self) -> Standing:
@@ -57,7 +66,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     leased += project.assignments.values_list("document", flat=True)
     skipped = inputs.rows_of(project.skips.values_list("document", flat=True).distinct())
     first = recall(FirstLabels, Baseline.objects.filter(project=project).values_list("labels", flat=True))
-    shown = None
+    shown, deliveries = None, deliveries_of(project)
     with suppress(artefacts.ArtefactMissing):
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
     overview = refresh(
@@ -68,6 +77,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         keys=inputs.keys,
         first=first,
         shown=shown,
+        delivered=[storage.load(KeptLabels, io.BytesIO(labels)) for labels in deliveries.values()],
         journal=recall(Journal, SpotChecks.objects.filter(project=project).values_list("journal", flat=True)),
         copies=inputs.copies,
         sources=scored.sources,
@@ -77,7 +87,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         lengths=inputs.index.lengths,
         for_profit=bool(terms and terms.optimises_profit),
     )
-    return Assessment(inputs, overview, terms, overview.first is not first, scored.sources)
+    return Assessment(inputs, overview, terms, overview.first is not first, scored.sources, deliveries)
 
 
 def recall(kind: type[artefacts.T], stored: Iterable[bytes | memoryview]) -> artefacts.T | None:

@@ -105,7 +105,7 @@ class RunInputs:
     def texts_of(self, rows: np.ndarray, characters: int = MAX_CHARACTERS) -> list[str]:
         """Their beginnings; "" for a document that has gone."""
         ids = self.document_ids[rows].tolist()
-        found = Document.objects.only("pk").annotate(start=Left("text", characters)).in_bulk(ids)
+        found: Any = Document.objects.only("pk").annotate(start=Left("text", characters)).in_bulk(ids)
         return [found[pk].start if pk in found else "" for pk in ids]
 
     def encode(self, label_sets: Sequence[Iterable[int]]) -> sparse.csr_array:

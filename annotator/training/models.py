@@ -1,10 +1,11 @@
-"""What training keeps. All but `Baseline` and `SpotChecks` is derived, and is rebuilt if need be."""
+"""What training keeps. All but `Baseline`, `SpotChecks` and `Delivery` is derived, and can be rebuilt."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from corpus.fields import LabelIdsField
-from corpus.models import Document, Label, Project
+from corpus.models import Document, Import, Label, Project
 from corpus.projects import documents_of
 
 
@@ -65,6 +66,7 @@ class Ranking(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="ranking")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     serial = models.PositiveIntegerField(default=0)  # Counts refreshes, and names the file of suggestions.
+    published_at = models.DateTimeField(null=True)
     refresh_seconds = models.FloatField(default=0.0)
     document_count = models.PositiveIntegerField(default=0)
     last_document_id = models.BigIntegerField(default=0)  # Later documents have no suggestion yet.
@@ -182,3 +184,18 @@ class SpotChecks(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     journal = models.BinaryField()  # A `ranking.history.Journal`.
+
+
+class Delivery(models.Model):
+    """A file whose suggestions no model may change any more."""
+
+    upload = models.OneToOneField(Import, models.CASCADE, related_name="delivery")
+    marked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    marked_at = models.DateTimeField(default=timezone.now)
+    labels = models.BinaryField()  # A `ranking.history.KeptLabels`.
+
+
+def deliveries_of(project: Project) -> dict[int, bytes]:
+    """Their labels by their ids, oldest first."""
+    found = Delivery.objects.filter(upload__project=project).order_by("pk")
+    return {pk: bytes(labels) for pk, labels in found.values_list("pk", "labels")}

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue, ensure
@@ -13,6 +14,7 @@ from annotator.quality import effort
 from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
+from annotator.training.changes import next_times
 from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
 from annotator.training.models import (
@@ -23,6 +25,7 @@ from annotator.training.models import (
     Snapshot,
     SpotChecks,
     StoredShard,
+    deliveries_of,
     measure_name,
     ranking_of,
 )
@@ -67,13 +70,17 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         if Project.objects.filter(pk=project.pk, revision=run.revision).exists():
             raise
         return False
-    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", all_suggestions(assessment, head))
+    suggested = all_suggestions(assessment, head)
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", suggested)
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-times", next_times(ranking, suggested))
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-shown", overview.shown)
     evidence = StoredEvidence.of(inputs.keys, overview.standing, assessment.sources)
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-evidence", evidence)
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:
             return False
+        if deliveries_of(project) != assessment.deliveries:
+            return False  # Whoever changed them has asked for another refresh.
         project.queue.all().delete()
         insert(QueueEntry, ("project", "document", "rank", "suggestion", "chances", "run_id"), entries)
         for result in results:
@@ -81,6 +88,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         Ranking.objects.filter(project=project).update(
             run=run,
             serial=ranking.serial + 1,
+            published_at=timezone.now(),
             refresh_seconds=time.monotonic() - started,
             document_count=len(inputs.document_ids),
             last_document_id=shards[-1].last_id,

@@ -2,16 +2,20 @@
 
 from importlib.util import find_spec
 
+from django import forms
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
+from annotator.forms import cleaned
 from annotator.review.blindness import visible_reviews
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
-from corpus.errors import Refusal
-from corpus.exporting import SCOPES, finished_imports, metadata_columns
+from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
+from corpus.exporting import SCOPES, finished_import, finished_imports, metadata_columns
 from corpus.formats import TABLE_FORMATS, WRITERS
 from corpus.models import Project
 
@@ -25,9 +29,14 @@ USES = {
 }
 
 
+class SinceForm(forms.Form):
+    since = forms.DateTimeField(label="Changed since", required=False)
+
+
 @project_page(Role.LEAD)
 def export(request: Request, project: Project) -> HttpResponse:
     counts = row_counts(project)
+    uploads = finished_imports(project).only("project", "file_name", "created_at").reverse()
     context = {
         "project": project,
         "scopes": [(name, title, counts[name]) for name, title in SCOPES.items()],
@@ -37,14 +46,26 @@ def export(request: Request, project: Project) -> HttpResponse:
         "history_formats": [(name, WRITERS[name].title) for name in TABLE_FORMATS],
         "counts": counts,
         "held_review_count": project.reviews.count() - visible_reviews(project).count(),
-        "uploads": finished_imports(project).only("project", "file_name", "created_at").reverse(),
+        "uploads": uploads,
+        "deliveries": [(each, mark := delivery_of(each), version_of_delivery(mark)) for each in uploads],
     }
     return render(request, "transfers/export.html", context)
 
 
 @project_page(Role.LEAD)
 def documents(request: Request, project: Project) -> HttpResponseBase:
-    return export_response(project, request.GET.get("format", "jsonl"), request.GET.get("scope", "all"))
+    query = request.GET
+    upload = finished_import(project, query["import"]) if query.get("import") else None
+    since = cleaned(SinceForm(query))["since"]
+    return export_response(project, query.get("format", "jsonl"), query.get("scope", "all"), upload, since)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def delivery(request: Request, project: Project) -> HttpResponse:
+    number, seen = finished_import(project, request.POST.get("import", "")).pk, request.POST.get("seen")
+    set_delivered(project, request.user, number, delivered="delivered" in request.POST, seen=seen)
+    return redirect(f"{reverse('export', args=[project.pk])}#deliveries")
 
 
 @project_page(Role.LEAD)
@@ -54,11 +75,8 @@ def history(request: Request, project: Project) -> HttpResponseBase:
 
 @project_page(Role.LEAD)
 def own_file(request: Request, project: Project) -> HttpResponseBase:
-    uploads = finished_imports(project)
-    if number := request.GET.get("import"):
-        uploads = uploads.filter(pk=number[:18] if number.isdecimal() else 0)
-    if not (upload := uploads.last()):
-        raise Refusal("That file is not imported, or its import has been undone.")
+    latest = finished_imports(project).values_list("pk", flat=True).last()
+    upload = finished_import(project, request.GET.get("import") or latest or "")
     return own_file_response(upload, request.GET.get("format", "xlsx"), with_flags="flags" in request.GET)
 
 

@@ -3,17 +3,21 @@
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 from django.db.models import Q, QuerySet
 from django.http import FileResponse
+from django.utils import timezone
 from django.utils.text import slugify
 
 from annotator.review.blindness import audited, group_of, visible_reviews
 from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
 from annotator.transfers.uploads import local_path
+from annotator.transfers.waves import changed_since
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.exporting import HISTORY_COLUMNS, SCOPES, Exporter, history_rows, metadata_columns
@@ -21,7 +25,9 @@ from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
 from corpus.importing.withdrawn import withdrawn_documents
 from corpus.models import Document, Import, Project, Review
+from corpus.projects import ids_of, locked
 
+AS_OF = "Gainsay-As-Of"
 OWN_FILE_FORMATS = ("xlsx", "csv")
 INCLUDING, EXCLUDING = {"relevant", "include", "included"}, {"irrelevant", "exclude", "excluded"}
 
@@ -50,13 +56,39 @@ def exporter_of(project: Project) -> Exporter:
     return Exporter(project, published_suggestions(project), visible_reviews(project), withheld)
 
 
-def export_response(project: Project, format_name: str, scope: str = "all") -> FileResponse:
+def export_response(
+    project: Project,
+    format_name: str,
+    scope: str = "all",
+    upload: Import | None = None,
+    since: datetime | None = None,
+) -> FileResponse:
+    """A time with no zone is in UTC. The header AS_OF has the `since` for the next export of changes."""
+    if since and scope != "all":
+        raise Refusal(
+            "An export of changes needs all documents as its scope, as a row may have left another."
+        )
+    # Every change is stamped under this lock, so all with an earlier time can be read by now.
+    with locked(project.pk) as project:
+        as_of = timezone.now()
+    only = ids_of(upload.held_documents) if upload else None
+    if since:
+        changed = changed_since(project, since if since.tzinfo else since.replace(tzinfo=UTC))
+        only = changed if only is None else np.intersect1d(only, changed)
     writer, exporter = WRITERS[one_of(WRITERS, format_name, "format")], exporter_of(project)
-    rows, last = exporter.rows(one_of(SCOPES, scope, "scope")), exporter.last_columns
+    rows, last = (
+        exporter.rows(one_of(SCOPES, scope, "scope"), None if only is None else only.tolist()),
+        exporter.last_columns,
+    )
     if format_name == "ris" and (label := screening_label(exporter.catalog)):
         rows, last = with_decisions(rows, label), [*last, "screening"]
-    name = f"{project.name} {'' if scope == 'all' else scope}"
-    return download(name, writer, lambda file: writer.write(rows, metadata_columns(project), file, last))
+    limits = [Path(upload.file_name).stem if upload else "", "changes" if since else scope * (scope != "all")]
+    columns = metadata_columns(project)
+    response = download(
+        " ".join([project.name, *limits]), writer, lambda file: writer.write(rows, columns, file, last)
+    )
+    response[AS_OF] = f"{as_of:%Y-%m-%dT%H:%M:%S.%fZ}"
+    return response
 
 
 def screening_label(catalog: Catalog) -> str | None:

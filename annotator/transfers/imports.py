@@ -13,6 +13,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.quality.audit.models import Audit
 from annotator.review.settling import settle_again
+from annotator.training.models import Delivery
 from annotator.training.requests import documents_arrived, documents_replaced, request_refresh
 from annotator.transfers.tasks import IMPORT, UNDO_IMPORT
 from annotator.transfers.uploads import (
@@ -200,9 +201,15 @@ def undo_import(upload: Import, actor: User, seen: str | None = None) -> None:
         if upload.state == Import.State.PREVIEW:
             discard_upload(upload)
         elif upload.state in (Import.State.RUNNING, Import.State.DONE):
+            if Delivery.objects.filter(upload=upload).exists():
+                raise Refusal(
+                    f"{upload.file_name} is marked as delivered. Take that back on the Export page first."
+                )
             audits = project.audits.exclude(state=Audit.State.ABANDONED)
             audit = audits.filter(started_at__gt=upload.created_at).first()
-            if audit and (upload.document_count or upload.changed_count):
+            if audit and (
+                upload.document_count or upload.changed_count or audits.filter(upload=upload).exists()
+            ):
                 raise Refusal(f"{upload.file_name} cannot be undone: audit {audit.number} was drawn since.")
             removing.hide_import(project, upload, actor)
             jobs_of(project, upload.pk).delete()  # Deleting a running job's row stops it.

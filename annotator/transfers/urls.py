@@ -12,4 +12,5 @@ urlpatterns = [
     path("projects/<int:project_id>/export/history", export_views.history, name="export-history"),
     path("projects/<int:project_id>/export/file", export_views.own_file, name="export-file"),
     path("projects/<int:project_id>/export/model", export_views.model, name="export-model"),
+    path("projects/<int:project_id>/export/delivery", export_views.delivery, name="delivery"),
 ]

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
+from django.utils import timezone
+
 from corpus.catalog import Catalog
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
 from corpus.models import Document, Import, ImportedRow, Project, SourceAnswer
@@ -82,6 +84,8 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
         changed[pk] = fields
         if new.sources != held.sources:
             answers[pk] = new.sources
+        if fields or pk in answers:
+            fields["changed_at"] = timezone.now()
         for row, each in said.items() if new != held else ():
             restated[row.pk] = dict(zip(("content", "text"), each.beside(new), strict=True))
         if is_other:

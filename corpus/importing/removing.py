@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from corpus.importing.changing import Consequences, leave_groups, rebuild, recounting
 from corpus.importing.content import load_contents
@@ -36,6 +37,8 @@ def hide_import(project: Project, upload: Import, actor: User) -> None:
     ):
         for heir in project.imports.filter(state=Import.State.DONE).exclude(known_count=0, changed_count=0):
             count_inherited(heir)
+    if upload.documents.exists():
+        Project.objects.filter(pk=project.pk).update(removed_at=timezone.now())
 
 
 def count_inherited(upload: Import) -> None:
@@ -66,6 +69,8 @@ def remove_documents(project: Project, upload: Import, ids: Collection[int], eff
     reviewed = set(reviews.values_list("document", flat=True))
     for pk in reviewed & heirs.keys():
         move_reviews(project, Document.objects.get(pk=pk), heirs[pk], effects)
+    if ids and upload.finished_at:
+        Project.objects.filter(pk=project.pk).update(removed_at=timezone.now())
     with recounting(project, ids):
         if kept := reviewed - heirs.keys():
             withdraw(upload, kept)

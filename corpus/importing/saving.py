@@ -151,6 +151,7 @@ class Importer:
             effects.unsettled += [pk for pk, labels in found if retired.intersection(labels or ())]
         if upload.is_stream:
             examples.update(example_newest_label=upload.newest_label)
+            added.update(changed_at=timezone.now())
         if counts["keys"] and added.exclude(answer_key=None).exists():
             Project.objects.filter(pk=project.pk).update(is_practice=True)
         upload.state, upload.finished_at = Import.State.DONE, upload.finished_at or timezone.now()

@@ -1,5 +1,7 @@
 """Documents, and the reviews of them."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -7,6 +9,11 @@ from django.utils import timezone
 from corpus.fields import LabelIdsField
 from corpus.models.imports import Import
 from corpus.models.projects import Project
+
+
+class StampingDocuments(models.QuerySet["Document"]):
+    def update(self, **fields: Any) -> int:
+        return super().update(**fields, **{"changed_at": timezone.now()} if "labels" in fields else {})
 
 
 class Document(models.Model):
@@ -30,6 +37,8 @@ class Document(models.Model):
     newest_label = models.BigIntegerField(null=True)
     retired_labels = LabelIdsField(null=True)  # Nor were those that were retired at the time.
     answered_at = models.DateTimeField(null=True)
+    # When what an export shows of it last changed, suggestions apart. Null if not since its import.
+    changed_at = models.DateTimeField(null=True)
     corrected = models.BooleanField(default=False)
     disputed = models.BooleanField(default=False)
     needs_second_review = models.BooleanField(default=False)
@@ -46,6 +55,8 @@ class Document(models.Model):
     text_hash = models.BigIntegerField(default=0)  # Finds the document for a row that has no id.
     metadata = models.JSONField(default=dict)
     text = models.TextField()
+
+    objects = StampingDocuments.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_document_an_id")]

@@ -1,10 +1,15 @@
 """The files that documents came in."""
 
+from typing import TYPE_CHECKING
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from corpus.models.projects import Project
+
+if TYPE_CHECKING:
+    from corpus.models.documents import Document
 
 
 class Import(models.Model):
@@ -47,3 +52,8 @@ class Import(models.Model):
     notes = models.JSONField(default=list)
     metadata_columns = models.JSONField(default=list)
     newest_label = models.BigIntegerField(default=0)  # Its examples say nothing of later labels.
+
+    @property
+    def held_documents(self) -> "models.QuerySet[Document]":
+        """Those that it has a row for. `documents` leaves out any that an earlier file had."""
+        return self.documents.model.objects.filter(pk__in=self.rows.values("document"))

@@ -29,6 +29,10 @@ class Project(models.Model):
     # Raised by every change that outdates a trained model: of documents, labels or method.
     revision = models.PositiveIntegerField(default=0)
 
+    # For exports of changes: when a label last changed its name or meaning, and documents last went.
+    relabelled_at = models.DateTimeField(default=timezone.now)
+    removed_at = models.DateTimeField(null=True)
+
     # Kept in step under the project's lock, so that no page has to count a corpus.
     document_count = models.PositiveIntegerField(default=0)
     example_count = models.PositiveIntegerField(default=0)

@@ -10,6 +10,7 @@ from ranking.joint.costs import Costs
 from ranking.joint.economics import Ledger
 from ranking.joint.tariff import Tariff
 from ranking.standing import Standing
+from ranking.suggestions import Suggestions
 
 # (Document, label) pairs handled at once; the working arrays then stay in the processor's cache.
 BLOCK = 100_000
@@ -78,14 +79,18 @@ def route(standing: Standing, costs: Costs | None = None, lengths: np.ndarray | 
     return Routing(standing, ledger, reviews[np.argsort(-ledger.net[reviews], kind="stable")], first)
 
 
-def for_profit(standing: Standing, costs: Costs, lengths: np.ndarray | None = None) -> Routing:
-    """Decides anew for profit in place of F, and routes the result.
+def for_profit(
+    standing: Standing, costs: Costs, lengths: np.ndarray | None = None, fixed: Suggestions | None = None
+) -> Routing:
+    """Decides anew for profit in place of F, but for the labels that are `fixed`, and routes the result.
 
     The result's `standing` has those suggestions, and each review's expected net gain as its `gain`.
     """
     tariff = Tariff(costs, standing.scheme)
     answers = standing.answers
     parts = [sparse.csr_array(tariff.decide(belief)) for _, belief in beliefs(standing, standing.waiting)]
+    if fixed and parts:
+        parts = [fixed[standing.waiting].over(sparse.vstack(parts, "csr"))]
     stacked = sparse.vstack([*parts, sparse.csr_array(answers.labels)], "csr")
     decided = stacked[np.argsort(np.concatenate([standing.waiting, answers.rows]))]
     routing = route(replace(standing, decided=decided), costs, lengths)

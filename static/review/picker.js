@@ -163,7 +163,7 @@ export class Picker {
 
   /** Under the choices, so that those never move. */
   #drawSources() {
-    const named = (ids) => this.scheme.names(ids).join(", ");
+    const named = (ids) => this.scheme.names(ids).sort().join(", ");
     const lines = this.sources.map(({ name, labels }) => {
       const added = named(this.suggestion.filter((id) => !labels.includes(id)));
       const dropped = named(labels.filter((id) => !this.suggestion.includes(id)));

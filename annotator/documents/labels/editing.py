@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import Http404
+from django.utils import timezone
 
 from annotator.documents.labels.naming import claim_name, tidy_description, tidy_name
 from annotator.documents.labels.usage import answer_counts, count_answers
@@ -25,7 +26,11 @@ NAMES_LOGGED = 20
 @contextmanager
 def changing(project: Project) -> Iterator[Project]:
     with locked(project.pk) as project:
+        before = Catalog(project)
         yield project
+        after, known = Catalog(project), (*before.labels, *before.merged, *before.retired)
+        if any(before.names([pk]) != after.names([pk]) for pk in known):
+            Project.objects.filter(pk=project.pk).update(relabelled_at=timezone.now())
         request_training(project)
 
 

@@ -5,6 +5,7 @@ import hashlib
 import io
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,22 +22,39 @@ from annotator.training.artefacts import packed
 from annotator.training.assessment import Assessment, current_assessment
 from corpus.exporting import metadata_columns
 from corpus.formats import WRITERS, ExportRow
-from corpus.models import Document
+from corpus.models import Document, Import
+from corpus.projects import ids_of
 from ranking.audit import Risk, draw_design, rehearse
 from ranking.audit.sources import freeze
 from ranking.estimates.scoring import own_source
+from ranking.standing import Standing
 
 MARGINS = (0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01)
 ROWS_AT_ONCE = 2_000
 
 
-def propose_sizes(attempt: Attempt) -> None:
+def covered(assessment: Assessment, upload: Import | None) -> tuple[np.ndarray, Standing]:
+    """The rows of the file, or all, and a standing whose pool is limited to them."""
+    standing = assessment.standing
+    if not upload:
+        return np.arange(standing.scores.shape[0]), standing
+    rows = assessment.inputs.rows_of(ids_of(upload.held_documents))
+    pool, kept = np.intersect1d(standing.pool, rows), np.isin(standing.waiting, rows)
+    return rows, replace(
+        standing, pool=pool, waiting=standing.waiting[kept], gain=standing.gain[kept], priority=None
+    )
+
+
+def propose_sizes(attempt: Attempt, upload_id: int | None = None) -> None:
     project = attempt.project
-    if not (assessment := current_assessment(project)) or not len(assessment.standing.pool):
+    if not (assessment := current_assessment(project)):
+        return
+    _, standing = covered(assessment, project.imports.filter(pk=upload_id or 0).first())
+    if not len(standing.pool):
         return
     sizes = []
     for machine_only in (True, False):
-        rehearsals = rehearse(assessment.standing, machine_only=machine_only)
+        rehearsals = rehearse(standing, machine_only=machine_only)
         margins = {rehearsals.size_for(2 * margin): margin for margin in MARGINS}
         sizes += [
             {"machine_only": machine_only, "margin": margin, "size": size}
@@ -46,19 +64,19 @@ def propose_sizes(attempt: Attempt) -> None:
         ]
     counts = {name: getattr(project, name) for name in ("revision", "pool_count", "reviewed_count")}
     with attempt.finishing():
-        Proposal(project=project, sizes=sizes, **counts).save()
+        Proposal(project=project, upload_id=upload_id, sizes=sizes, **counts).save()
 
 
 def draw_audit(attempt: Attempt, number: int) -> None:
     audit = attempt.project.audits.get(number=number)
     if audit.state != Audit.State.DRAWING:
         return
-    audit.basis = basis_of(attempt.project)
+    audit.basis = basis_of(attempt.project, audit.upload)
     if not (assessment := current_assessment(attempt.project)):
         with attempt.finishing() as project:
             enqueue(DRAW, project, delay=5, number=number)
         return
-    inputs, standing = assessment.inputs, assessment.standing
+    inputs, (rows, standing) = assessment.inputs, covered(assessment, audit.upload)
     if not len(standing.pool):
         with attempt.finishing():
             end_without_result(audit, "No documents were left to audit.")
@@ -68,14 +86,14 @@ def draw_audit(attempt: Attempt, number: int) -> None:
     design = draw_design(risk, audit.size, audit.seed)
     audit.frozen_at, audit.design, audit.size = timezone.now(), packed(design).getvalue(), len(design.rows)
     if sources := assessment.sources:
-        frozen = freeze([*sources, own_source(standing, sources)], standing, risk, design)
+        frozen = freeze([*sources, own_source(assessment.standing, sources)], standing, risk, design)
         audit.sources = packed(frozen).getvalue()
     audit.average, audit.beta = design.average, design.beta
     audit.labels = list(zip(inputs.run.label_ids, standing.scheme.names, strict=True))
-    audit.document_count, audit.pool_count = len(inputs.document_ids), len(standing.pool)
+    audit.document_count, audit.pool_count = len(rows), len(standing.pool)
     audit.answered_count = len(standing.pool) - len(standing.waiting)
     audit.sample = inputs.document_ids[design.rows].tolist()
-    store_export(audit, frozen_rows(assessment, attempt))
+    store_export(audit, frozen_rows(assessment, rows, attempt))
     with attempt.finishing() as project:
         if project.revision != inputs.run.revision:
             enqueue(DRAW, project, number=number)
@@ -85,18 +103,18 @@ def draw_audit(attempt: Attempt, number: int) -> None:
         ask_blind(project, audit.batch, audit.sample)
 
 
-def frozen_rows(assessment: Assessment, attempt: Attempt) -> Iterator[ExportRow]:
+def frozen_rows(assessment: Assessment, wanted: np.ndarray, attempt: Attempt) -> Iterator[ExportRow]:
     """Labels and sources come from the standing that was sampled, whatever is reviewed meanwhile."""
     inputs, standing = assessment.inputs, assessment.standing
     sources = np.full(len(inputs.document_ids), Document.Source.EXAMPLE.value, object)
     sources[standing.pool] = Document.Source.REVIEW.value
     sources[standing.waiting] = Document.Source.SUGGESTION.value
     # A query a batch: SQLite would refuse the progress report while a long read was open.
-    for start in range(0, len(sources), ROWS_AT_ONCE):
-        attempt.report(start / len(sources))
-        rows = slice(start, start + ROWS_AT_ONCE)
+    for start in range(0, len(wanted), ROWS_AT_ONCE):
+        attempt.report(start / len(wanted))
+        rows = wanted[start : start + ROWS_AT_ONCE]
         ids = inputs.document_ids[rows].tolist()
-        stored = inputs.documents.filter(pk__range=(ids[0], ids[-1]))
+        stored = Document.objects.filter(pk__in=ids)
         documents: dict[int, Any] = {
             pk: rest for pk, *rest in stored.values_list("pk", "key", "text", "metadata")
         }

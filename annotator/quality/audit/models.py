@@ -1,13 +1,15 @@
 from functools import cached_property
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from annotator.jobs.queue import unfinished_jobs
-from annotator.training.models import measure_name
+from annotator.training.models import Delivery, measure_name
 from corpus.catalog import Catalog
-from corpus.models import Pricing, Project, Review
+from corpus.models import Import, Pricing, Project, Review
 
 
 class Audit(models.Model):
@@ -25,6 +27,9 @@ class Audit(models.Model):
     size = models.PositiveIntegerField()
     seed = models.PositiveBigIntegerField()
     machine_only = models.BooleanField(default=False)  # People's answers are taken as they stand.
+    # The one file that it covers, if not the whole project. The name stays if that import is undone.
+    upload = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")
+    file_name = models.TextField(blank=True)
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     started_at = models.DateTimeField(default=timezone.now)
 
@@ -84,10 +89,9 @@ class Audit(models.Model):
             return "A blind answer has been corrected, and the result is being worked out again."
         if {pk for pk, _ in self.labels} != Catalog(project).labels.keys():
             return "Labels have been added, merged or retired since. It holds for the frozen labels only."
-        then, now = (
-            (each.document_count, each.pool_count, each.average, each.beta) for each in (self, project)
-        )
-        if then != now or self.basis != basis_of(project):
+        then = (self.document_count, self.pool_count, self.average, self.beta)
+        now = (*counts_of(project, self.upload)[:2], project.average, project.beta)
+        if then != now or self.basis != basis_of(project, self.upload):
             return "Documents, labels, costs or method changed since. It holds for the frozen labels only."
         return ""
 
@@ -102,8 +106,28 @@ class Audit(models.Model):
 OPEN = (Audit.State.DRAWING, Audit.State.LABELLING)
 
 
-def basis_of(project: Project) -> str:
-    """Changes with anything but reviews that changes the suggestions."""
+class Counts(NamedTuple):
+    documents: int
+    pool: int
+    waiting: int
+
+
+def counts_of(project: Project, upload: Import | None) -> Counts:
+    if not upload:
+        return Counts(project.document_count, project.pool_count, project.waiting_count)
+    pool, waiting = Q(example_labels=None) | Q(labels=None), Q(labels=None)
+    counts = {
+        "documents": Count("pk"),
+        "pool": Count("pk", filter=pool),
+        "waiting": Count("pk", filter=waiting),
+    }
+    return Counts(**upload.held_documents.aggregate(**counts))
+
+
+def basis_of(project: Project, upload: Import | None = None) -> str:
+    """Changes with anything but reviews that changes the suggestions, of the file if one is given."""
+    if delivery := upload and Delivery.objects.filter(upload=upload).values_list("pk", flat=True).first():
+        return f"delivery {delivery}"
     pricing = Pricing.objects.filter(project=project, optimises_profit=True)
     return f"{project.revision}/{pricing.values_list('version', flat=True).first()}"
 
@@ -112,6 +136,7 @@ class Proposal(models.Model):
     """Sizes for the precisions on offer, as the project stood when they were worked out."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    upload_id = models.BigIntegerField(null=True)
     revision = models.PositiveIntegerField()
     pool_count = models.PositiveIntegerField(default=0)
     reviewed_count = models.PositiveIntegerField()

@@ -11,35 +11,38 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from annotator.jobs.queue import enqueue, ensure
-from annotator.quality.audit.models import OPEN, Audit, Proposal, basis_of
+from annotator.quality.audit.models import OPEN, Audit, Proposal, basis_of, counts_of
 from annotator.quality.audit.tasks import DRAW, PROPOSE
 from annotator.training.models import is_current
 from corpus.errors import Refusal, Stale, require_current, version_of
-from corpus.models import Project
+from corpus.models import Import, Project
 from corpus.projects import locked, log_change
 
 LARGEST_SIZE = 10_000
 
 
-def why_not_now(project: Project) -> str:
+def why_not_now(project: Project, upload: Import | None = None) -> str:
     """What stands in the way of a new audit, if anything does."""
     if under_way := project.audits.filter(state__in=OPEN).values_list("number", flat=True).first():
         return f"Audit {under_way} is under way. Finish it, or abandon it, before starting another."
     if not project.pool_count:
         return "There is nothing to audit: import documents that have no labels yet."
+    if upload and not counts_of(project, upload).pool:
+        return f"There is nothing to audit in {upload.file_name}: all its documents are examples."
     if not is_current(project):
         return "The model is not ready, so some documents have no labels to freeze yet."
     return ""
 
 
-def is_machine_only(project: Project, wanted: bool | None) -> bool:
+def is_machine_only(project: Project, wanted: bool | None, upload: Import | None = None) -> bool:
     """By default, where nobody else could re-read people's answers. Never when they are all that is left."""
-    if wanted and not project.waiting_count:
+    waiting = counts_of(project, upload).waiting
+    if wanted and not waiting:
         raise Refusal(
             "Every document has a person’s answer, so none of the machine’s labels is left to audit."
         )
     if wanted is None:
-        return project.waiting_count > 0 and project.members.filter(user__is_active=True).count() < 2
+        return waiting > 0 and project.members.filter(user__is_active=True).count() < 2
     return wanted
 
 
@@ -48,17 +51,19 @@ def starting_state(project: Project) -> str:
     return version_of(project.audits.count(), project.document_count, basis_of(project))
 
 
-def proposed_sizes(project: Project, machine_only: bool | None = None) -> list[dict[str, Any]] | None:
+def proposed_sizes(
+    project: Project, machine_only: bool | None = None, upload: Import | None = None
+) -> list[dict[str, Any]] | None:
     """The size for each margin, which is half an interval's width. None while they are worked out."""
-    if obstacle := why_not_now(project):
+    if obstacle := why_not_now(project, upload):
         raise Refusal(obstacle)
-    machine_only = is_machine_only(project, machine_only)
+    machine_only = is_machine_only(project, machine_only, upload)
     alike = Proposal.objects.filter(project=project, revision=project.revision, pool_count=project.pool_count)
-    for proposal in alike:
+    for proposal in alike.filter(upload_id=upload.pk if upload else None):
         if abs(project.reviewed_count - proposal.reviewed_count) <= 25 + proposal.reviewed_count / 10:
             return [row for row in proposal.sizes if row["machine_only"] == machine_only]
     with locked(project.pk):
-        ensure(PROPOSE, project)
+        ensure(PROPOSE, project, upload_id=upload.pk if upload else None)
     return None
 
 
@@ -69,26 +74,31 @@ def start_audit(
     seed: int | None = None,
     *,
     machine_only: bool | None = None,
+    upload: Import | None = None,
     seen: str | None = None,
 ) -> Audit:
     """A size above that of the pool audits all of it."""
     if not 1 <= size <= LARGEST_SIZE:
         raise Refusal(f"An audit takes from 1 to {LARGEST_SIZE:,} documents, not {size:,}.")
     with locked(project.pk) as project:
-        if obstacle := why_not_now(project):
+        if obstacle := why_not_now(project, upload):
             raise Refusal(obstacle)
         require_current(seen, starting_state(project), "The project or its audits have changed since.")
-        machine_only = is_machine_only(project, machine_only)
+        machine_only = is_machine_only(project, machine_only, upload)
+        counts = counts_of(project, upload)
         audit = project.audits.create(
             number=project.audits.count() + 1,
-            size=min(size, project.waiting_count if machine_only else project.pool_count),
+            size=min(size, counts.waiting if machine_only else counts.pool),
             seed=secrets.randbelow(10**9) if seed is None else seed,
             machine_only=machine_only,
+            upload=upload,
+            file_name=upload.file_name if upload else "",
             started_by=actor,
             average=project.average,
             beta=project.beta,
         )
-        log_change(project, actor, f"Started audit {audit.number} of {audit.size} documents")
+        where = f" in {upload.file_name}" if upload else ""
+        log_change(project, actor, f"Started audit {audit.number} of {audit.size} documents{where}")
         enqueue(DRAW, project, number=audit.number)
         return audit
 

@@ -1,5 +1,6 @@
 """The list of audits with the form for a new one, and each audit's own page."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -9,13 +10,14 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.quality.audit import services
-from annotator.quality.audit.models import Audit
+from annotator.quality.audit.models import Audit, counts_of
 from annotator.review.assignments import kept
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
 from annotator.wording import duration
-from corpus.models import Project
+from corpus.exporting import finished_import, finished_imports
+from corpus.models import Import, Project
 
 
 class AuditForm(forms.Form):
@@ -24,24 +26,34 @@ class AuditForm(forms.Form):
     )
 
 
-def machine_only(request: Request, project: Project) -> bool:
+def chosen_file(request: Request, project: Project) -> Import | None:
+    return finished_import(project, number) if (number := request.GET.get("import")) else None
+
+
+def machine_only(request: Request, project: Project, upload: Import | None) -> bool:
     """As the address says, unless there is nothing to choose."""
     wanted = {"machine": True, "all": False}.get(request.GET.get("of", ""))
-    return services.is_machine_only(project, wanted if project.waiting_count else None)
+    return services.is_machine_only(project, wanted if counts_of(project, upload).waiting else None, upload)
 
 
 @project_page(Role.LEAD)
 def audits(request: Request, project: Project) -> HttpResponse:
-    form, scope = AuditForm(request.POST or None), machine_only(request, project)
+    upload = chosen_file(request, project)
+    form, scope = AuditForm(request.POST or None), machine_only(request, project, upload)
     if form.is_valid():
         size, seen = form.cleaned_data["size"], request.POST.get("seen")
-        started = services.start_audit(project, request.user, size, machine_only=scope, seen=seen)
+        started = services.start_audit(
+            project, request.user, size, machine_only=scope, upload=upload, seen=seen
+        )
         return redirect("audit", project.pk, started.number)
     context = {
         "project": project,
         "form": form,
         "audits": project.audits.defer("design", "sources").reverse(),
-        "obstacle": services.why_not_now(project),
+        "obstacle": services.why_not_now(project, upload),
+        "files": finished_imports(project).only("project", "file_name"),
+        "upload": upload,
+        "counts": counts_of(project, upload),
         "scope": "machine" if scope else "all",
         "seen": services.starting_state(project),
     }
@@ -50,12 +62,14 @@ def audits(request: Request, project: Project) -> HttpResponse:
 
 @project_page(Role.LEAD)
 def sizes(request: Request, project: Project) -> HttpResponse:
-    if services.why_not_now(project):
+    if services.why_not_now(project, upload := chosen_file(request, project)):
         return HttpResponseClientRefresh()
     proposed, figures = (
-        services.proposed_sizes(project, machine_only(request, project)),
+        services.proposed_sizes(project, machine_only(request, project, upload), upload),
         read_figures(project),
     )
+    if upload:
+        figures = replace(figures, f=None)  # The project's estimate says nothing of one file.
     rows = [
         {
             **row,

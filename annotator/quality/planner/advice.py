@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from annotator.quality.audit.models import Audit
+from django.db.models import Q
+
+from annotator.quality.audit.models import OPEN, Audit
 from annotator.quality.planner import wording
 from annotator.quality.planner.goals import budget_left, plan_for, worth_reviewing
 from annotator.quality.planner.models import Goal
@@ -20,7 +22,9 @@ class Advice:
 
 
 def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
-    audit = project.audits.exclude(state=Audit.State.ABANDONED).defer("design", "sources").last()
+    # One file's result does not speak for the project.
+    audits = project.audits.filter(Q(state__in=OPEN) | Q(state=Audit.State.DONE, file_name=""))
+    audit = audits.defer("design", "sources").last()
     if audit and audit.is_open:
         done = f"{audit.labelled:,} of its {audit.size:,} documents labelled"
         return Advice(f"Audit {audit.number} is under way, with {done}: review to finish it.", "review")
