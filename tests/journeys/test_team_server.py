@@ -57,7 +57,8 @@ def test_the_main_job_works_on_a_sub_path(server, visit):
     with httpx.Client(base_url=f"{server.public}/api/v1", headers=headers, timeout=120) as api:
         api.post("/projects", json={"name": "Messages"}).raise_for_status()
         page.goto(f"{server.public}/projects/1")
-        file = {"name": "rows.jsonl", "mimeType": "text/plain", "buffer": json_lines(sample_rows(40, 40))}
+        rows = [row | {"labels": None} if row.get("split") == "test" else row for row in sample_rows(40, 40)]
+        file = {"name": "rows.jsonl", "mimeType": "text/plain", "buffer": json_lines(rows)}
         page.locator("[type=file]").set_input_files(file)
         page.get_by_role("button", name="Upload and preview").click()
         page.get_by_role("button", name=re.compile("^Import")).click()
