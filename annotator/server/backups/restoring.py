@@ -56,11 +56,13 @@ def restore_archive(zipped: ZipFile, *, replace: bool) -> Restored:
     safety_copy = make_room(applied, replace=replace)
     tables = archive.kept_tables(steps)
     with schema.all_or_nothing():
-        empty_tables(applied)
+        empty_tables(applied, cascade=True)
         if not set(applied) <= set(steps):
             schema.drop(table_names(applied))
         schema.migrate(steps)
-        empty_tables(steps)  # A migration may have put rows of its own in.
+        # A migration may have put rows of its own in. On SQLite, Django would cascade to the tables
+        # that it remembers from above, which may have been dropped since.
+        empty_tables(steps, cascade=connection.vendor != "sqlite")
         for name, model in tables.items():
             with zipped.open(archive.table_entry(name)) as entry:
                 load_table(model, entry, **manifest["tables"][name])
@@ -110,8 +112,8 @@ def table_names(steps: list[schema.Step]) -> list[str]:
     )
 
 
-def empty_tables(steps: list[schema.Step]) -> None:
-    for statement in connection.ops.sql_flush(no_style(), table_names(steps), allow_cascade=True):
+def empty_tables(steps: list[schema.Step], *, cascade: bool) -> None:
+    for statement in connection.ops.sql_flush(no_style(), table_names(steps), allow_cascade=cascade):
         connection.cursor().execute(statement)
 
 
