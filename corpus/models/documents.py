@@ -91,6 +91,7 @@ class Review(models.Model):
     newest_label = models.BigIntegerField()
     retired_labels = LabelIdsField(null=True)
     note = models.TextField(blank=True)
+    reason = models.TextField(blank=True)  # Why it was excluded. Neither learnt nor scored.
     breaks_guess = models.BooleanField(default=False)  # Several labels, or none, in a guessed single choice.
     copy_of = models.BigIntegerField(null=True)  # The document that stood for this one until then.
 

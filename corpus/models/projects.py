@@ -6,10 +6,21 @@ from django.utils import timezone
 
 
 class Project(models.Model):
+    class Purpose(models.TextChoices):
+        LABEL = "label", "Label documents"
+        CHECK = "check", "Check a model"
+        FIND = "find", "Find the relevant documents"
+
     name = models.CharField(max_length=200)
+    purpose = models.CharField(max_length=5, choices=Purpose, default=Purpose.LABEL)
     created_at = models.DateTimeField(default=timezone.now)
     guidelines = models.TextField(blank=True)
     keywords = models.TextField(blank=True)
+    shown_columns = models.JSONField(default=list)  # Of the documents' metadata, beside the text.
+
+    # Of a screening project: the share of the relevant documents to find, and the reasons to exclude one.
+    recall = models.FloatField(default=0.95)
+    exclusion_reasons = models.JSONField(default=list)
 
     average = models.CharField(max_length=5, default="macro")
     beta = models.FloatField(default=1.0)
@@ -17,9 +28,7 @@ class Project(models.Model):
     order = models.CharField(max_length=20, default="auto")
     uses_embeddings = models.BooleanField(default=True)
     encoder = models.TextField(blank=True)  # Empty for the one that suits the texts.
-    evidence_columns = models.JSONField(
-        default=list
-    )  # Of the documents' metadata, which the model reads too.
+    evidence_columns = models.JSONField(default=list)  # Of the metadata, which the model reads too.
     double_review_share = models.FloatField(default=0.0)
 
     is_practice = models.BooleanField(default=False)  # Some documents have a hidden answer key.
@@ -39,6 +48,10 @@ class Project(models.Model):
     reviewed_count = models.PositiveIntegerField(default=0)  # Read by a person; examples never count.
     copied_count = models.PositiveIntegerField(default=0)  # Duplicates that took their original's review.
     corrected_count = models.PositiveIntegerField(default=0)  # Reviewed, and not as suggested.
+
+    @property
+    def is_screening(self) -> bool:
+        return self.purpose == self.Purpose.FIND
 
     @property
     def pool_count(self) -> int:
