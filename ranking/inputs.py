@@ -105,6 +105,16 @@ def scheme(
     return replace(plain, single_choice=tuple(g for name, g in groups.items() if name in chosen))
 
 
+def sought(find: str, examples: list[set[str]], labels: Collection[str] | Mapping[str, str]) -> Scheme:
+    """The label to find, alone."""
+    if not isinstance(find, str) or not find.strip():
+        raise ValueError(f"find must be a label's name, not {find!r}")
+    named = scheme(examples, [], labels or ([] if any(examples) else [find]), ())
+    if find not in named.names:
+        raise ValueError(f"find is {find!r}, but the labels are {list(named.names)}. Add it to labels=[...]")
+    return Scheme((find,), (named.descriptions[named.names.index(find)],))
+
+
 def count(value: int) -> int:
     if not isinstance(value, Integral) or value < 0:
         raise ValueError(f"count must be a whole number from 0, not {value!r}")

@@ -17,13 +17,17 @@ AVERAGES = ("macro", "micro")
 
 @dataclass(frozen=True)
 class Method:
-    """How to learn and rank. `beta` is that of F_beta: above 1, recall counts for more."""
+    """How to learn and rank. `beta` is that of F_beta: above 1, recall counts for more.
+
+    With a `recall`, the job is screening: to find that share of the documents that have the first label.
+    """
 
     learner: str = "auto"
     order: str = "auto"
     average: str = "macro"
     beta: float = 1.0
     seed: int = 0
+    recall: float | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("learner", LEARNERS), ("order", ORDERS), ("average", AVERAGES)):
@@ -33,6 +37,12 @@ class Method:
             raise ValueError(f"beta must be a positive number, not {self.beta!r}")
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise ValueError(f"seed must be a whole number from 0, not {self.seed!r}")
+        if self.recall is None:
+            return
+        if not isinstance(self.recall, int | float | np.number) or not 0 < self.recall <= 1:
+            raise ValueError(f"recall must be above 0 and at most 1, such as 0.95, not {self.recall!r}")
+        if (self.learner, self.order) != ("auto", "auto"):
+            raise ValueError("Screening has its own learner and order, so leave both as auto")
 
     def learns_from_reviews(self, examples: int) -> bool:
         """As published, a paper's learner under one of the talk's orders keeps to its examples, if any."""

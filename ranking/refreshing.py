@@ -16,6 +16,8 @@ from ranking.joint import routing
 from ranking.joint.costs import Costs
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
+from ranking.screening.progress import Progress
+from ranking.screening.reading import Reading
 from ranking.spot_checks import Draws, offer, share_due
 from ranking.standing import DrawnRows, Standing, assess
 from ranking.suggestions import Suggestions, vote
@@ -40,6 +42,7 @@ class Overview:
     first: FirstLabels
     journal: Journal
     shown: KeptLabels
+    reading: Reading | None = None
 
     def queue(self, count: int, *, paying_only: bool = False) -> np.ndarray:
         """Up to `count` rows in the order of review, one for each group of duplicates.
@@ -58,6 +61,11 @@ class Overview:
     def quality(self) -> estimates.Quality | None:
         """All that a dashboard shows; None while there is too little evidence."""
         return estimates.quality(self.standing, self.first_labels, has_examples=not self.has_sources)
+
+    def screening(self) -> Progress | None:
+        """What is found, what is probably left, and the stop. None unless the method has a recall."""
+        recall = self.standing.method.recall
+        return Progress.of(self.standing, self.reading, recall) if self.reading and recall else None
 
 
 def refresh(
@@ -79,12 +87,19 @@ def refresh(
     lengths: np.ndarray | None = None,
     for_profit: bool = True,
     calibrated: bool = False,
+    unranked: Rows = (),
+    undecided: Rows = (),
+    arrived: np.ndarray | None = None,
 ) -> Overview:
     """`copies` gives each row the row that stands for its duplicates, and `lengths` its characters.
 
     `leased` rows are in somebody's hands, and `skipped` ones have been passed over. With `for_profit`, the
     `costs` also set the suggestions and the order. `calibrated` scores need no evidence and get no checks.
     Only an answer replaces `delivered` labels.
+
+    The rest is for screening's stop. `unranked` rows were answered without the queue choosing them.
+    `undecided` ones were read and have no answer yet, like the `skipped`. `arrived` gives each row the
+    number of `answers` that there were when it came.
     """
     keys = keys or Keys.counted(*scores.shape)
     skipped = np.asarray(skipped, np.int64)
@@ -102,11 +117,15 @@ def refresh(
         standing, checks=DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))
     )
 
-    divided = None
-    if costs is not None and (calibrated or has_evidence(standing)):
+    divided = reading = None
+    if method.recall:
+        standing = replace(standing, priority=scores[standing.waiting].dense()[:, 0])
+        passed = np.union1d(np.asarray(undecided, np.int64), skipped)
+        reading = Reading.of(standing, np.asarray(unranked, np.int64), passed, arrived)
+    elif costs is not None and (calibrated or has_evidence(standing)):
         divided = routing.for_profit(standing, costs, lengths, fixed)
         standing = divided.standing if for_profit else standing
-    checks = method.order == "auto" and not calibrated
+    checks = method.order == "auto" and not calibrated and not method.recall
     head, offered = offer(standing, held, share_due(standing) if checks else 0)
     draws = taken + offered
     journal = Journal(keys.document_ids[draws.rows], draws.chances, draws.places, len(answers.rows))
@@ -122,7 +141,9 @@ def refresh(
         first = FirstLabels(keys.document_ids, keys.label_ids, labels)
     waiting = standing.waiting
     shown = KeptLabels(keys.document_ids[waiting], keys.label_ids, standing.decided[waiting])
-    return Overview(standing, divided, head, offered.rows, labels, bool(imported), first, journal, shown)
+    return Overview(
+        standing, divided, head, offered.rows, labels, bool(imported), first, journal, shown, reading
+    )
 
 
 def _fixed(delivered: Sequence[KeptLabels], keys: Keys) -> Suggestions | None:

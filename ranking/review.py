@@ -30,6 +30,7 @@ from ranking.problem import Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
 from ranking.refreshing import Overview, refresh
 from ranking.scores import Scores
+from ranking.screening.progress import Progress
 from ranking.shards import Shard
 from ranking.standing import Standing, doubtful
 
@@ -48,6 +49,8 @@ class Review:
     `progress` is called with the fraction done of each training.
     With `costs`, the suggestions and the order aim at profit in place of F.
     `columns` are further evidence, such as {"stars": [...]}: a cell for each example, then for each text.
+    With `find`, the job is screening: to find the share `recall` of the texts that have that label. Other
+    labels are ignored, and the label's description in `labels` serves as the criteria.
     """
 
     _scores: Scores | None
@@ -76,20 +79,30 @@ class Review:
         progress: Callable[[float], object] | None = None,
         costs: Costs | None = None,
         columns: Mapping[str, Iterable[object]] | None = None,
+        find: str | None = None,
+        recall: float = 0.95,
     ) -> None:
-        self.method = Method(learner, order, average, beta, seed)
+        self.method = Method(learner, order, average, beta, seed, None if find is None else recall)
         refuse_oracle(self.method)
         self._progress = progress
         examples, pool = inputs.texts(train_texts, "train_texts"), inputs.texts(texts, "texts")
         given = inputs.label_sets(train_labels, len(examples))
         suggested = inputs.sources(suggestions, len(pool))
-        self.scheme = inputs.scheme(given, suggested.values(), labels, single_choice)
+        if find is None:
+            self.scheme = inputs.scheme(given, suggested.values(), labels, single_choice)
+        else:
+            if any(each is not None for each in (costs, classifier, probabilities, suggestions, columns)):
+                raise ValueError("find takes no costs, classifier, probabilities, suggestions or columns")
+            self.scheme = inputs.sought(find, given, labels)
+            given = [each & {find} for each in given]
         self._examples, self._size = len(examples), len(pool)
         self._example_labels = self.scheme.encode(given)
         self._reviews: dict[int, np.ndarray] = {}
         self._suggested = {name: [None] * len(examples) + said for name, said in suggested.items()}
         self._handed_out: list[int] = []
         self._skipped: frozenset[int] = frozenset()
+        self._served: frozenset[int] = frozenset()
+        self._unranked: frozenset[int] = frozenset()
 
         everything = examples + pool
         self._costs, self._lengths = costs, np.array([len(text) for text in everything])
@@ -124,7 +137,22 @@ class Review:
             self._skipped, self._overview = self._skipped | passed, None
         self._handed_out = []
         self._handed_out = self.overview.queue(count).tolist()
+        if self.method.recall:
+            self._served = self._served.union(self._handed_out)
         return [row - self._examples for row in self._handed_out]
+
+    def screening(self) -> Progress:
+        """What is found, what is probably left, and how far it is to the stop."""
+        if not (progress := self.overview.screening()):
+            raise ValueError('Screening needs the label to find, as in Review(..., find="Relevant")')
+        return progress
+
+    def may_stop(self) -> bool:
+        """Whether the `recall` is reached, at 95% confidence. It may be asked after every answer.
+
+        Only answers to what `next` served, in that order, are evidence.
+        """
+        return self.screening().may_stop
 
     def hardest(self, count: int | None = None) -> list[int]:
         """The `count` unreviewed positions that joint effort sends to people, hardest first.
@@ -156,6 +184,10 @@ class Review:
             raise IndexError(f"position {position} is not among the {self._size} texts")
         names = inputs.label_set(labels, "labels")
         scheme = self.scheme
+        if self.method.recall:
+            names &= set(scheme.names)
+            if (row := self._examples + int(position)) not in self._served:
+                self._unranked |= {row}
         if new := sorted(names.difference(scheme.names)):
             scheme = replace(
                 scheme, names=(*scheme.names, *new), descriptions=(*scheme.descriptions, *[""] * len(new))
@@ -260,6 +292,7 @@ class Review:
                 costs=self._costs,
                 lengths=self._lengths,
                 calibrated=isinstance(self._own, OwnProbabilities),
+                unranked=list(self._unranked),
             )
             self._first, self._journal, self._shown = (
                 self._overview.first,
@@ -314,7 +347,7 @@ class Review:
     def _retrain_if_due(self) -> None:
         if self._scores is None or not self.method.learns_from_reviews(self._examples):
             return
-        if retrain_due(self._fitted_on, len(self._answers().rows)):
+        if retrain_due(self._fitted_on, len(self._answers().rows), self.method):
             self._shown = self.overview.shown  # What the new model has to beat.
             self._scores = self._overview = None
 
