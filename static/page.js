@@ -31,9 +31,9 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// On a phone the tabs scroll sideways, and the current one may lie out of sight.
-const currentTab = document.querySelector(".tabs [aria-current]");
-if (currentTab) currentTab.parentElement.scrollLeft = currentTab.offsetLeft - innerWidth / 2;
+// On a phone the sub-pages scroll sideways, and the current one may lie out of sight.
+const currentPage = document.querySelector(".pages [aria-current]");
+if (currentPage) currentPage.parentElement.scrollLeft = currentPage.offsetLeft - innerWidth / 3;
 
 // Answers that the review screen has not sent yet, under gainsay:PROJECT:CREATED:USER:action:…
 const unsentBy = (user) => Object.keys(localStorage).map((name) => name.split(":")).filter((parts) => parts[4] === "action" && (!user || parts[3] === user));

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from annotator.projects.sample import sample_rows
+from tests.journeys.navigation import go
 
 STOP = "The next review is no longer worth its cost"
 
@@ -49,7 +50,7 @@ def test_costs_route_the_queue_and_mark_the_export(server, visit):
 
     save_costs(lead, "3000")
     expect(lead.locator(".advice")).to_contain_text(f"accept the machine's labels on all {40 - len(read)}")
-    lead.get_by_role("link", name="Export", exact=True).click()
+    go(lead, "Results", "Export")
     with lead.expect_download() as download:
         lead.get_by_role("radio", name="JSON Lines").check()
         lead.get_by_role("button", name="Download the documents").click()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from corpus.formats import load
 from tests.basics import wait_for
+from tests.journeys.navigation import go
 
 SURVEY = [
     ["Canteen survey, spring"],
@@ -21,7 +22,7 @@ SURVEY = [
 
 
 def upload(page, name, content):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name="Import").click()
+    go(page, "Data", "Import")
     page.get_by_label("Choose a file").set_input_files(
         {"name": name, "mimeType": "text/plain", "buffer": content}
     )
@@ -65,7 +66,7 @@ def test_an_admin_corrects_the_preview_grows_the_project_undoes_that_and_exports
     expect(page.locator("#files tbody tr")).to_have_count(1)
 
     assert server.settled(project)["state"] == "ready"
-    page.get_by_role("link", name="Export", exact=True).click()
+    go(page, "Results", "Export")
     expect(page.get_by_text("All documents")).to_contain_text("5 rows")
     page.get_by_label("Excel").check()
     with page.expect_download() as download:

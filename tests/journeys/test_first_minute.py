@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from annotator.projects.sample import sample_rows
 from tests.basics import PASSWORD, json_lines
+from tests.journeys.navigation import go
 from tests.journeys.server import Server
 
 SHOWN = "[data-document-id]"
@@ -61,7 +62,7 @@ def test_upload_review_by_keyboard_watch_the_dashboard_move_and_export(visit):
     expect(dashboard.locator("#reviewed .value")).to_have_text("20")
     expect(dashboard.locator("#estimate .value")).not_to_have_text(estimate)
 
-    page.get_by_role("link", name="Export", exact=True).click()
+    go(page, "Results", "Export")
     page.get_by_label("JSON Lines").first.check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the documents").click()

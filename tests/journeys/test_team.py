@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from annotator.projects.sample import sample_rows
+from tests.journeys.navigation import go
 from tests.support import PASSWORD
 
 ROWS = list(sample_rows(examples=80, pool=40))
@@ -104,8 +105,7 @@ def test_a_lead_merges_labels_then_finds_and_edits_a_document(visit, server):
     page.wait_for_load_state()
     expect(page.get_by_role("link", name="refund")).to_have_count(0)
 
-    page.get_by_role("link", name="Documents").click()
-    page.wait_for_load_state()  # Without htmx, the link opens the next rows as a page of their own.
+    go(page, "Data", "Documents")
     page.get_by_role("link", name="Show more").click()
     expect(page.locator("tbody th")).to_have_count(100)
     page.get_by_label("Search").fill("PARCEL")

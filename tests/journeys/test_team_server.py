@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from annotator.projects.sample import sample_rows
 from tests.basics import PASSWORD, json_lines
+from tests.journeys.navigation import go
 from tests.journeys.server import Server
 from tests.services import Nginx
 
@@ -63,7 +64,7 @@ def test_the_main_job_works_on_a_sub_path(server, visit):
         page.get_by_role("button", name="Upload and preview").click()
         page.get_by_role("button", name=re.compile("^Import")).click()
 
-        page.get_by_role("navigation").get_by_role("link", name="Review").click()
+        go(page, "Review")
         shown = page.locator("[data-document-id]")
         first = shown.get_attribute("data-document-id", timeout=120_000)
         with page.expect_response(lambda r: r.url.endswith("/sync") and '"review"' in r.request.post_data):
@@ -72,9 +73,9 @@ def test_the_main_job_works_on_a_sub_path(server, visit):
         assert api.get("/projects/1").json()["reviewed"] == 1
 
     for tab in page.get_by_role("navigation", name="Project").get_by_role("link").all_inner_texts():
-        page.get_by_role("navigation", name="Project").get_by_role("link", name=tab, exact=True).click()
-        expect(page.locator(".tabs [aria-current]")).to_have_text(tab)
-        page.wait_for_load_state()  # Or leaving would cancel requests that might have strayed.
+        go(page, tab)
+        for sub_page in page.locator(".pages a").all_inner_texts():
+            go(page, tab, sub_page)
     page.goto(f"{server.public}/api/v1/docs")
     page.get_by_text("/gainsay/api/v1/projects", exact=True).first.click()
     expect(page.get_by_role("button", name="Try it out")).to_be_visible()

@@ -1,0 +1,1 @@
+"""What a project's pages need, whichever view draws them."""

@@ -1,0 +1,12 @@
+from django.template import Library
+
+from annotator.projects.navigation import Navigation, navigation
+from annotator.teams.access import Request
+
+register = Library()
+
+
+@register.simple_tag
+def project_navigation(request: Request) -> Navigation:
+    url_name = request.resolver_match and request.resolver_match.url_name
+    return navigation(request.project, request.role, url_name or "", request.path)
