@@ -155,6 +155,7 @@ REDIS_URL = environment.address("REDIS_URL", "redis", "rediss").geturl()
 # A model's name, a folder that holds it, or "off". Empty means the one that suits each project.
 EMBEDDINGS = environment.text("GAINSAY_EMBEDDINGS")
 ENCODERS = [name.strip() for name in environment.text("GAINSAY_ENCODERS").split(",") if name.strip()]
+LLM = environment.llm()
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,6 +1,7 @@
 """A standing cast, and projects for them to work in."""
 
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.contrib.auth.models import User
 from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.teams.models import Role
+from tests.llm_mock import MockLlm
 from tests.support import PASSWORD, import_rows
 
 
@@ -40,3 +42,12 @@ def trained(project, people):
     """A practice project that is ready: 80 examples, and 120 documents to review."""
     import_rows(project, people.admin, sample_rows(examples=80, pool=120))
     return project
+
+
+@pytest.fixture
+def llm(settings):
+    """The server's LLM: a `MockLlm`, whose `answer` a test sets and whose `bodies` it reads."""
+    with MockLlm() as mock:
+        key = "sk-mock-7f3a9c1e5b"
+        settings.LLM = {"address": urlsplit(mock.url), "model": "mock", "key": key, "per_minute": 10**6}
+        yield mock

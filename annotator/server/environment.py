@@ -84,6 +84,24 @@ def openid_provider() -> dict[str, Any] | None:
     }
 
 
+def llm() -> dict[str, Any] | None:
+    """The fields of an `annotator.llm.endpoint.Endpoint`."""
+    if not text("GAINSAY_LLM_URL"):
+        return None
+    found: dict[str, Any] = {"address": address("GAINSAY_LLM_URL", "http", "https")}
+    found |= {"model": text("GAINSAY_LLM_MODEL"), "key": text("GAINSAY_LLM_KEY")}
+    if not found["model"]:
+        raise ImproperlyConfigured("GAINSAY_LLM_URL is set, so GAINSAY_LLM_MODEL must be too.")
+    if not (found["key"].isascii() and found["key"].isprintable()):
+        raise ImproperlyConfigured("GAINSAY_LLM_KEY has a character that no HTTP header can hold.")
+    for limit in ("at_once", "per_minute", "seconds"):
+        if value := text(name := f"GAINSAY_LLM_{limit.upper()}"):
+            if not value.isdecimal() or not int(value):
+                raise ImproperlyConfigured(f"{name} must be a whole number from 1.")
+            found[limit] = int(value)
+    return found
+
+
 def require_extra(extra: str, module: str, setting: str) -> None:
     if not find_spec(module):
         raise ImproperlyConfigured(f"{setting} needs an extra: pip install 'gainsay[{extra}]'")
