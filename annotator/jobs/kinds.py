@@ -13,6 +13,7 @@ class Lane(StrEnum):
     QUICK = "quick"  # A thread of the worker, which keeps what it loaded last time.
     LONG = "long"  # A child process, which can be stopped and holds no lock on the interpreter.
     BACKGROUND = "background"  # A child process that takes only spare processor time.
+    LLM = "llm"  # A child process that mostly waits for the LLM. One place, so that its rate limit holds.
 
 
 @dataclass(frozen=True)

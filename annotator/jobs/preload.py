@@ -5,4 +5,4 @@ from annotator.server.startup import loading, start_django
 
 with loading():
     start_django()
-    load_handlers([Lane.LONG, Lane.BACKGROUND])
+    load_handlers([Lane.LONG, Lane.BACKGROUND, Lane.LLM])

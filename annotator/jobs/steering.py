@@ -25,7 +25,7 @@ def listed(jobs: QuerySet[Job]) -> list[Job]:
     parts = [
         jobs.filter(state__in=queue.STOPPED).order_by("-pk"),
         jobs.filter(state__in=ACTIVE).order_by("-state", "pk"),
-        jobs.filter(state=Job.State.DONE, lane=Lane.LONG).order_by("-pk"),
+        jobs.filter(state=Job.State.DONE, lane__in=[Lane.LONG, Lane.LLM]).order_by("-pk"),
     ]
     return list({job.pk: job for part in parts for job in part[:SHOWN_OF_EACH]}.values())
 

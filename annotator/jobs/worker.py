@@ -39,15 +39,16 @@ KEEP_DONE = {
     Lane.QUICK: timedelta(minutes=1),
     Lane.LONG: timedelta(days=7),
     Lane.BACKGROUND: timedelta(hours=1),
+    Lane.LLM: timedelta(days=7),
 }
 # Pages and saves come first for the processor, then refreshes. A child adds its own to the worker's.
-NICENESS = {Lane.QUICK: 3, Lane.LONG: 11, Lane.BACKGROUND: 16}
+NICENESS = {Lane.QUICK: 3, Lane.LONG: 11, Lane.BACKGROUND: 16, Lane.LLM: 11}
 
 
 class JobWorker:
     def __init__(self, long_jobs: int) -> None:
         self.name = presence.worker_name(os.getpid())
-        places = {Lane.QUICK: 2, Lane.LONG: long_jobs, Lane.BACKGROUND: 1}
+        places = {Lane.QUICK: 2, Lane.LONG: long_jobs, Lane.BACKGROUND: 1, Lane.LLM: 1}
         self.apps = {lane: lane_app(lane, count) for lane, count in places.items()}
 
         def run_job(job_id: int) -> None:
