@@ -23,6 +23,9 @@ Order = Literal["auto", "utility", "utility-dynamic", "confidence", "random"]
 
 
 class Settings(Schema):
+    purpose: Project.Purpose = Field(Project.Purpose.LABEL, description="With find, the project screens.")
+    recall: float = Field(0.95, allow_inf_nan=False, description="The share that screening is to find.")
+    exclusion_reasons: list[Text] = Field([], description="Offered in screening, and never learnt.")
     average: Average = "macro"
     beta: float = Field(1.0, ge=0.01, le=100)
     learner: Learner = "auto"

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.review.settling import readers_changed
+from annotator.screening import setup as screening
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
 from annotator.training.encoders import offered
@@ -27,6 +28,7 @@ def create_project(creator: User, name: str, **settings: Any) -> Project:
     check(project)
     check_evidence(project, settings)
     project.save()
+    screening.follow(project, (), was_screening=False)
     project.members.create(user=creator, role=Role.ADMIN)
     log_change(project, creator, "Created the project")
     return project
@@ -36,7 +38,7 @@ def change_settings(
     project: Project, actor: User, seen: dict[str, str] | None = None, **settings: Any
 ) -> Project:
     with locked(project.pk) as project:
-        changed = edited(seen, vars(project), settings)
+        changed, was_screening = edited(seen, vars(project), settings), project.is_screening
         check_evidence(project, changed)
         for name, value in changed.items():
             setattr(project, name, value)
@@ -49,6 +51,7 @@ def change_settings(
             )
         check(project)
         project.save(update_fields=changed)
+        screening.follow(project, changed, was_screening=was_screening)
         if "double_review_share" in changed:
             readers_changed(project)
         if changed.keys() & {*METHOD_FIELDS, "uses_embeddings", "encoder"}:
@@ -73,6 +76,7 @@ def check_evidence(project: Project, changed: dict[str, Any]) -> None:
 def check(project: Project) -> None:
     if not project.name.strip():
         raise Refusal("A project needs a name.")
+    screening.check(project)
     if project.order == "oracle":
         raise Refusal("The oracle order reads the answer key, so it is for simulations only.")
     try:

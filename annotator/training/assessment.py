@@ -24,6 +24,7 @@ from annotator.training.models import (
 )
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
+from annotator.training.screening import stop_inputs
 from annotator.training.shards import ScoredRows, scores_of
 from corpus.errors import Refusal
 from corpus.models import Project
@@ -51,6 +52,11 @@ class Assessment:
         return self.overview.standing
 
     @property
+    def suggests(self) -> bool:
+        """Screening publishes chances and no suggestion, so that no guess can pass for an inclusion."""
+        return not self.inputs.project.is_screening
+
+    @property
     def routing(self) -> Routing | None:
         """Set when the project optimises profit. `standing` then has the suggestions and order for that."""
         return self.overview.routing if self.terms and self.terms.optimises_profit else None
@@ -69,6 +75,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     shown, deliveries = None, deliveries_of(project)
     with suppress(artefacts.ArtefactMissing):
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
+    for_stop = stop_inputs(inputs)
     overview = refresh(
         scored.scores,
         inputs.answers(),
@@ -86,6 +93,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         costs=terms.costs if terms else None,
         lengths=inputs.index.lengths,
         for_profit=bool(terms and terms.optimises_profit),
+        **for_stop,
     )
     return Assessment(inputs, overview, terms, overview.first is not first, scored.sources, deliveries)
 

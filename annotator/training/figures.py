@@ -8,6 +8,7 @@ from annotator.training.models import Snapshot
 from corpus.models import Project
 from ranking.forecast import Forecast
 from ranking.ranges import Estimate
+from ranking.screening.progress import Point, Progress, Stop
 
 Rows = list[dict[str, Any]]
 
@@ -30,6 +31,8 @@ class Figures:
     people: Rows = field(default_factory=list)
     confusions: Rows = field(default_factory=list)
     seconds_each: float | None = None
+    screening: Progress | None = None  # Read it through `annotator.screening.standing`.
+    taken_from: dict[str, int] = field(default_factory=dict)  # The project's state when that was worked out.
 
     @property
     def seconds(self) -> float:
@@ -43,4 +46,8 @@ def read_figures(project: Project) -> Figures:
     if snapshot.estimate and "forecast" in fields:
         fields |= {name: Estimate(**fields[name]) for name in ("precision", "recall", "errors")}
         fields |= {"f": Estimate(**snapshot.estimate), "forecast": Forecast(**fields["forecast"])}
+    if stored := fields.get("screening"):
+        left = stored["left"] and Estimate(**stored["left"])
+        stops, curve = [Stop(**s) for s in stored["stops"]], [Point(**p) for p in stored["curve"]]
+        fields["screening"] = Progress(**stored | {"left": left, "stops": stops, "curve": curve})
     return Figures(taken_at=snapshot.taken_at, curve=snapshot.curve, **fields)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -27,7 +28,8 @@ AnswerTable = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def method_of(project: Project) -> Method:
-    return Method(project.learner, project.order, project.average, project.beta)
+    recall = project.recall if project.is_screening else None
+    return Method(project.learner, project.order, project.average, project.beta, recall=recall)
 
 
 def scheme_of(catalog: Catalog, label_ids: list[int]) -> Scheme:
@@ -49,6 +51,8 @@ class RunInputs:
         if not self.catalog.labels.keys() >= set(run.label_ids):
             raise Run.DoesNotExist
         self.scheme = scheme_of(self.catalog, run.label_ids)
+        if self.project.is_screening:
+            self.scheme = replace(self.scheme, descriptions=(self.project.guidelines,))
         self.label_ids = np.array(run.label_ids, np.int64)
         column = {pk: position for position, pk in enumerate(run.label_ids)}
         self.columns = {pk: column[heir] for pk, heir in self.catalog.heirs.items() if heir in column}
@@ -118,9 +122,22 @@ class RunInputs:
     def decode(self, labels: np.ndarray) -> LabelIds:
         return tuple(self.label_ids[labels].tolist())
 
+    @property
+    def reviewed(self) -> QuerySet[Document]:
+        """In screening a disputed document is not decided, as either answer could bring on a false stop."""
+        reviewed = self.documents.filter(source=Document.Source.REVIEW)
+        if not self.project.is_screening:
+            return reviewed
+        disputed = self.documents.filter(disputed=True).values("pk")
+        return reviewed.exclude(disputed=True).exclude(original__in=disputed)
+
+    @property
+    def example_count(self) -> int:
+        return len(self._examples[0])
+
     def answers(self) -> Answers:
         """The examples, as corrected by any review, then the reviewed documents in the order answered."""
-        reviewed = self.documents.filter(source=Document.Source.REVIEW).order_by("answered_at", "pk")
+        reviewed = self.reviewed.order_by("answered_at", "pk")
         reviews = self._table(reviewed.values_list("pk", "labels", "newest_label", "retired_labels"))
         example_rows = self._examples[0]
         corrected = np.isin(reviews[0], example_rows)

@@ -30,6 +30,7 @@ from annotator.training.models import (
     ranking_of,
 )
 from annotator.training.planning import TrainingState
+from annotator.training.screening import watermark
 from annotator.training.suggestions import Suggested
 from annotator.training.tasks import DISTIL, EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
@@ -49,12 +50,13 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     """Returns whether the model is due to be trained again."""
     project, ranking, started = attempt.project, ranking_of(attempt.project), time.monotonic()
     try:
+        taken_from = watermark(project)
         assessment = assess(run, shards, project.revision)
         inputs, overview = assessment.inputs, assessment.overview
         head = inputs.copies[overview.queue(HEAD, paying_only=assessment.routing is not None)]
         entries = queue_entries(assessment, head)
         results = [
-            take_snapshot(assessment),
+            take_snapshot(assessment, taken_from),
             SpotChecks(project=project, journal=artefacts.packed(overview.journal).getvalue()),
         ]
         if assessment.has_new_baseline:
@@ -99,19 +101,20 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             ensure(DISTIL, project)
         if ranking.run_id != run.pk:
             project.runs.filter(pk__lt=run.pk).delete()
-            enqueue(EXPLAIN, project)
+            if not project.is_screening:
+                enqueue(EXPLAIN, project)
             if project.document_count > READ_AT_ONCE:
                 enqueue(INDEX_COLUMNS, project)
     answers = overview.standing.answers
     return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
-        run.fitted_on or 0, len(answers.rows)
+        run.fitted_on or 0, len(answers.rows), inputs.method
     )
 
 
 def hints(assessment: Assessment, rows: np.ndarray) -> list[dict[str, Any]]:
     """For each row, the fields of a `Hint`."""
     inputs, standing = assessment.inputs, assessment.standing
-    probabilities, decided = standing.scores.dense(rows), standing.labels(rows)
+    probabilities, decided = standing.scores.dense(rows), standing.labels(rows) & assessment.suggests
     likeliest = np.argsort(-probabilities - decided, kind="stable")
     counts = np.maximum(decided.sum(1) + NEAR_MISSES, LABELS_OFFERED)
     found: list[dict[str, Any]] = []
@@ -136,7 +139,7 @@ def all_suggestions(assessment: Assessment, head: np.ndarray) -> Suggested:
     inputs, standing = assessment.inputs, assessment.standing
     kept = standing.scores.kept
     # One sparse sum carries both: a suggested label's cell holds 2 more than its probability.
-    cells = (kept * (kept >= LIKELY) + 2 * standing.decided.astype(np.float32)).tocsr()
+    cells = (kept * (kept >= LIKELY) + 2 * assessment.suggests * standing.decided.astype(np.float32)).tocsr()
     cells.eliminate_zeros()
     cells.sort_indices()
     chosen = cells.data >= 2
@@ -157,7 +160,7 @@ def all_suggestions(assessment: Assessment, head: np.ndarray) -> Suggested:
     )
 
 
-def take_snapshot(assessment: Assessment) -> Snapshot:
+def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapshot:
     """Not saved. `Figures` says what it holds."""
     inputs, project = assessment.inputs, assessment.inputs.project
     name = measure_name(inputs.method.average, inputs.method.beta, len(inputs.label_ids))
@@ -168,6 +171,9 @@ def take_snapshot(assessment: Assessment) -> Snapshot:
         "seconds_each": effort.seconds_each(project),
         "confusions": effort.confusions(project, inputs.catalog),
     }
+    if progress := assessment.overview.screening():
+        figures["screening"] = asdict(progress)
+        figures["taken_from"] = taken_from | {"documents": len(inputs.document_ids)}
     if project.is_practice:
         earlier = read_figures(project)
         figures["truth"] = true_curve(assessment, earlier.truth if earlier.name == name else [])

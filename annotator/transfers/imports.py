@@ -158,7 +158,7 @@ def add_rows(
     """Rows in the native format, at once: all of them, or none. They join the project's one stream."""
     if len(rows) > MOST_SENT:
         raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
-    if not (items := formats.read_records(rows)):
+    if not (items := formats.read_records(rows, wants_decisions=project.is_screening)):
         return Counter()
     with locked(project.pk) as project:
         named = {"uploaded_by": sender, "file_name": STREAM_NAME}

@@ -56,7 +56,8 @@ def receive_upload(
 
 def recognise(upload: Import) -> formats.Layout:
     with local_path(upload) as path:
-        return formats.recognise(path, upload.file_name, **upload.choices)
+        screens = upload.project.is_screening
+        return formats.recognise(path, upload.file_name, **upload.choices, wants_decisions=screens)
 
 
 def layout_of(upload: Import) -> formats.Layout:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from corpus.formats import citations, limits, names, values
+from corpus.formats import citations, decisions, limits, names, values
 from corpus.formats.layout import Layout
 from corpus.formats.records import MARKS, SOURCES, BadRow, Cells, Chosen, Record, RowError, Rows, Suggestions
 from corpus.formats.values import as_text, is_empty, is_missing, quoted
 
 LABELS_CACHED = 10_000
 OWN_COLUMNS = ("source", "probabilities", "accepted", "withheld")
+SCREENING_COLUMNS = ("decision", "duplicate_of")
 TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -36,6 +37,7 @@ class Interpreter:
             # Joined columns are kept apart as well, so that an export can give them back.
             *(layout.text_columns if len(layout.text_columns) == 1 else ()),
             *((*OWN_COLUMNS, layout.annotator_column) if is_ours else ()),
+            *(SCREENING_COLUMNS if is_ours and layout.wants_decisions else ()),
             *(names.matching(layout.columns, names.BOOKKEEPING) if layout.origin == "label-studio" else ()),
         }
 
@@ -76,6 +78,8 @@ class Interpreter:
             record.labels = tuple(filter(labels.get, labels)) if isinstance(labels, dict) else labels
             split = cells.get(self.split_column)
             record.is_answer_key = isinstance(split, str) and split.strip().casefold() == "test"
+            if layout.wants_decisions and not labels and (reason := decisions.reason(cells, layout)):
+                record.metadata[decisions.REASON] = reason
         return record
 
     def doi(self, cells: Cells, text: str) -> str | None:
@@ -91,6 +95,8 @@ class Interpreter:
             source in SOURCES and cells.get(layout.label_columns[0]) == "" and not cells.get("withheld")
         )
         is_annotation = layout.origin in ("label-studio", "gainsay") and bool(self.annotator(cells))
+        if layout.wants_decisions and not all(is_missing(cells.get(c)) for c in layout.label_columns):
+            return False  # It says “maybe”, or something else that is no decision.
         return is_exported or is_annotation or layout.empty_means == "none"
 
     def id(self, cells: Cells) -> str | None:
@@ -132,6 +138,8 @@ class Interpreter:
 
     def labels(self, cells: Cells) -> Suggestions | None:
         layout = self.layout
+        if layout.wants_decisions:
+            return decisions.decision(cells, layout)
         if layout.label_style == "flags":
             return self.flags(cells)
         if layout.label_style == "vector":
@@ -205,6 +213,9 @@ class Interpreter:
                 if isinstance(named, dict) and name in self.layout.choosing_sources:
                     named = Chosen(named)
                 found[name] = joined(found.get(name, ()), named, prefix) if prefix else named
+        if self.layout.wants_decisions:
+            about = {name: decisions.suggestion(said) for name, said in found.items()}
+            return {name: said for name, said in about.items() if said is not None}
         return found
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from corpus.formats import names, values
+from corpus.formats import decisions, names, values
 from corpus.formats.layout import Layout
 from corpus.formats.notation import SPACED_SLASH
 from corpus.formats.records import ASKED, UNCLEAR, BadRow
@@ -11,8 +11,12 @@ from corpus.formats.values import listed, quoted
 
 
 def notes(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
-    for doubts in (about_rows, about_labels, about_empty_cells, about_names):
-        yield from doubts(layout, sample, chosen)
+    yield from about_rows(layout, sample, chosen)
+    if layout.wants_decisions:
+        yield from decisions.notes(layout, sample)
+    else:
+        for doubts in (about_labels, about_empty_cells, about_names):
+            yield from doubts(layout, sample, chosen)
 
 
 def about_rows(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:

@@ -82,6 +82,7 @@ class Layout:
 
     # The labels of the project that takes the file. Where spellings are merged, these win.
     project_labels: tuple[str, ...] = ()
+    wants_decisions: bool = False  # That project screens, so labels are read as `decisions` says.
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

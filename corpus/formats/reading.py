@@ -142,7 +142,7 @@ def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record 
     return list(repeats.merged(lambda *_: iter(first.items), Interpreter(layout))), first
 
 
-def read_records(objects: Iterable[Any]) -> list[Record | BadRow]:
+def read_records(objects: Iterable[Any], *, wants_decisions: bool = False) -> list[Record | BadRow]:
     """Rows of the native format that come in no file. Each one's `line` is its position, from 1."""
 
     def checked(number: int, cells: Any) -> tuple[int, Cells] | BadRow:
@@ -153,7 +153,8 @@ def read_records(objects: Iterable[Any]) -> list[Record | BadRow]:
 
     found = [checked(*each) for each in enumerate(objects, 1)]
     sample = Sample(iter([(0, {"text": None}), *found]))
-    layout = roles.assign(Layout("json", is_one_line=True), sample, {"text_columns": ("text",)})
+    layout = Layout("json", is_one_line=True, wants_decisions=wants_decisions)
+    layout = roles.assign(layout, sample, {"text_columns": ("text",)})
     return list(within_limits(lambda *_: with_usual_keys(iter(found), layout), layout))
 
 

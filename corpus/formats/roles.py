@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from corpus.formats import label_roles, names, notation
+from corpus.formats import decisions, label_roles, names, notation
 from corpus.formats.layout import Layout
 from corpus.formats.programs import origin_of
 from corpus.formats.records import SOURCES, FormatError
@@ -37,7 +37,8 @@ def assign(layout: Layout, sample: Sample, chosen: dict[str, Any]) -> Layout:
     fixed = spelled(chosen, layout)
     layout = replace(layout, **fixed)
     steps = (own_columns,) if layout.origin == "gainsay" else GUESSES
-    for step in (*steps, native_keys, notation.spellings):
+    last = (decisions.columns, native_keys) if layout.wants_decisions else (native_keys, notation.spellings)
+    for step in (*steps, *last):
         layout = replace(layout, **(step(layout, sample) | fixed))
     if not layout.text_columns:
         raise FormatError(f"No column holds the text. Choose one of: {listed(layout.columns)}.")

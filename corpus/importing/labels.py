@@ -11,6 +11,7 @@ from corpus.formats import Record, limits
 from corpus.formats.records import Suggestions
 from corpus.models import Import, Label, LabelGroup
 from corpus.projects import log_change, outdate_model
+from corpus.screening import require_free_labels
 from corpus.sources import Said
 
 WORD_WITH_SLASH = re.compile(r"\b(?:n/a|dk/na|i/o|w/o|a/c|and/or|24/7)\b(?!/)", re.IGNORECASE)
@@ -59,6 +60,7 @@ class ImportedNames:
             if pk := exact.get(name) or any_case.get(name.casefold()):
                 self.labels[name] = pk
         if new := [name for name in names if name not in self.labels]:
+            require_free_labels(self.upload.project)
             in_use = sum(not (each.retired or each.merged_into_id) for each in stored)
             if in_use + len(self.new_labels) + len(new) > limits.LABELS:
                 raise Refusal(

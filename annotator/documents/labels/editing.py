@@ -19,6 +19,7 @@ from corpus.fields import holds_any
 from corpus.formats import limits
 from corpus.models import Import, Label, LabelGroup, Project
 from corpus.projects import documents_of, locked, log_change
+from corpus.screening import require_free_labels
 
 NAMES_LOGGED = 20
 
@@ -26,6 +27,7 @@ NAMES_LOGGED = 20
 @contextmanager
 def changing(project: Project) -> Iterator[Project]:
     with locked(project.pk) as project:
+        require_free_labels(project)
         before = Catalog(project)
         yield project
         after, known = Catalog(project), (*before.labels, *before.merged, *before.retired)

@@ -23,6 +23,8 @@ LARGEST_SIZE = 10_000
 
 def why_not_now(project: Project, upload: Import | None = None) -> str:
     """What stands in the way of a new audit, if anything does."""
+    if project.is_screening:
+        return "A screening project has no audits: its stop is the test of what was found."
     if under_way := project.audits.filter(state__in=OPEN).values_list("number", flat=True).first():
         return f"Audit {under_way} is under way. Finish it, or abandon it, before starting another."
     if not project.pool_count:

@@ -13,6 +13,7 @@ from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Pricing, Project
 from corpus.projects import locked, log_change
+from corpus.screening import refuse_in_screening
 from ranking.joint import costs_json
 from ranking.joint.costs import Combination, Costs, CostsError, GroupMatrices, LabelMatrices
 from ranking.joint.tariff import Tariff
@@ -29,6 +30,7 @@ Edit = Callable[[CostTerms], Edited]
 
 def change_costs(project: Project, actor: User, edit: Edit, seen: str | None = None) -> None:
     with locked(project.pk) as project:
+        refuse_in_screening(project, "costs")
         require_current(
             seen, state_of(project), "The costs or labels have changed since this page was opened."
         )

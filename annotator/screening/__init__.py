@@ -1,0 +1,1 @@
+"""Finding the relevant documents: setting a search up, its standing and stop, and its report."""
