@@ -1,6 +1,6 @@
 """Times every page, API call, job, command and library call at two sizes, and beside the peers.
 
-Prints the manual's page docs/every-feature.md, and with --corpus the table of docs/benchmarks.md.
+Prints tables in Markdown. docs/evidence/speed.md sums them up, and has that of the peers.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The timings as a page of the manual."""
+"""The timings as tables in Markdown."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,8 @@ from benchmarks.speed.timing import Timing
 INTRODUCTION = """\
 # Every feature, timed
 
-```sh
-python -m benchmarks.speed > docs/every-feature.md
-```
-
-That command wrote this page, on the machine of [the other timings](benchmarks.md), without embeddings.
 The two corpora are synthetic, with 100 labels, texts of about 1 kB, and a tenth of the documents labelled.
+Embeddings are off.
 A time under half a second is the median of three, except for jobs and commands. Memory and queries are given
 for the small corpus, then for the large one."""
 
@@ -23,8 +19,7 @@ NOTES = {
     "network, and without the wait for the disk. Memory is what the request allocates. A page with a form\n"
     "is timed as it is shown; saving it does the work of an API call. `~` stands for `/projects/ID`.",
     "API calls": "Under `/api/v1`, and timed like the pages.",
-    "Commands": "From start to exit, with the memory of the whole process. `serve` is [beside the peers]"
-    "(benchmarks.md#beside-the-peers).",
+    "Commands": "From start to exit, with the memory of the whole process. `serve` is timed with the peers.",
     "Library": "Memory is what the call allocates. After `record`, nothing worked out earlier can be reused.",
 }
 
