@@ -12,6 +12,7 @@ from annotator.review import cards, leasing, lifecycle, marks, rulings
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
+from corpus.errors import Refusal
 from corpus.formats import limits
 from corpus.models import Document, Project
 from corpus.projects import locked
@@ -26,7 +27,7 @@ Labels = Annotated[list[Text], Field(max_length=limits.LABELS, fail_fast=True)]
 class Served(Schema):
     id: str
     text: str
-    labels: list[str] = Field(description="The suggestion. Empty when the document is to be labelled blind.")
+    labels: list[str] = Field(description="The suggestion. Empty for a blind reading, and in screening.")
     probabilities: dict[str, float]
     blind: bool
     duplicates: int = Field(description="How many other documents take this one's review.")
@@ -39,6 +40,7 @@ class Named(Schema):
 class Answer(Named):
     labels: Labels
     note: Text = ""
+    reason: Text = Field("", description="In screening, why it is excluded: one of the project's reasons.")
     seconds: float | None = Field(None, ge=0, le=86_400)
     request_key: UUID | None = Field(
         None, description="A review sent again with the same key is stored once."
@@ -71,11 +73,12 @@ def next_document(request: Request, project_id: int) -> Any:
         leases = leasing.lease_documents(project, request.user, catalog)
     for lease in leases:
         document = cards.to_read(request.user.pk, lease.document_id)
+        seen = lifecycle.Seen.from_lease(lease).shown_in(project)
         return {
             "id": document.key,
             "text": document.text,
-            "labels": catalog.names(lease.suggestion),
-            "probabilities": {catalog.labels[pk].name: p for pk, p in lease.chances if pk in catalog.labels},
+            "labels": catalog.names(seen.suggestion or ()),
+            "probabilities": {catalog.labels[pk].name: p for pk, p in seen.chances if pk in catalog.labels},
             "blind": lease.is_blind,
             "duplicates": document.duplicates,
         }
@@ -93,6 +96,9 @@ def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
     """Answers once the review is durable. Refused if a lead has ruled on the document."""
     with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
         catalog = Catalog(project)
+        # A slip in a program's spelling would otherwise be a reason of its own in the report.
+        if body.reason and (known := project.exclusion_reasons) and body.reason not in known:
+            raise Refusal(f"The project has no reason “{body.reason[:200]}”. It has: {'; '.join(known)}.")
         saved = lifecycle.answer(
             project,
             request.user,
@@ -100,6 +106,7 @@ def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
             catalog.ids(body.labels),
             catalog,
             note=body.note,
+            reason=body.reason,
             seconds=body.seconds,
             request_key=body.request_key,
         )

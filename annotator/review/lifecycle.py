@@ -16,8 +16,8 @@ out of date, the change is refused, or kept as a dispute, and its author is told
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -25,7 +25,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.review import assignments
-from annotator.review.models import RECHOOSE, Assignment, Lease
+from annotator.review.models import LISTED, RECHOOSE, Assignment, Lease
 from annotator.training.models import QueueEntry
 from annotator.training.requests import request_refresh
 from annotator.training.suggestions import published_suggestions
@@ -47,7 +47,7 @@ from corpus.reviews import (
     tally,
 )
 
-LONGEST_NOTE = 10_000
+LONGEST_NOTE, LONGEST_REASON = 10_000, 500
 SETTLED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review", "original_id")
 FIND = f"""SELECT d.id, d.key, d.example_labels, d.set_apart, d.{", d.".join(SETTLED_FIELDS)}
     FROM corpus_document d JOIN corpus_import i ON i.id = d.upload_id
@@ -66,7 +66,7 @@ class Seen:
     suggestion: LabelIds | None
     newest_label: int
     run_id: int | None = None
-    chances: list[list[float]] = field(default_factory=list)
+    chances: list[list[Any]] = field(default_factory=list)
     batch: str = ""  # Of the assignment that it was served for.
     at: float | None = None  # When it was served. A program that holds no lease names no time.
     flag: str | None = None  # The note of the person's own flag, if they had raised one.
@@ -90,6 +90,10 @@ class Seen:
             return cls(entry.suggestion, catalog.newest_label, entry.run_id, entry.chances)
         published = published_suggestions(project).of(document.pk)
         return cls(published[0] if published else None, catalog.newest_label)
+
+    def shown_in(self, project: Project) -> "Seen":
+        """Screeners get no suggestion, so that two of them are independent."""
+        return replace(self, suggestion=None, chances=[]) if project.is_screening else self
 
 
 class Receipt(NamedTuple):
@@ -120,13 +124,15 @@ def answer(
     seen: Seen | None = None,
     kind: Review.Kind = Review.Kind.REVIEW,
     note: str = "",
+    reason: str = "",
+    listed: bool = False,
     seconds: float | None = None,
     request_key: UUID | None = None,
     replaces: UUID | None = None,
 ) -> Receipt:
     """If it refuses, it has changed nothing. It needs no lease, so no answer is lost to one that has run out.
 
-    `replaces` is the key of the answer that the same screen gave before.
+    `replaces` is the key of the answer that the same screen gave before. `listed` is for a row of a list.
     """
     check_note(note)
     reviews = reviews_of(document)
@@ -134,7 +140,7 @@ def answer(
         return Receipt(sent_before, False, notice_for(sent_before, document))
     if seen is None and (lease := Lease.objects.filter(document=document, holder=user).first()):
         seen = Seen.from_lease(lease)
-    seen = seen or Seen.unserved(project, document, catalog)
+    seen = (seen or Seen.unserved(project, document, catalog)).shown_in(project)
     standing = in_force(reviews, catalog)
     own = own_among(standing, user, ruling=kind == Review.Kind.RULING)
     asked = assignments.asked_of(document)
@@ -147,11 +153,12 @@ def answer(
         document=document,
         reviewer=user,
         kind=Review.Kind.AUDIT if blind and kind == Review.Kind.REVIEW else kind,
-        batch=served_for.batch if served_for else "",
+        batch=served_for.batch if served_for else LISTED if listed else "",
         labels=tuple(labels),
         newest_label=seen.newest_label,
         retired_labels=catalog.withheld,
         note=note,
+        reason=reason,
         suggestion=None if blind else seen.suggestion,
         run_id=seen.run_id,
         blind=blind,
@@ -169,11 +176,14 @@ def answer(
     ):
         raise Stale(ANSWERED_ELSEWHERE)
     check_labels(review, catalog)
+    check_reason(review, project)
     if own and not (request_key or assignment) and repeats(review, own, standing):
         return Receipt(own, False, notice_for(own, document))
     review.save()
     reviews.append(review)
     sql.execute("DELETE FROM review_lease WHERE document_id = %s AND holder_id = %s", document.pk, user.pk)
+    if project.is_screening:  # Their Maybe is decided, even while the answer awaits a second screener.
+        sql.execute("DELETE FROM review_skip WHERE document_id = %s AND user_id = %s", document.pk, user.pk)
     if assignment:
         asked.remove(assignment)
         assignment.delete()
@@ -304,13 +314,22 @@ def sent_with(request_key: UUID, user: User, document: Document, reviews: list[R
 
 def repeats(review: Review, own: Review, standing: list[Review]) -> bool:
     """A program that sends a review again, because the reply was lost, changes nothing."""
-    is_same = all(getattr(own, name) == getattr(review, name) for name in ("labels", "note", "newest_label"))
+    compared = "labels", "note", "reason", "newest_label"
+    is_same = all(getattr(own, name) == getattr(review, name) for name in compared)
     return is_same and not (review.is_ruling and len(standing) > 1)
 
 
 def check_note(note: str) -> None:
     if len(note) > LONGEST_NOTE:
         raise Refusal(f"A note can have {LONGEST_NOTE:,} characters, and this one has {len(note):,}.")
+
+
+def check_reason(review: Review, project: Project) -> None:
+    """It need not be among the project's reasons: a lead may have changed them while the person read."""
+    if review.reason and (review.labels or not project.is_screening):
+        raise Refusal("Only an exclusion in a screening project can have a reason.")
+    if len(review.reason) > LONGEST_REASON:
+        raise Refusal(f"A reason can have {LONGEST_REASON} characters, not {len(review.reason):,}.")
 
 
 def check_labels(review: Review, catalog: Catalog) -> None:

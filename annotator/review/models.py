@@ -7,6 +7,7 @@ from corpus.models import Document, Project
 
 DOUBTFUL = "doubtful"  # The batch of the examples that a lead has asked to have read again.
 RECHOOSE = "rechoose"  # That of the documents whose single choice was retired.
+LISTED = "list"  # That of the reviews that were given in a list. No assignment has it.
 
 
 class Assignment(Hint):
@@ -32,6 +33,7 @@ class Lease(Hint):
     holder = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     newest_label = models.BigIntegerField()
+    listed_with = models.BigIntegerField(null=True)  # The first document of the list that it is in.
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 

@@ -135,6 +135,8 @@ class QueueEntry(Hint):
         Document, models.CASCADE, primary_key=True, related_name="queue_entry", db_constraint=False
     )
     rank = models.PositiveIntegerField()
+    # Only of a spot check: how many documents are to be handed out before it. Lists count it down.
+    due_in = models.IntegerField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["project", "rank"], name="queue_in_order")]

@@ -43,6 +43,7 @@ HEAD = 1_000
 LABELS_OFFERED = 10
 NEAR_MISSES = 6  # Offered however many labels are suggested.
 LIKELY = 0.05
+QUEUED = "project", "document", "rank", "due_in", "suggestion", "chances", "run_id"
 MOST_TRUE_POINTS = 120
 
 
@@ -84,7 +85,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         if deliveries_of(project) != assessment.deliveries:
             return False  # Whoever changed them has asked for another refresh.
         project.queue.all().delete()
-        insert(QueueEntry, ("project", "document", "rank", "suggestion", "chances", "run_id"), entries)
+        insert(QueueEntry, QUEUED, entries)
         for result in results:
             result.save()
         Ranking.objects.filter(project=project).update(
@@ -127,10 +128,19 @@ def hints(assessment: Assessment, rows: np.ndarray) -> list[dict[str, Any]]:
 
 def queue_entries(assessment: Assessment, rows: np.ndarray) -> list[tuple[Any, ...]]:
     """In the database's terms already, as every save waits while they are stored."""
-    run = assessment.inputs.run
+    run, journal = assessment.inputs.run, assessment.overview.journal
+    due_in = dict(zip(journal.document_ids.tolist(), journal.places.tolist(), strict=True))
     documents = zip(assessment.inputs.document_ids[rows].tolist(), hints(assessment, rows), strict=True)
     return [
-        (run.project_id, pk, rank, encode_label_ids(hint["suggestion"]), json.dumps(hint["chances"]), run.pk)
+        (
+            run.project_id,
+            pk,
+            rank,
+            due_in.get(pk),
+            encode_label_ids(hint["suggestion"]),
+            json.dumps(hint["chances"]),
+            run.pk,
+        )
         for rank, (pk, hint) in enumerate(documents)
     ]
 
