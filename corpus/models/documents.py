@@ -22,6 +22,7 @@ class Document(models.Model):
 
         EXAMPLE = "example"
         REVIEW = "review"
+        BULK = "bulk"  # A lead gave them to many documents at once.
         SUGGESTION = "suggestion"
 
     # Null, as on its reviews, while it is withdrawn: it was reviewed, and no imported file holds it any more.

@@ -48,6 +48,7 @@ class Project(models.Model):
     reviewed_count = models.PositiveIntegerField(default=0)  # Read by a person; examples never count.
     copied_count = models.PositiveIntegerField(default=0)  # Duplicates that took their original's review.
     corrected_count = models.PositiveIntegerField(default=0)  # Reviewed, and not as suggested.
+    bulk_count = models.PositiveIntegerField(default=0)  # Labelled in bulk, with their duplicates.
 
     @property
     def is_screening(self) -> bool:
@@ -59,7 +60,7 @@ class Project(models.Model):
 
     @property
     def waiting_count(self) -> int:
-        return self.pool_count - self.reviewed_count - self.copied_count
+        return self.pool_count - self.reviewed_count - self.copied_count - self.bulk_count
 
 
 class LabelGroup(models.Model):
