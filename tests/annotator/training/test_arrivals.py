@@ -59,7 +59,8 @@ def test_a_stream_stops_neither_the_fit_nor_the_figures_and_leaves_few_files(tra
         assert row["id"] in queued(trained)
         assert Api(people.lead, trained).get("/curve").json()[-1]["reviewed"] == number
         counts.append(len(artefacts.stored_names(trained.pk)))
-    assert max(counts) <= 25
+    assert max(counts) <= min(counts) + 9  # Three more shards at most, of three files each.
+    assert min(counts) < 20
 
     execute(claim(fit.pk, "test"))
     run_only("refresh")
