@@ -65,7 +65,7 @@ class Overview:
     def screening(self) -> Progress | None:
         """What is found, what is probably left, and the stop. None unless the method has a recall."""
         recall = self.standing.method.recall
-        return Progress.of(self.standing, self.reading, recall) if self.reading and recall else None
+        return Progress.of(self.reading, recall) if self.reading and recall else None
 
 
 def refresh(

@@ -28,12 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     orders = [order for order in options.ORDERS if order != "oracle"]
     parser.add_argument("--order", choices=orders, default="auto", help="the order (default: auto)")
+    parser.add_argument("--find", metavar="LABEL", help="screen: put first the likeliest to have this label")
+    parser.add_argument("--criteria", metavar="TEXT", help="what --find looks for; needs no labelled row")
     options.add_method_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     reviewing.check_output(args.out, args.file)
     writer = _writer(args.out)
+    if args.find is None and args.criteria is not None:
+        raise Refusal("--criteria describes the label that --find names, so give both.")
+    if args.find is not None and (args.evidence or (args.learner, args.order) != ("auto", "auto")):
+        raise Refusal("--find has its own learner and order, and takes no --learner, --order or --evidence.")
     records = reviewing.read_records(args.file)
     examples = [record for record in records if record.labels is not None]
     pool = [record for record in records if record.labels is None]
@@ -43,7 +49,10 @@ def run(args: argparse.Namespace) -> None:
         if not pool:
             raise Refusal(f"{args.file} has no unlabelled row, so there is nothing to rank.")
         reviewing.note("Every row has labels, so the answer key’s rows are ranked, with their labels hidden.")
-    review = reviewing.start_review(examples, pool, args.order, args)
+    if args.find is None:
+        review = reviewing.start_review(examples, pool, args.order, args)
+    else:
+        review = reviewing.start_screening(examples, pool, args)
 
     rows = list(_ranked(review, pool, native=writer.suffix == ".jsonl"))
     # Made whole in memory first, so that a format's refusal leaves an earlier output as it was.

@@ -104,6 +104,35 @@ def start_review(
     return review
 
 
+def start_screening(
+    examples: Sequence["Record"], pool: Sequence["Record"], args: argparse.Namespace
+) -> "Review":
+    """A Review that looks in `pool` for the label `args.find`."""
+    from ranking import Review
+
+    if not args.find.strip():
+        raise Refusal("--find needs a label’s name.")
+    names = sorted({name for record in examples for name in record.labels or ()})
+    if args.find not in names:
+        lack = f"No labelled row of {args.file} has the label {args.find}."
+        lack += f" Its labels are {', '.join(names)}." if names else ""
+        if not (args.criteria or "").strip():
+            raise Refusal(f"{lack} Label a relevant row, or describe one with --criteria.")
+        if names:
+            note(f"{lack} Those rows count as excluded.")
+    return Review(
+        [record.text for record in examples],
+        [record.labels or () for record in examples],
+        [record.text for record in pool],
+        args.average,
+        beta=args.beta,
+        seed=args.seed,
+        labels={args.find: args.criteria or ""},
+        embeddings=not args.no_embeddings and prepare_embeddings([*examples, *pool], args),
+        find=args.find,
+    )
+
+
 def prepare_embeddings(records: Sequence["Record"], args: argparse.Namespace) -> "Embedder | bool":
     """Chooses as Review would, and fills the cache that it reads, with a bar. False without an encoder."""
     from ranking.embeddings import choose

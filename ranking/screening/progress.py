@@ -7,10 +7,11 @@ import numpy as np
 
 from ranking.ranges import Estimate
 from ranking.screening.reading import Reading
-from ranking.screening.stopping import reviews_to_stop
-from ranking.standing import Standing
+from ranking.screening.remainder import Remainder
+from ranking.screening.stopping import reviews_to_stop, too_many
 
 RECALLS = (0.8, 0.9, 0.95)
+PROBABLY = 0.8  # The chance of having the recall, by the estimate.
 MOST_POINTS = 200
 
 
@@ -51,18 +52,18 @@ class Progress:
     curve: list[Point]
 
     @classmethod
-    def of(cls, standing: Standing, reading: Reading, recall: float) -> Self:
+    def of(cls, reading: Reading, recall: float) -> Self:
         needed = {each: reviews_to_stop(reading, each) for each in sorted({*RECALLS, recall})}
-        expected = float(standing.scores.dense(reading.unread)[:, 0].sum())
-        left = Estimate.around(0, expected, min(2 * expected + 3, len(reading.unread)))
+        remainder = Remainder.of(reading)
+        chance = remainder.chance_of_at_most(too_many(reading.found, recall) - 1) if remainder else 0
         return cls(
             recall,
             reading.found,
             len(reading.rows),
             len(reading.unread),
             reading.undecided,
-            left if reading.found else None,
-            not needed[recall] or reading.found > recall * (reading.found + expected),
+            remainder.estimate() if remainder else None,
+            not needed[recall] or chance >= PROBABLY,
             not needed[recall],
             needed[recall],
             [Stop(*each) for each in needed.items()],
