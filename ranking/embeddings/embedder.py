@@ -10,7 +10,15 @@ from contextlib import closing
 import numpy as np
 
 from ranking.embeddings.files import SAFETENSORS, EncoderFiles
-from ranking.embeddings.runtimes import OnnxRuntime, TorchRuntime, cache_folder, has_gpu
+from ranking.embeddings.runtimes import (
+    NO_ONNX,
+    OnnxRuntime,
+    TorchRuntime,
+    cache_folder,
+    has_extra,
+    has_gpu,
+    has_onnx,
+)
 from ranking.problem import Scheme
 
 CHARACTERS_A_TOKEN = 16  # At most. It spares tokenising the rest of a book.
@@ -30,12 +38,16 @@ class Embedder:
     """
 
     def __init__(self, source: str | os.PathLike[str], fingerprint: str | None = None) -> None:
+        if not has_onnx() and not has_extra():
+            raise EmbeddingsUnavailable(NO_ONNX)  # Before any download.
         try:
             files = EncoderFiles.of(os.fspath(source))
             self.source, self.fingerprint = files.source, files.fingerprint(LONG, PASSAGES)
             if fingerprint not in (None, self.fingerprint):
                 raise ValueError("its files have changed")
-            on_torch = files.needs_extra or (files.weights.name == SAFETENSORS and has_gpu())
+            on_torch = files.needs_extra or (
+                files.weights.name == SAFETENSORS and (has_gpu() or not has_onnx())
+            )
             self._run = TorchRuntime(files) if on_torch else OnnxRuntime(files, self.fingerprint)
             self.dimensions = self._run([""]).shape[1]
         except Exception as error:  # The libraries' errors share no narrower base.

@@ -15,6 +15,10 @@ import platformdirs
 from ranking.embeddings import graph
 from ranking.embeddings.files import SAFETENSORS, EncoderFiles, settings
 
+NO_ONNX = (
+    "ONNX Runtime is not installed. If pip finds no onnxruntime for this Python, "
+    "install Gainsay with Python 3.13, which has one on Windows, Linux and macOS 13 or later."
+)
 POOL = {
     "mean": lambda tokens: tokens.mean(0),
     "max": lambda tokens: tokens.max(0),
@@ -25,6 +29,11 @@ POOL = {
 
 def cache_folder() -> Path:
     return Path(os.environ.get("GAINSAY_CACHE") or platformdirs.user_cache_dir("gainsay"))
+
+
+def has_onnx() -> bool:
+    """It has no build for some platforms, and is then left out of the install."""
+    return importlib.util.find_spec("onnxruntime") is not None
 
 
 def has_extra() -> bool:
@@ -40,6 +49,8 @@ class OnnxRuntime:
     """A thread for each core, and one text a call: a quantised model's output varies with its batch."""
 
     def __init__(self, files: EncoderFiles, fingerprint: str) -> None:
+        if not has_onnx():
+            raise ImportError(NO_ONNX)
         import onnxruntime
         from tokenizers import Tokenizer
 
