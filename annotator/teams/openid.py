@@ -13,6 +13,12 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
+NOT_VERIFIED = (
+    "The provider did not confirm your e-mail address, so no account here could be matched to it. "
+    "Sign in with a password and link the provider under Your account, or tell an admin. "
+    "Microsoft Entra confirms it once the app has the optional claims email and xms_edov."
+)
+
 urlpatterns = [
     path("openid/<slug:provider_id>/start", views.login, name="openid_connect_login"),
     path("openid/<slug:provider_id>/callback", views.callback, name="openid_connect_callback"),
@@ -25,7 +31,10 @@ class ExistingAccountsOnly(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         if sociallogin.state.get("process") == "connect":
             return
-        if not sociallogin.is_existing and (user := awaiting_account(sociallogin)):
+        address = verified_address(sociallogin.account.extra_data)
+        if not sociallogin.is_existing and not address:
+            turn_back(request, NOT_VERIFIED)
+        if not sociallogin.is_existing and (user := awaiting_account(address)):
             sociallogin.connect(request, user)
         if not sociallogin.is_existing or not sociallogin.user.is_active:
             turn_back(request, "There is no account here for you. Ask an admin for one.")
@@ -40,16 +49,29 @@ class ExistingAccountsOnly(DefaultSocialAccountAdapter):
         turn_back(request, "The provider did not sign you in. If this goes on, tell an admin.")
 
 
-def awaiting_account(sociallogin: SocialLogin) -> User | None:
-    """One that an admin has named after the person's verified address, and that nobody has used.
+def verified_address(answers: dict[str, Any]) -> str:
+    """The address that the provider vouches for, or "". A mark counts only for the address beside it.
+
+    Microsoft Entra sends no `email_verified`, and its `email` may be anything that was typed. Its optional
+    claim `xms_edov`, in the ID token alone, says that the owner of the address's domain has been verified.
+    """
+    both = [answers.get(source) or {} for source in ("userinfo", "id_token")]
+    for mark in ("email_verified", "xms_edov"):
+        for claims in both:
+            if mark in claims:
+                return str(claims.get("email") or "") if str(claims[mark]).lower() in ("true", "1") else ""
+    return ""
+
+
+def awaiting_account(address: str) -> User | None:
+    """One that an admin has named after this verified address, and that nobody has used.
 
     An account with a password is never matched, as whoever chose its name would share it.
     """
     unused = User.objects.filter(
         password__startswith=UNUSABLE_PASSWORD_PREFIX, last_login=None, is_active=True
     )
-    verified = [address.email for address in sociallogin.email_addresses if address.verified]
-    return unused.filter(username__iexact=verified[0]).first() if verified else None
+    return unused.filter(username__iexact=address).first()
 
 
 def turn_back(request: HttpRequest, cause: str) -> NoReturn:

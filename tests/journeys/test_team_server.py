@@ -17,6 +17,9 @@ IDENTITIES = [
     User(sub="expected", claims={"email": "Expected@example.org", "email_verified": True}),
     User(sub="unverified", claims={"email": "expected@example.org", "email_verified": False}),
     User(sub="namesake", claims={"email": "taken@example.org", "email_verified": True}),
+    # As Microsoft Entra documents its claims: no `email_verified`, and `xms_edov` if the app asks for it.
+    User(sub="entra", claims={"email": "entra@example.org", "xms_edov": True}),
+    User(sub="entra-guest", claims={"email": "entra@example.org", "xms_edov": False}),
     User(sub="stranger", claims={"email": "stranger@example.org", "email_verified": True}),
 ]
 
@@ -84,7 +87,7 @@ def test_the_main_job_works_on_a_sub_path(server, visit):
 
 
 def test_openid_signs_in_only_those_who_have_an_account(server, visit):
-    server.run("user", "add", "expected@example.org")
+    server.add_programs(["expected@example.org", "entra@example.org"])
     server.run("user", "add", "taken@example.org", "--password-stdin", input=PASSWORD)
 
     def through_provider(page, button, identity):
@@ -96,8 +99,11 @@ def test_openid_signs_in_only_those_who_have_an_account(server, visit):
     def sign_in(identity):
         return through_provider(visit(None, f"{server.public}/account"), "Sign in with", identity)
 
-    for identity in ("stranger", "unverified", "namesake"):
+    for identity in ("stranger", "namesake"):
         expect(sign_in(identity).get_by_text("There is no account here for you")).to_be_visible()
+    for identity in ("unverified", "entra-guest"):
+        expect(sign_in(identity).get_by_text("did not confirm your e-mail address")).to_be_visible()
+    expect(sign_in("entra").locator(".menu summary")).to_have_text("entra@example.org")
     page = sign_in("expected")
     expect(page.locator(".menu summary")).to_have_text("expected@example.org")
     assert page.url == f"{server.public}/account"
