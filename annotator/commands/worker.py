@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 import threading
+from pathlib import Path
 
+from annotator.server.machine import usable_cores
 from corpus.errors import Refusal
 
 
@@ -26,7 +28,18 @@ def add_jobs_argument(parser: argparse.ArgumentParser) -> None:
 
 def share_processors(jobs: int) -> None:
     """Unless told, NumPy gives every process a thread for each core, and they spin while they wait for it."""
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable_cores() // jobs)))
+
+
+def take_standard_input() -> int:
+    """Returns its descriptor, and leaves an empty one in its place.
+
+    On Windows, loading NumPy or starting Python looks at the standard input, and waits for any read on it.
+    """
+    taken = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as empty:
+        os.dup2(empty.fileno(), sys.stdin.fileno())
+    return taken
 
 
 def run(args: argparse.Namespace) -> None:
@@ -40,14 +53,14 @@ def run(args: argparse.Namespace) -> None:
 
         worker = JobWorker(args.jobs)
 
-    def stop_when_input_ends() -> None:
-        os.read(sys.stdin.fileno(), 1)
+    def stop_when_closed(pipe: int) -> None:
+        os.read(pipe, 1)
         worker.stop()
 
     if args.supervised:
-        if not os.read(sys.stdin.fileno(), 1):
+        if not os.read(pipe := take_standard_input(), 1):
             return
-        threading.Thread(target=stop_when_input_ends, daemon=True).start()
+        threading.Thread(target=stop_when_closed, args=[pipe], daemon=True).start()
     elif is_marked():
         print(f"Worker {worker.name} is running.", flush=True)
     else:

@@ -23,8 +23,9 @@ from annotator.server.startup import start_django
 if TYPE_CHECKING:
     from annotator.jobs.attempts import Attempt
 
-# A fork server starts a child in milliseconds, with the engine already imported.
-CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
+# A fork server starts a child in milliseconds, with the engine already imported. Python spawns by default
+# on Windows, which cannot fork, and on macOS, whose libraries may crash in a forked child.
+CAN_FORK = multiprocessing.get_start_method() != "spawn"
 context: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
 DATABASE_AWAY_STATUS = 75
 CAUSES = {DATABASE_AWAY_STATUS: DATABASE_AWAY, -9: "Its process was killed, perhaps for lack of memory."}

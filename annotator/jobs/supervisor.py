@@ -14,6 +14,14 @@ from annotator.jobs.watchdog import LOOK_SECONDS, Watchdog
 
 logger = logging.getLogger(__name__)
 
+WINDOWS_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
+
+def behind_launcher(process: psutil.Process) -> psutil.Process:
+    """On Windows a virtual environment's Python only starts the real one and idles, as if it hung."""
+    children = process.children() if psutil.WINDOWS else []
+    return next((child for child in children if child.cmdline()[1:] == process.cmdline()[1:]), process)
+
 
 class Supervisor(threading.Thread):
     """The worker loads while the server does, and begins when `start` sends it a byte.
@@ -31,7 +39,9 @@ class Supervisor(threading.Thread):
 
     def launch(self) -> subprocess.Popen[bytes]:
         # A group, not a session: Linux gives each session an equal share, whatever its niceness.
-        return subprocess.Popen(self.command, stdin=subprocess.PIPE, bufsize=0, process_group=0)
+        return subprocess.Popen(
+            self.command, stdin=subprocess.PIPE, bufsize=0, process_group=0, creationflags=WINDOWS_GROUP
+        )
 
     def run(self) -> None:
         from django.db import Error, connection
@@ -57,9 +67,9 @@ class Supervisor(threading.Thread):
     def watch(self) -> int:
         """Until the worker ends, or hangs and is killed. Even an idle one uses some processor time."""
         watchdog = Watchdog()
-        with suppress(psutil.Error):
-            worker = psutil.Process(self.worker.pid)
-            while self.worker.poll() is None and not self.stopping.wait(LOOK_SECONDS):
+        while self.worker.poll() is None and not self.stopping.wait(LOOK_SECONDS):
+            with suppress(psutil.Error):
+                worker = behind_launcher(psutil.Process(self.worker.pid))
                 if watchdog.hung([worker], should_work={worker.pid}):
                     logger.warning("The worker hangs.")
                     worker.kill()

@@ -4,13 +4,13 @@ import gc
 import os
 import secrets
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from annotator.server.machine import flush_to_disk
 from corpus.errors import Refusal
 
 
@@ -33,12 +33,21 @@ def prepare() -> None:
     os.umask(os.umask(0) | 0o007)
     data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     if not secret_key_file().exists():
-        with tempfile.NamedTemporaryFile("w", dir=data_folder()) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            # Of two first starts, one link wins, and neither can read half a key.
-            os.link(draft.name, secret_key_file())
+        make_secret_key()
+
+
+def make_secret_key() -> None:
+    """Of two first starts, one makes it, and neither can read half of it."""
+    from filelock import FileLock
+
+    with FileLock(data_folder() / "schema.lock"):
+        if not secret_key_file().exists():
+            draft = secret_key_file().with_suffix(".draft")
+            draft.touch(mode=0o600)
+            with draft.open("w", encoding="ascii") as file:
+                file.write(secrets.token_urlsafe(50))
+                flush_to_disk(file)
+            draft.replace(secret_key_file())
 
 
 def load_settings() -> None:

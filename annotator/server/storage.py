@@ -1,6 +1,5 @@
 """Where uploads and derived arrays are kept."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +9,8 @@ from typing import Any
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+
+from annotator.server.machine import flush_to_disk
 
 MARK = "README.txt"
 
@@ -28,8 +29,7 @@ class WholeFileStorage(FileSystemStorage):
         try:
             with draft.open("wb") as file:
                 file.writelines(content.chunks(2**20))
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -20,6 +20,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from annotator.server.backups import archive
+from annotator.server.machine import flush_to_disk
 from annotator.server.schema import applied_steps
 from annotator.server.storage import stored_files
 from corpus.errors import Refusal
@@ -37,8 +38,7 @@ def back_up(path: Path) -> dict[str, int]:
     try:
         with os.fdopen(handle, "wb") as file:
             counts = write_archive(file)
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
