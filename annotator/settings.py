@@ -151,7 +151,7 @@ if OPENID:
     SOCIALACCOUNT_ONLY = True
     ACCOUNT_EMAIL_VERIFICATION = "none"
 
-REDIS_URL = environment.address("REDIS_URL", "redis", "rediss").geturl()
+REDIS_URL = environment.address("REDIS_URL", "redis", "rediss", has_password=True).geturl()
 # A model's name, a folder that holds it, or "off". Empty means the one that suits each project.
 EMBEDDINGS = environment.text("GAINSAY_EMBEDDINGS")
 ENCODERS = [name.strip() for name in environment.text("GAINSAY_ENCODERS").split(",") if name.strip()]

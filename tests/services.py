@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL, Redis and nginx servers on loopback.
+"""Throwaway PostgreSQL, PgBouncer, Redis and nginx servers on loopback.
 
 `python -m tests.services COMMAND...` runs a command with DATABASE_URL and REDIS_URL set to new ones.
 """
@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -143,6 +143,32 @@ class Postgres(Service):
         with psycopg.connect(self.address("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE gainsay{self.databases}")
         return self.address(f"gainsay{self.databases}")
+
+
+class PgBouncer(Service):
+    """In transaction mode. It takes its connections in turn, so that state left in one soon shows."""
+
+    user = Postgres.user
+
+    def __init__(self, postgres):
+        self.postgres = postgres
+
+    def command(self):
+        self.folder.chmod(0o755)
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port} user=gainsay\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        return [require_program("pgbouncer", ["/usr/sbin"]), "pgbouncer.ini"]
+
+    def new_database(self):
+        """Its address through the pool, which already holds three connections to it."""
+        address = self.postgres.new_database().replace(f":{self.postgres.port}/", f":{self.port}/")
+        with ExitStack() as stack:
+            for _ in range(3):
+                stack.enter_context(psycopg.connect(address)).execute("SELECT 1")
+        return address
 
 
 class Nginx(Service):

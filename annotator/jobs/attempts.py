@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
@@ -12,7 +13,7 @@ from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job
-from annotator.server.outages import DATABASE_AWAY, describe_outage
+from annotator.server.outages import DATABASE_AWAY, FILES_AWAY, FilesAway, describe_outage
 from corpus.errors import Refusal
 from corpus.models import Project
 from corpus.projects import locked
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 PROGRESS_SECONDS = 0.5
+WAIT_FOR_FILES = timedelta(seconds=10)
 # A worker whose whole machine is paused must not keep the project's lock for good.
 LET_GO = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 
@@ -97,6 +99,12 @@ def execute(attempt: Attempt) -> None:
         attempt.end(Job.State.CANCELLED)
     except Refusal as refusal:
         attempt.end(Job.State.FAILED, str(refusal))
+    except FilesAway as error:
+        # However long the outage lasts, it is not the job's fault, and uses up none of its attempts.
+        if job.error != FILES_AWAY:
+            logger.warning("Job %s (%s) waits: %s", job.pk, job.kind, error)
+        due_at = timezone.now() + WAIT_FOR_FILES
+        attempt.row.update(state=Job.State.QUEUED, attempt=F("attempt") - 1, error=FILES_AWAY, due_at=due_at)
     except Exception as error:
         if describe_outage(error) == DATABASE_AWAY:
             logger.warning("Job %s (%s) was cut off: %s", job.pk, job.kind, error)

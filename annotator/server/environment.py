@@ -1,10 +1,12 @@
 """Reading the environment for the settings. A value that cannot work is refused by name."""
 
 import os
+import re
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, quote, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
@@ -13,27 +15,34 @@ SQLITE_OPTIONS = {
     # With SQLite's deferred default, a transaction that reads and then writes fails instead of waiting.
     "transaction_mode": "IMMEDIATE",
     "timeout": 60,
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864",
+    # Without fullfsync, which only macOS heeds, a Mac's drive may lose a commit in a power cut.
+    "init_command": "PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+    "PRAGMA journal_size_limit=67108864",
 }
-POSTGRESQL_OPTIONS = {
-    "connect_timeout": 5,
-    # A machine that loses power with a project's lock in hand would otherwise keep it for two hours.
-    "options": "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
-}
+POSTGRESQL_OPTIONS = {"connect_timeout": 5}
+# It ends at the first @ after which the rest is a host, a path and options.
+PASSWORD_IN_ADDRESS = re.compile(r"(\w+://[^:/?#]*:)(.*?)(@[^@/?#]*(?:/[^@?#]*)?(?:\?\w+=.*)?)")
 
 
 def text(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def address(name: str, *schemes: str) -> SplitResult:
+def with_password_escaped(url: str) -> str:
+    """Generated passwords hold /, # and ?, and are pasted as they are. What is escaped already stays so."""
+    found = PASSWORD_IN_ADDRESS.fullmatch(url)
+    return f"{found[1]}{quote(found[2], safe='%')}{found[3]}" if found else url
+
+
+def address(name: str, *schemes: str, has_password: bool = False) -> SplitResult:
     """All its parts are empty if it is not set."""
+    url = with_password_escaped(text(name)) if has_password else text(name)
     try:
-        parts = urlsplit(text(name).rstrip("/"))
+        parts = urlsplit(url.rstrip("/"))
         is_valid = parts.scheme in schemes and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
-    if text(name) and not is_valid:
+    if url and not is_valid:
         starts = " or ".join(f"{scheme}://" for scheme in schemes)
         raise ImproperlyConfigured(f"{name} must be an address that starts with {starts} and names a host.")
     return parts
@@ -49,8 +58,12 @@ def public_address() -> SplitResult:
 def database(data_folder: Path) -> dict[str, Any]:
     url = text("DATABASE_URL")
     if url.startswith(("postgres://", "postgresql://")):
-        config = Env.db_url_config(url)
-        return {**config, "OPTIONS": POSTGRESQL_OPTIONS | config.get("OPTIONS", {})}
+        with suppress(ValueError):  # Its message would quote the address.
+            urlsplit(escaped := with_password_escaped(url))  # What it refuses, django-environ would guess at.
+            config = Env.db_url_config(escaped)
+            options = POSTGRESQL_OPTIONS | config.get("OPTIONS", {})
+            if config["NAME"] or "service" in options:
+                return {**config, "OPTIONS": options}
     if url and not url.startswith("sqlite:///"):
         raise ImproperlyConfigured("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
     name = Env.db_url_config(url)["NAME"] if url else data_folder / "gainsay.sqlite3"
@@ -64,8 +77,8 @@ def file_storage(data_folder: Path) -> dict[str, Any]:
         return {"BACKEND": "annotator.server.storage.WholeFileStorage", "OPTIONS": {"location": folder}}
     require_extra("s3", "storages", "GAINSAY_FILES")
     bucket, _, prefix = place.removeprefix("s3://").partition("/")
-    options = {"bucket_name": bucket, "location": prefix.strip("/"), "max_memory_size": 2**26}
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    options = {"bucket_name": bucket, "location": prefix.strip("/")}
+    return {"BACKEND": "annotator.server.s3.BucketStorage", "OPTIONS": options}
 
 
 def openid_provider() -> dict[str, Any] | None:

@@ -6,14 +6,19 @@ from django.views.decorators.cache import never_cache
 
 from annotator.jobs.presence import missing_service
 from annotator.server.outages import is_disk_full
+from annotator.server.storage import is_marked
 
 
 def what_is_down() -> list[str]:
-    """Any of "database", "worker", "redis" and "disk"."""
+    """Any of "database", "worker", "redis", "files" and "disk"."""
     try:
         down = [service] if (service := missing_service()) else []
     except Error:
         down = ["database"]
+    try:
+        is_marked()
+    except OSError:
+        down.append("files")
     return [*down, "disk"] if is_disk_full() else down
 
 

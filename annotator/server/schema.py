@@ -1,16 +1,17 @@
 """Making the database, and bringing it up to date."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
+from annotator.server.postgresql import advisory_lock
 from corpus.errors import Refusal
 
 Step = tuple[str, str]
@@ -27,18 +28,12 @@ def sole_access() -> Iterator[None]:
     with FileLock(settings.DATA_FOLDER / "schema.lock"):
         try:
             connection.ensure_connection()
-        except OperationalError as error:
+        except Error as error:
             cause = str(error).strip().splitlines()[0]
             where = settings.DATA_FOLDER if connection.vendor == "sqlite" else "DATABASE_URL"
             raise Refusal(f"Cannot open the database at {where}: {cause}") from error
-        if connection.vendor != "postgresql":
+        with advisory_lock(ADVISORY_LOCK) if connection.vendor == "postgresql" else nullcontext():
             yield
-            return
-        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
-        try:
-            yield
-        finally:
-            connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
 
 
 @contextmanager
