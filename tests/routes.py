@@ -169,6 +169,8 @@ CALLS = {
     "PUT ~/goal": route(LEAD, kind="f", amount=0.9),
     "DELETE ~/goal": route(LEAD),
     "GET ~/report": route(LEAD),
+    "GET ~/screening": route(LEAD),
+    "GET ~/prisma": route(LEAD),
     "GET ~/results": route(LEAD),
     "GET ~/sources": route(LEAD),
     "GET ~/sources/difference": route(LEAD, "first=Gainsay&second=Gainsay"),

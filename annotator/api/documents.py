@@ -64,6 +64,7 @@ class DocumentStory(DocumentEntry):
 class Ruling(Named):
     labels: Labels
     note: Text = ""
+    reason: Text = Field("", description="In screening, why it is excluded. Empty: the screener’s stands.")
     version: Text | None = Field(
         None, description="As read with the document. If it has changed, the ruling is refused."
     )
@@ -98,7 +99,9 @@ def rule(request: Request, project_id: int, body: Ruling) -> Saved:
     project = open_project(request, project_id, Role.LEAD)
     labels = Catalog(project).ids(body.labels)
     document = named_document(project, body.id)
-    ruling = rulings.rule(project, request.user, document.pk, labels, note=body.note, seen=body.version)
+    ruling = rulings.rule(
+        project, request.user, document.pk, labels, note=body.note, reason=body.reason, seen=body.version
+    )
     return Saved(review=ruling.pk, notice="")
 
 

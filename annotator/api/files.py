@@ -113,6 +113,7 @@ class RowCounts(Schema):
     all: int
     trusted: int
     waiting: int
+    included: int | None = Field(None, description="In a screening project.")
     history: int
     withheld: int = Field(description="Documents whose labels are left out until an audit has read them.")
 
@@ -199,6 +200,7 @@ def export(
 ) -> FileResponse:
     """`format` is jsonl, csv, xlsx, parquet, ris or label-studio. `scope` is all, trusted or waiting.
 
+    A screening project also has the scope included.
     `since` keeps the rows that have changed from then on. The header Gainsay-As-Of has the next one to send.
     """
     project = open_project(request, project_id, Role.LEAD)
@@ -234,7 +236,7 @@ def export_history(request: Request, project_id: int, format: str = "jsonl") -> 
     return history_response(open_project(request, project_id, Role.LEAD), format)
 
 
-@router.get("/projects/{int:project_id}/export/counts", response=RowCounts)
+@router.get("/projects/{int:project_id}/export/counts", response=RowCounts, exclude_none=True)
 def export_counts(request: Request, project_id: int) -> dict[str, int]:
     """How many rows each export would have."""
     return row_counts(open_project(request, project_id, Role.LEAD))

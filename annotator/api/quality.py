@@ -13,6 +13,8 @@ from annotator.quality.planner.advice import Step, advise
 from annotator.quality.planner.models import Goal
 from annotator.results.segments import Scope
 from annotator.results.shares import quality_of
+from annotator.screening.report import Report
+from annotator.screening.standing import progress_of, recall_now, verdict
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
@@ -88,6 +90,12 @@ def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[st
     project = open_project(request, project_id, Role.LEAD)
     figures, goal = read_figures(project), goals.goal_of(project)
     found = {**vars(figures), "goal": goal, **asdict(advise(project, figures, goal))}
+    if project.is_screening:
+        # The usual recall would count what the machine takes for relevant and nobody has read.
+        progress = progress_of(project, figures)
+        step = "report" if progress and progress.may_stop else "review"
+        recall = progress and recall_now(progress)
+        return found | {"recall": recall, "labels": [], "step": step, "sentence": verdict(project, progress)}
     if query.import_id is None:
         return found
     score = quality_of(Scope.of(project, query.import_id))
@@ -119,4 +127,7 @@ def clear_goal(request: Request, project_id: int) -> Any:
 @router.get("/projects/{int:project_id}/report")
 def download_report(request: Request, project_id: int) -> HttpResponse:
     """One self-contained HTML page."""
-    return report(request, open_project(request, project_id, Role.LEAD), download=True)
+    project = open_project(request, project_id, Role.LEAD)
+    return (
+        Report(project).response("html") if project.is_screening else report(request, project, download=True)
+    )

@@ -20,6 +20,7 @@ from annotator.api import (
     quality,
     results,
     reviews,
+    screening,
     team,
 )
 from annotator.teams.accounts import token_owner
@@ -56,7 +57,7 @@ api = NinjaAPI(
     docs=LocalSwagger(),
 )
 SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
-for module in (*SUBJECTS, team):
+for module in (*SUBJECTS, screening, team):
     api.add_router("", module.router)
 
 

@@ -62,6 +62,7 @@ class PlaceForm(forms.Form):
 
 
 class RulingForm(forms.Form):
+    reason = forms.CharField(required=False)
     note = forms.CharField(required=False)
     newest_label = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
     seen = forms.CharField(required=False, empty_value=None)

@@ -71,6 +71,8 @@ def list_documents(project: Project, ids: list[int]) -> list[Listed]:
         elif labels is None:
             suggestion = suggested.of(document.pk) or imported.get(document.pk)
             labels, chances = suggestion or (None, {})
+        if project.is_screening and (document.labels is None or document.disputed):
+            labels = None  # Only people decide, and only by agreeing.
         return Listed(
             pk=document.pk,
             id=document.key,

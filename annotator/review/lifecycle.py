@@ -46,6 +46,7 @@ from corpus.reviews import (
     reviews_of,
     tally,
 )
+from corpus.screening import LOOKED_UP
 
 LONGEST_NOTE, LONGEST_REASON = 10_000, 500
 SETTLED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review", "original_id")
@@ -148,12 +149,13 @@ def answer(
     # A reader who corrects their blind answer is still answering the audit.
     served_for = assignment or (own if own and own.blind else None)
     blind = bool(served_for and served_for.blind)
+    unassigned = LISTED if listed else LOOKED_UP if project.is_screening and seen.at is None else ""
     review = Review(
         project=project,
         document=document,
         reviewer=user,
         kind=Review.Kind.AUDIT if blind and kind == Review.Kind.REVIEW else kind,
-        batch=served_for.batch if served_for else LISTED if listed else "",
+        batch=served_for.batch if served_for else unassigned,
         labels=tuple(labels),
         newest_label=seen.newest_label,
         retired_labels=catalog.withheld,

@@ -28,6 +28,7 @@ class ReviewRecord:
     labels: list[str]
     suggestion: list[str] | None
     note: str
+    reason: str
     seconds: float | None
     at: datetime
     withdrawn_at: datetime | None
@@ -62,6 +63,7 @@ def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRe
             labels=names(review.labels),
             suggestion=None if review.suggestion is None else names(review.suggestion),
             note=review.note,
+            reason=review.reason,
             seconds=review.seconds,
             at=review.created_at,
             withdrawn_at=review.withdrawn_at,

@@ -25,6 +25,7 @@ class Side:
     contested: list[str]  # The names of the labels in dispute that this side gives.
     note: str
     is_ruling: bool
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def dispute_over(document: Document, catalog: Catalog) -> Dispute:
     for review in reviews:
         ids = catalog.current([*review.labels, *agreed])
         names = catalog.names(contested & set(ids))
-        sides.append(Side(review.reviewer.username, ids, names, review.note, review.is_ruling))
+        sides.append(Side(review.reviewer.username, ids, names, review.note, review.is_ruling, review.reason))
     return Dispute(document, sides, contested, agreed)
 
 
@@ -66,6 +67,7 @@ def rule(
     labels: Iterable[int],
     *,
     note: str = "",
+    reason: str = "",
     newest_label: int | None = None,
     seen: str | None = None,
 ) -> Review:
@@ -74,10 +76,21 @@ def rule(
         document, catalog = unsealed_document(project, document_id), Catalog(project)
         changed = f"The document {document.key} was answered or ruled on after you opened it."
         require_current(seen, version(document), changed)
+        # The page's choice of reason is sent whichever button was pressed.
+        labels = tuple(labels)
+        reason = "" if labels else reason
         shown = Seen.unserved(project, document, catalog)
         shown = replace(shown, newest_label=min(newest_label or catalog.newest_label, catalog.newest_label))
         return answer(
-            project, lead, document, labels, catalog, seen=shown, kind=Review.Kind.RULING, note=note
+            project,
+            lead,
+            document,
+            labels,
+            catalog,
+            seen=shown,
+            kind=Review.Kind.RULING,
+            note=note,
+            reason=reason,
         ).review
 
 

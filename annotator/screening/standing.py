@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from annotator.training.figures import Figures, read_figures
+from annotator.wording import counted
 from corpus.models import Project
 from ranking.ranges import Estimate
 from ranking.screening.progress import Progress
@@ -38,3 +39,26 @@ def recall_now(progress: Progress) -> Estimate | None:
     if not (progress.found and (left := progress.left)):
         return None
     return Estimate(*(progress.found / (progress.found + n) for n in (left.high, left.value, left.low)))
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.4g}%"
+
+
+def verdict(project: Project, progress: Progress | None) -> str:
+    """Whether to go on, in a sentence or two."""
+    if not project.document_count:
+        return "There is nothing to screen yet. Import the results of your searches."
+    if not progress:
+        return "The records are being ranked."
+    recall = percent(progress.recall)
+    if progress.may_stop and not progress.unread:
+        return "You may stop: every record has been screened."
+    if progress.may_stop:
+        return f"You may stop: at least {recall} of the relevant records are found, at 95% confidence."
+    if not progress.to_stop:
+        return "The stop is being checked against the latest changes."
+    if progress.to_stop <= progress.undecided:
+        return f"The stop waits for a decision on {counted(progress.undecided, 'open record')}."
+    more = f"Being sure of {recall} takes {counted(progress.to_stop, 'more record')}, if none is relevant."
+    return f"Probably there, by the model’s estimate. {more}" if progress.probably_there else f"Go on. {more}"

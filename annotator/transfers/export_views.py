@@ -15,7 +15,7 @@ from annotator.teams.models import Role
 from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
 from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
-from corpus.exporting import SCOPES, finished_import, finished_imports, metadata_columns
+from corpus.exporting import finished_import, finished_imports, metadata_columns, scopes_of
 from corpus.formats import TABLE_FORMATS, WRITERS
 from corpus.models import Project
 
@@ -39,7 +39,9 @@ def export(request: Request, project: Project) -> HttpResponse:
     uploads = finished_imports(project).only("project", "file_name", "created_at").reverse()
     context = {
         "project": project,
-        "scopes": [(name, title, counts[name]) for name, title in SCOPES.items()],
+        "scopes": [(name, title, counts[name]) for name, title in scopes_of(project).items()],
+        "usual_scope": "included" if counts.get("included") else "all",
+        "usual_format": "ris" if project.is_screening else "csv",
         "formats": [(name, WRITERS[name].title, use) for name, use in USES.items()],
         "lacks_parquet": find_spec("pyarrow") is None,
         "columns": metadata_columns(project),

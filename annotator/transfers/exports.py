@@ -20,12 +20,20 @@ from annotator.transfers.uploads import local_path
 from annotator.transfers.waves import changed_since
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
-from corpus.exporting import HISTORY_COLUMNS, SCOPES, Exporter, history_rows, metadata_columns
+from corpus.exporting import (
+    Exporter,
+    ScreeningExporter,
+    history_columns,
+    history_rows,
+    metadata_columns,
+    scopes_of,
+)
 from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
 from corpus.importing.withdrawn import withdrawn_documents
 from corpus.models import Document, Import, Project, Review
-from corpus.projects import ids_of, locked
+from corpus.projects import documents_of, ids_of, locked
+from corpus.screening import included
 
 AS_OF = "Gainsay-As-Of"
 OWN_FILE_FORMATS = ("xlsx", "csv")
@@ -47,13 +55,20 @@ def listed_reviews(project: Project) -> QuerySet[Review]:
 def row_counts(project: Project) -> dict[str, int]:
     total, withheld = project.document_count, withheld_documents(project)
     waiting = project.waiting_count + withheld.filter(labels__isnull=False).count()
-    counts = {"all": total, "trusted": total - waiting, "waiting": waiting}
+    counts = {"all": total}
+    if project.is_screening:
+        documents = documents_of(project)
+        disputed = documents.filter(disputed=True).values("pk")
+        waiting += documents.filter(Q(pk__in=disputed) | Q(original__in=disputed)).count()
+        counts["included"] = included(documents).count()
+    counts |= {"trusted": total - waiting, "waiting": waiting}
     return counts | {"history": listed_reviews(project).count(), "withheld": withheld.count()}
 
 
 def exporter_of(project: Project) -> Exporter:
     withheld = set(withheld_documents(project).values_list("pk", flat=True))
-    return Exporter(project, published_suggestions(project), visible_reviews(project), withheld)
+    kind = ScreeningExporter if project.is_screening else Exporter
+    return kind(project, published_suggestions(project), visible_reviews(project), withheld)
 
 
 def export_response(
@@ -77,7 +92,7 @@ def export_response(
         only = changed if only is None else np.intersect1d(only, changed)
     writer, exporter = WRITERS[one_of(WRITERS, format_name, "format")], exporter_of(project)
     rows, last = (
-        exporter.rows(one_of(SCOPES, scope, "scope"), None if only is None else only.tolist()),
+        exporter.rows(one_of(scopes_of(project), scope, "scope"), None if only is None else only.tolist()),
         exporter.last_columns,
     )
     if format_name == "ris" and (label := screening_label(exporter.catalog)):
@@ -115,7 +130,9 @@ def history_response(project: Project, format_name: str) -> FileResponse:
     if format_name != "jsonl":
         rows = (row | {"suggestion": labels_cell(row["suggestion"] or ())} for row in rows)
     return download(
-        f"{project.name} reviews", writer, lambda file: writer.write_objects(HISTORY_COLUMNS, rows, file)
+        f"{project.name} reviews",
+        writer,
+        lambda file: writer.write_objects(history_columns(project), rows, file),
     )
 
 

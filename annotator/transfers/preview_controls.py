@@ -82,6 +82,10 @@ def file_controls(layout: Layout) -> Iterator[Control]:
 
 def label_controls(layout: Layout) -> Iterator[Control]:
     has_labels = bool(columns_in(layout, "label_columns"))
+    if layout.wants_decisions:
+        if has_labels:
+            yield control(layout, "labels_are", "The decisions are")
+        return
     has_names = (has_labels and layout.label_style != "flags") or columns_in(layout, "suggestion_columns")
     if has_labels:
         yield control(layout, "labels_are", "The labels are")

@@ -27,6 +27,7 @@ FIELDS = {
     "urls": "urls url link links",
 }
 LISTS = {"authors": r"[;|]", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
+SHORTEST_TELLING = 150
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
@@ -52,6 +53,17 @@ def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
         found["start_page"], found["end_page"], *_ = *re.split(r" ?[-–]+ ?", found["start_page"]), ""
     is_reference = any(found[field] for field in ("doi", "authors", "secondary_title", "abstract"))
     return {field: value for field, value in found.items() if value and is_reference}
+
+
+def is_known_by_text(cells: Mapping[str, Any], text: str) -> bool:
+    """Whether the row is a paper with enough of an abstract that no other paper reads the same."""
+    return len(text) >= SHORTEST_TELLING and any(map(cells.get, columns_of(tuple(cells))["abstract"]))
+
+
+def without_title_stop(text: str) -> str:
+    """PubMed ends a title with a full stop, and other databases do not."""
+    title, gap, rest = text.partition("\n\n")
+    return title.removesuffix(".") + gap + rest
 
 
 def one_line(value: Any) -> str:

@@ -16,7 +16,6 @@ from corpus.formats.sample import Sample
 RELEVANT = "relevant"  # The one label of a screening project.
 REASON = "exclusion_reason"  # The key of the metadata that has the reason which a file gave.
 LONGEST_REASON = 200
-TAG = "Gainsay: "  # Begins the keyword that tells the decision in an exported reference.
 
 COLUMNS = (
     *(*names.SCREENING, *names.LABELS),

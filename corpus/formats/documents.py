@@ -26,6 +26,9 @@ class Interpreter:
         self.is_screening = layout.is_screening
         self.cited = citations.columns_of(layout.columns)
         self.are_papers = {*layout.text_columns} <= {*self.cited["title"], *self.cited["abstract"]}
+        # Screening programs keep a paper's duplicates, each with its decision. It must count once.
+        self.merges_papers = layout.wants_decisions and bool(layout.label_columns and self.cited["title"])
+        self.first_ids: dict[int, str] = {}
         self.parsed: dict[Any, Suggestions | None] = {}
         self.spellings = {values.folded(n): n for n in reversed((*layout.project_labels, *layout.spellings))}
         self.project_labels = set(layout.project_labels)
@@ -108,7 +111,12 @@ class Interpreter:
         typed = as_text(value).strip() if self.tidies else as_text(value)
         if len(typed) > limits.ID_CHARACTERS:
             raise RowError(f"Its id is longer than the limit of {limits.ID_CHARACTERS} characters.")
+        if typed and self.merges_papers and self.is_paper(cells, text := self.text(cells)):
+            return self.first_ids.setdefault(hash((self.doi(cells, text), text)), typed)
         return typed or None
+
+    def is_paper(self, cells: Cells, text: str) -> bool:
+        return bool(self.doi(cells, text)) or citations.is_known_by_text(cells, text)
 
     def text(self, cells: Cells) -> str:
         parts = []

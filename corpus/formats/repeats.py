@@ -32,6 +32,7 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     layout = interpreter.layout
     # Without an id or an annotator, equal texts are separate documents, and are grouped later as duplicates.
     by_text = bool(layout.annotator_column) or layout.repeats_are == "parts"
+    may_merge = by_text or layout.id_column or interpreter.merges_papers
     every_label: set[str] = set()
     suspects = (
         () if layout.never_repeats else repeated_keys(keys(open_rows(0, 0.1), interpreter, every_label))
@@ -43,9 +44,7 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
             return None
         return documents.setdefault(record.id or key, Repeated(hash(record.text)))
 
-    for item in (
-        interpreter.records(open_rows(0.1, 0.2)) if suspects and (by_text or layout.id_column) else ()
-    ):
+    for item in interpreter.records(open_rows(0.1, 0.2)) if suspects and may_merge else ():
         if isinstance(item, BadRow):
             continue
         record, cells = item
@@ -64,7 +63,10 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
         asked = [cells.get(ASKED)]
         if (document := document_of(record)) is None:
             pass
-        elif record.id is None and not (by_text and document.text_hash == hash(record.text)):
+        elif record.id is None and not (
+            document.text_hash == hash(record.text)
+            and (by_text or (interpreter.merges_papers and interpreter.is_paper(cells, record.text)))
+        ):
             record.copy = document.given = document.given + 1
         elif document.text_hash != hash(record.text):
             first = f"{layout.unit} {document.lines[0]:,}"

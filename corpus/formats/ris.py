@@ -89,6 +89,9 @@ def cells_of(fields: dict[str, Any]) -> Cells:
     if ours is None:
         return cells
     cells.pop("asreview_label", None)
+    # Our keyword only repeats the note, and would outlive a change of decision.
+    if keywords := [word for word in cells.pop("keywords", ()) if not word.startswith(OWN_NOTE)]:
+        cells["keywords"] = keywords
     return {**cells, "text": text_of(cells), **ours}
 
 

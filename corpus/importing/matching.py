@@ -1,8 +1,8 @@
 """Which of a file's rows are documents that the project has, and what each would change.
 
 A row is the document with its id. Where the row or the document has no id, it is the one with its DOI or
-else its text, and then each document is taken by one row only. In a screening project a DOI is enough even
-where both have ids, as each database numbers a paper its own way.
+else its text, and then each document is taken by one row only. In a screening project a paper's DOI or
+abstract is enough even where both have ids, as each database numbers it in its own way.
 """
 
 from collections import defaultdict, deque
@@ -15,6 +15,7 @@ import orjson
 from django.db.models import Max
 
 from corpus.formats import BadRow, Record
+from corpus.formats.citations import is_known_by_text
 from corpus.formats.decisions import REASON
 from corpus.formats.delimited import unguard
 from corpus.formats.values import quoted
@@ -64,7 +65,7 @@ class Matcher:
         self.upload, self.names = upload, names
         self.newest_document = Document.objects.aggregate(pk=Max("pk"))["pk"] or 0
         self.file_name = cache(lambda pk: Import.objects.values_list("file_name", flat=True).get(pk=pk))
-        self.trusts_dois = upload.project.is_screening
+        self.screens = upload.project.is_screening
         self.taken: set[int] = set()
         self.kinds: set[bool] = set()
         self.postponed: list[Arrival] = []
@@ -122,7 +123,7 @@ class Matcher:
         marks = {mark for content in contents for mark in marks_of(content)} - self.candidates.keys()
         # Not by project: told of it, SQLite may go through all its documents.
         earlier = Document.objects.filter(pk__lte=self.newest_document)
-        if self.kinds == {True} and self.upload.is_stream and not self.trusts_dois:
+        if self.kinds == {True} and self.upload.is_stream and not self.screens:
             earlier = earlier.filter(has_id=False)
         for column, documents in (
             ("doi", earlier.filter(doi__gt="", doi__in=[mark for mark in marks if isinstance(mark, str)])),
@@ -138,7 +139,9 @@ class Matcher:
     def queues(self, content: Content, columns: bytes | None) -> Iterator[deque[int]]:
         """The documents that this row may be: never one with another id, or with another DOI."""
         for mark in marks_of(content):
-            is_enough = self.trusts_dois and mark == content.doi
+            is_enough = self.screens and (
+                mark == content.doi or is_known_by_text(content.metadata, content.text)
+            )
             for has_id in (False,) if content.has_id and not is_enough else (False, True):
                 for has_doi in (False,) if content.doi else (False, True):
                     if queue := self.candidates.get(mark, {}).get((has_id, has_doi, columns)):

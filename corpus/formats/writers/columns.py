@@ -37,6 +37,10 @@ class ExportRow:
     sources: Mapping[str, Any] | None = None  # Other models' answers, as in the native format.
     withheld: bool = False  # It awaits a blind reading.
     screening: str = ""  # The decision on a paper in ASReview's words: relevant, irrelevant or not_seen.
+    # In a screening project.
+    decision: str = ""  # included, excluded, disputed or undecided
+    exclusion_reason: str = ""
+    duplicate_of: str = ""
 
 
 def original_names(metadata_columns: Sequence[str], reserved: Sequence[str] = OWN_COLUMNS) -> dict[str, str]:

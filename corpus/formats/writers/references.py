@@ -7,6 +7,7 @@ from typing import IO
 import rispy
 
 from corpus.formats.citations import citation_of, one_line
+from corpus.formats.decisions import REASON
 from corpus.formats.records import Cells
 from corpus.formats.ris import FIELDS, OWN_NOTE, TAGS, text_of
 from corpus.formats.writers.columns import OWN_COLUMNS
@@ -41,6 +42,9 @@ def reference(cells: Cells) -> Cells:
         fields.setdefault("abstract" if "title" in fields else "title", one_line(text))
     if text_of(fields) == cells["text"]:
         del cells["text"]
+    if cells.get("decision") in ("included", "excluded"):
+        words = ", ".join(filter(None, (cells["decision"], one_line(cells.get(REASON)))))
+        fields["keywords"] = [*fields.get("keywords", ()), OWN_NOTE + words]
     fields["id"] = one_line(cells["id"])
     fields["notes"] = [*decision, *fields.get("notes", ()), OWN_NOTE + json.dumps(cells, ensure_ascii=False)]
     kind = {"type_of_reference": "JOUR" if "secondary_title" in fields else "GEN"}
