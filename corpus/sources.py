@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import orjson
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds, encode_label_ids
-from corpus.models import SourceAnswer
+from corpus.models import Document, PaidAnswer, Project, SourceAnswer, SuggestionSource
 from corpus.tables import insert
 
 Suggestion = tuple[LabelIds, dict[int, float]]  # The labels, and the likely labels' probabilities.
@@ -37,10 +39,11 @@ class Said(NamedTuple):
         return tuple(sorted(labels)), chances
 
 
-def answers_on(document_ids: Collection[int]) -> dict[int, dict[int, Said]]:
+def answers_on(document_ids: Collection[int], *, files_only: bool = False) -> dict[int, dict[int, Said]]:
     """By document, then by source, oldest source first."""
     found: dict[int, dict[int, Said]] = defaultdict(dict)
     answers = SourceAnswer.objects.filter(document__in=document_ids).order_by("document", "source")
+    answers = answers.filter(paid=False) if files_only else answers
     for document, source, *said in answers.values_list("document", "source", *Said._fields):
         found[document][source] = Said(*said)
     return found
@@ -73,3 +76,33 @@ def store_answers(answers: Iterable[tuple[int, dict[int, Said]]]) -> None:
         for source, (labels, chances, flag) in by_source.items()
     )
     insert(SourceAnswer, ["document", "source", *Said._fields], rows)
+
+
+def paid_sources(project: Project) -> QuerySet[SuggestionSource]:
+    return project.sources.filter(Exists(PaidAnswer.objects.filter(source=OuterRef("pk"))))
+
+
+def keep_paid_answer(project: Project, name: str, text_hash: int, labels: LabelIds) -> None:
+    """For every document with that text, now or later. Call this under the project's lock."""
+    source, _ = project.sources.get_or_create(name=name)
+    source.paid_answers.get_or_create(text_hash=text_hash, defaults={"labels": labels})
+    # The project is not in the query, which must use the index of texts.
+    alike = Document.objects.filter(text_hash=text_hash).values_list("pk", "project")
+    ids = [pk for pk, owner in alike if owner == project.pk]
+    give_paid_answers(project, ids)
+    Document.objects.filter(pk__in=ids).update(changed_at=timezone.now())
+
+
+def give_paid_answers(project: Project, document_ids: Collection[int]) -> None:
+    """Those that were paid for on their texts. A file's answer under the same name stands."""
+    if not document_ids or not (sources := list(paid_sources(project))):
+        return
+    holders = defaultdict(list)
+    for pk, text_hash in Document.objects.filter(pk__in=document_ids).values_list("pk", "text_hash"):
+        holders[text_hash].append(pk)
+    answers = [
+        SourceAnswer(document_id=pk, source_id=paid.source_id, labels=paid.labels, paid=True)
+        for paid in PaidAnswer.objects.filter(source__in=sources, text_hash__in=holders)
+        for pk in holders[paid.text_hash]
+    ]
+    SourceAnswer.objects.bulk_create(answers, ignore_conflicts=True)

@@ -4,6 +4,7 @@ import io
 import json
 
 from django.core.files.base import ContentFile
+from django.db.models import Q
 from django.test import Client
 from django.utils import timezone
 
@@ -23,7 +24,9 @@ from tests.basics import PASSWORD, json_lines, require_program  # noqa: F401
 def run_jobs(*, may_fail=False):
     """Do a worker's work here and now, until none is left."""
     for _ in range(500):
-        waiting = Job.objects.filter(state=Job.State.QUEUED).order_by("pk")
+        # Asking an LLM waits for training, so it comes last.
+        queued = Job.objects.filter(state=Job.State.QUEUED)
+        waiting = queued.alias(asks=Q(key__endswith=":llm")).order_by("asks", "pk")
         job = waiting.exclude(kind="load-encoder", due_at__gt=timezone.now()).first()  # It never gives up.
         if job is None:
             failed = list(Job.objects.filter(state=Job.State.FAILED).values_list("kind", "error"))

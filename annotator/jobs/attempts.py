@@ -71,6 +71,11 @@ class Attempt:
             self.end(Job.State.DONE)
             yield project
 
+    def postpone(self, seconds: float) -> None:
+        """Gives up the job's place. It starts again after that long, and this attempt does not count."""
+        due_at = timezone.now() + timedelta(seconds=seconds)
+        self.row.update(state=Job.State.QUEUED, attempt=0, error="", due_at=due_at)
+
     def end(self, state: Job.State, error: str = "") -> None:
         progress = 1.0 if state == Job.State.DONE else F("progress")
         self.row.update(state=state, error=error, progress=progress, finished_at=timezone.now())

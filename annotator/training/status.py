@@ -7,6 +7,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
+from annotator.jobs.kinds import Lane
 from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
@@ -65,7 +66,7 @@ def project_status(project: Project) -> Status:
     # Trying an encoder again and again is no work that anyone waits for.
     retries = LOAD_ENCODER.name if ranking.embedding_problem and not is_choice_due(project, ranking) else ""
     active = [job for job in jobs if job.is_active and job.kind != retries]
-    failures = [job for job in jobs if job.state in STOPPED]
+    failures = [job for job in jobs if job.state in STOPPED and not is_called_off(job)]
     serves = ranking.run_id is not None and project.document_count > 0
     up_to_date = is_current(project)
     if any(job.key.endswith(":import") for job in active):
@@ -88,6 +89,11 @@ def project_status(project: Project) -> Status:
         missing_service="disk" if is_disk_full() else missing_service(),
         embedding_problem=ranking.embedding_problem if asked_for(project) is not None else "",
     )
+
+
+def is_called_off(job: Job) -> bool:
+    """Nothing waits for an LLM, and "Try again" must not send texts that a lead has held back."""
+    return (job.lane, job.state) == (Lane.LLM, Job.State.CANCELLED)
 
 
 def activities(
@@ -120,6 +126,6 @@ def encoder_in_use(project: Project) -> str:
 
 def retry_failures(project: Project) -> None:
     with locked(project.pk):
-        retry(project.jobs.all())
+        retry(project.jobs.exclude(lane=Lane.LLM, state=Job.State.CANCELLED))
         Ranking.objects.filter(project=project).update(asked_for=None)
         request_refresh(project)

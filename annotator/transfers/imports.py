@@ -144,7 +144,7 @@ def follow(project: Project, effects: Consequences) -> None:
 def drop_idle_sources(project: Project) -> None:
     """Unless an import that stopped midway may yet give them answers."""
     if not project.jobs.filter(kind=IMPORT.name, state__in=STOPPED).exists():
-        project.sources.filter(answers=None).delete()
+        project.sources.filter(answers=None, paid_answers=None).delete()
 
 
 def add_rows(

@@ -16,7 +16,7 @@ from corpus.catalog import Catalog
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
 from corpus.models import Document, Import, ImportedRow, Project, SourceAnswer
 from corpus.reviews import ANSWER_FIELDS, add_to_counts, tally
-from corpus.sources import store_answers
+from corpus.sources import give_paid_answers, store_answers
 from corpus.tables import update
 
 UNANSWERED = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
@@ -106,6 +106,9 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
         Project.objects.filter(pk=project.pk).update(is_practice=True)
     SourceAnswer.objects.filter(document__in=answers).delete()
     store_answers(answers.items())
+    rewritten = [pk for pk, fields in changed.items() if "text" in fields]
+    SourceAnswer.objects.filter(document__in=rewritten, paid=True).delete()
+    give_paid_answers(project, {*answers, *rewritten})
 
 
 def outcome(document: Document, held: Content, rows: list[Content]) -> Content:

@@ -72,7 +72,7 @@ def hash_of(text: str) -> int:
 
 
 def load_contents(document_ids: Collection[int]) -> dict[int, tuple[Document, Content]]:
-    answers = answers_on(document_ids)
+    answers = answers_on(document_ids, files_only=True)
     return {
         each.pk: (each, content_of(each, answers.get(each.pk, {})))
         for each in Document.objects.filter(pk__in=document_ids)

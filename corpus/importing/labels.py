@@ -12,7 +12,7 @@ from corpus.formats.records import Suggestions
 from corpus.models import Import, Label, LabelGroup
 from corpus.projects import log_change, outdate_model
 from corpus.screening import require_free_labels
-from corpus.sources import Said
+from corpus.sources import Said, paid_sources
 
 WORD_WITH_SLASH = re.compile(r"\b(?:n/a|dk/na|i/o|w/o|a/c|and/or|24/7)\b(?!/)", re.IGNORECASE)
 MOST_SOURCES = 50
@@ -36,6 +36,7 @@ class ImportedNames:
         self.upload = upload
         self.labels: dict[str, int] = {}
         self.sources: dict[str, int] = {}
+        self.paid_sources = list(paid_sources(upload.project).values_list("pk", flat=True))
         self.heirs: dict[int, int] = {}
         self.new_labels: dict[int, str] = {}
 

@@ -190,9 +190,8 @@ class Matcher:
         if not held.has_id and (content.key == held.key or not content.has_id):
             content.key, content.has_id = held.key, False
         if record.source:  # One of our exports: our suggestions and our columns tell us nothing new.
-            content.sources = {
-                pk: s for pk, s in content.sources.items() if pk != self.names.sources.get("gainsay")
-            }
+            ours = {self.names.sources.get("gainsay"), *self.names.paid_sources}
+            content.sources = {pk: said for pk, said in content.sources.items() if pk not in ours}
             ours = (*OWN_COLUMNS, *[REASON] * is_answered(document))
             content.metadata = {name: v for name, v in content.metadata.items() if name not in ours}
         if self.names.agree(content.labels, held.labels):

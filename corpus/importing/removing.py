@@ -12,7 +12,7 @@ from corpus.importing.changing import Consequences, leave_groups, rebuild, recou
 from corpus.importing.content import load_contents
 from corpus.importing.labels import restore_groups
 from corpus.importing.withdrawn import move_reviews, withdraw, withdrawn_documents
-from corpus.models import Document, Import, ImportedRow, Project, Review, SourceAnswer
+from corpus.models import Document, Import, ImportedRow, PaidAnswer, Project, Review, SourceAnswer
 from corpus.projects import log_change
 
 REMOVED_AT_ONCE = 500
@@ -117,9 +117,9 @@ def labels_in_use(project: Project) -> set[int]:
     """By documents and their rows. This reads them all, so call it outside the lock."""
     documents = Document.objects.filter(project=project).values_list("example_labels", "answer_key")
     answers = SourceAnswer.objects.filter(source__project=project).values_list("labels", "chances")
-    used = {
-        int(pk) for rows in (documents, answers) for row in rows.iterator() for ids in row for pk in ids or ()
-    }
+    paid = PaidAnswer.objects.filter(source__project=project).values_list("labels")
+    tables = (documents, answers, paid)
+    used = {int(pk) for rows in tables for row in rows.iterator() for ids in row for pk in ids or ()}
     for said in stored_contents(project):
         used.update(said["labels"] or ())
         used.update(int(pk) for ids, chances, _ in said["sources"].values() for pk in chances or ids)

@@ -17,7 +17,7 @@ from corpus.importing.labels import StoredNames
 from corpus.importing.matching import Arrival, Match, Matcher, Matching
 from corpus.models import Document, Import, ImportedRow, Project
 from corpus.reviews import add_to_counts
-from corpus.sources import store_answers
+from corpus.sources import give_paid_answers, store_answers
 from corpus.tables import insert
 
 # Small enough that a review which waits for the project's lock does not notice.
@@ -96,6 +96,7 @@ class Importer:
         held = [(upload.pk, pk, self.lines_of(row.record)) for pk, row in added]
         insert(ImportedRow, ["upload", "document", "lines"], held)
         store_answers((pk, row.content.sources) for pk, row in added)
+        give_paid_answers(upload.project, [pk for pk, _ in added])
         self.counts["new"] += len(rows)
 
     def columns_of(self, content: Content) -> tuple[Any, ...]:

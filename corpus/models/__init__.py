@@ -4,7 +4,7 @@ from corpus.models.bulk import BulkAct, BulkMark
 from corpus.models.documents import Document, Review
 from corpus.models.imports import Import
 from corpus.models.projects import Label, LabelGroup, LogEntry, Pricing, Project
-from corpus.models.sources import ImportedRow, SourceAnswer, SuggestionSource
+from corpus.models.sources import ImportedRow, PaidAnswer, SourceAnswer, SuggestionSource
 
 __all__ = [
     "BulkAct",
@@ -15,6 +15,7 @@ __all__ = [
     "Label",
     "LabelGroup",
     "LogEntry",
+    "PaidAnswer",
     "Pricing",
     "Project",
     "Review",

@@ -20,7 +20,7 @@ class ImportedRow(models.Model):
 
 
 class SuggestionSource(models.Model):
-    """A named model whose suggestions were imported."""
+    """A named model whose suggestions were imported or asked for."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
     name = models.TextField()
@@ -38,6 +38,18 @@ class SourceAnswer(models.Model):
     chances = models.JSONField(null=True)  # {label id: probability}, if it gave any.
     # The model chose `labels`, whatever its confidence. Otherwise they are those of at least even chances.
     chosen = models.BooleanField(default=True)
+    paid = models.BooleanField(default=False)  # It repeats a `PaidAnswer`, and no file holds it.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "source"], name="one_answer_a_source")]
+
+
+class PaidAnswer(models.Model):
+    """What an LLM said of a text when asked. It outlives the document, so that no text is paid for twice."""
+
+    source = models.ForeignKey(SuggestionSource, models.CASCADE, related_name="paid_answers", db_index=False)
+    text_hash = models.BigIntegerField()
+    labels = LabelIdsField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "text_hash"], name="one_paid_answer_a_text")]
