@@ -10,22 +10,29 @@ from ranking.auto.classifier import Classifier, probabilities
 from ranking.auto.priors import MANY
 from ranking.auto.space import MOST_TOGETHER, Names, Points, Space
 from ranking.auto.stand_ins import StandIns
-from ranking.auto.trust import Trust
+from ranking.auto.trust import Trust, answered_by
 from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores, affordable
 from ranking.shards import Shard, gather
+from ranking.suggestions import Suggestions
 
 SAMPLE = 6000  # Texts drawn from the whole corpus, to learn what is usual in it.
 SURE = 0.6  # A text with fewer wrong labels expected than this can serve as an example.
 SELF_TAUGHT = range(4000)  # With more answers it adds little.
 GUESSES = 2000
+NEARLY_ALL = 0.95  # Sources that answer more of the texts than this leave too few to teach a pupil for.
+# The pupil's say on a text that no source answered, and on one that a source did.
+UNTOLD_SHARE, TOLD_SHARE = 0.8, 0.3
+
+Guesses = tuple[np.ndarray, np.ndarray]  # Rows, and the labels that they are taken to have.
 
 
 @dataclass(frozen=True, eq=False)
 class AutoScorer:
     """`pupil` also learnt from the classifier's guesses. It is right more often but too sure of itself,
-    as guesses confirm each other, so the two are averaged.
+    as guesses confirm each other, so the two are averaged. Beside a `trust`, it carries what the sources
+    said of some texts over to the others.
     """
 
     space: Space
@@ -41,7 +48,8 @@ class AutoScorer:
             odds = self.trust.revise(odds, points, shard.sources)
         p = probabilities(odds, scheme)
         if self.pupil:
-            p = (p + probabilities(self.pupil.log_odds(points), scheme)) / 2
+            share = _pupil_share(self.trust, shard.sources)
+            p = (1 - share) * p + share * probabilities(self.pupil.log_odds(points), scheme)
         return p
 
 
@@ -56,8 +64,8 @@ def learn(
     stand_ins: StandIns | None = None,
 ) -> tuple[AutoScorer, np.ndarray, Scores]:
     """The scorer, the rows that it must not be asked about, and their held-out probabilities."""
-    drawn = np.random.default_rng(method.seed).permutation(len(copies))[:SAMPLE]
-    candidates = np.concatenate([answers.rows, drawn])
+    shuffled = np.random.default_rng(method.seed).permutation(len(copies))
+    candidates = np.concatenate([answers.rows, shuffled[:SAMPLE], _answered_few(shards, shuffled)])
     first = np.sort(np.unique(copies[candidates], return_index=True)[1])  # One text for each group.
     rows, taught = candidates[first], first[first < len(answers.rows)]
     count, examples = len(taught), int((taught < answers.examples).sum())
@@ -85,10 +93,14 @@ def learn(
         trust, odds = Trust.fit(odds, points, sources, lessons, names, scheme)
     p = by_rows(lambda rows: probabilities(odds[rows], scheme), odds)
 
-    if not trust and (self_taught := _self_teach(classifier, points, p, lessons)):
-        pupil, odds = self_taught
+    guesses = None
+    if count in SELF_TAUGHT and p.shape[1] <= MOST_TOGETHER:
+        guesses = _told_or_sure(p, count, answered_by(sources), scheme) if trust else _sure(p, count)
+    if guesses:
+        pupil, odds = _teach_pupil(classifier, points, lessons, *guesses)
+        share = _pupil_share(trust, [source[count:] for source in sources])
         # Not for the answers: each shaped the guesses near it, so it reaches the pupil even when left out.
-        p[count:] = (p[count:] + probabilities(odds[count:], scheme)) / 2
+        p[count:] = (1 - share) * p[count:] + share * probabilities(odds[count:], scheme)
 
     covered, place = np.concatenate([answers.rows, rows[count:]]), np.zeros(len(copies), int)
     place[copies[rows]] = np.arange(len(rows))
@@ -98,23 +110,56 @@ def learn(
     return AutoScorer(space, classifier, trust, pupil), covered, held_out
 
 
-def _self_teach(
-    teacher: Classifier, points: Points, p: np.ndarray, lessons: Lessons
-) -> tuple[Classifier, np.ndarray] | None:
-    """Where most texts are clear they show the shape of each label, so a pupil learns from them as well.
+def _answered_few(shards: Sequence[Shard], shuffled: np.ndarray) -> np.ndarray:
+    """Rows that the sources answered, if they are few: a sample of a large corpus would miss them."""
+    if len(shuffled) <= SAMPLE or not shards[0].sources:
+        return shuffled[:0]
+    told = np.concatenate([answered_by(shard.sources) for shard in shards])
+    return shuffled[told[shuffled]][:SAMPLE] if told.mean() < 0.5 else shuffled[:0]
 
-    Gives the pupil and its held-out log-odds for `points`, or None where it would not help.
-    """
-    count = len(lessons.labels)
-    if count not in SELF_TAUGHT or not MANY <= p.shape[1] <= MOST_TOGETHER:
+
+def _sure(p: np.ndarray, count: int) -> Guesses | None:
+    """Where most texts are clear they show the shape of each label, so a pupil learns from them as well."""
+    if p.shape[1] < MANY:
         return None
-    sure = count + np.flatnonzero(np.minimum(p[count:], 1 - p[count:]).sum(1) < SURE)
-    if len(sure) <= (len(p) - count) / 2:
+    sure = count + np.flatnonzero(_is_sure(p[count:]))
+    return (sure[:GUESSES], p[sure[:GUESSES]] > 0.5) if len(sure) > (len(p) - count) / 2 else None
+
+
+def _told_or_sure(p: np.ndarray, count: int, told: np.ndarray, scheme: Scheme) -> Guesses | None:
+    """Where the sources answered only some texts, those teach. As they are hard, clear ones do too."""
+    told = told[count:]
+    if not 0 < told.sum() < NEARLY_ALL * len(told):
         return None
-    used = np.concatenate([np.arange(count), sure[:GUESSES]])
-    guessed, odds = p[used[count:]] > 0.5, np.empty_like(p)
-    rest = np.setdiff1d(np.arange(len(p)), used)
+    sure = np.flatnonzero(_is_sure(p[count:]) & ~told)[:GUESSES]
+    rows = count + np.concatenate([np.flatnonzero(told), sure])
+    guessed = p[rows] > 0.5
+    for group in map(np.array, scheme.single_choice):
+        guessed[np.arange(len(rows)), group[p[np.ix_(rows, group)].argmax(1)]] = True
+    return rows, guessed
+
+
+def _is_sure(p: np.ndarray) -> np.ndarray:
+    return np.minimum(p, 1 - p).sum(1) < SURE
+
+
+def _teach_pupil(
+    teacher: Classifier, points: Points, lessons: Lessons, rows: np.ndarray, guessed: np.ndarray
+) -> tuple[Classifier, np.ndarray]:
+    """The pupil, and its held-out log-odds for `points`."""
+    used = np.concatenate([np.arange(len(lessons.labels)), rows])
+    rest, odds = (
+        np.setdiff1d(np.arange(len(points)), used),
+        np.empty((len(points), guessed.shape[1]), np.float32),
+    )
     pupil, odds[np.concatenate([used, rest])] = Classifier.fit(
         points[used], lessons, teacher.names, teacher.scheme, guesses=guessed, others=points[rest]
     )
     return pupil, odds
+
+
+def _pupil_share(trust: Trust | None, sources: Sequence[Suggestions]) -> np.ndarray | float:
+    if not trust:
+        return 0.5
+    told = answered_by(sources)[:, None] if sources else False
+    return np.where(told, TOLD_SHARE, UNTOLD_SHARE).astype(np.float32)

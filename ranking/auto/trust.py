@@ -100,7 +100,7 @@ class Trust:
     def revise(self, odds: np.ndarray, points: Points, sources: Sequence[Suggestions]) -> np.ndarray:
         """Our own log-odds, (texts, labels), revised where a text has a suggestion."""
         found = self.checks.signals(odds, points, sources, self.checks.echo.evidence(points))
-        return np.where(_given(sources)[:, None], self.calibrator.log_odds(found), odds)
+        return np.where(answered_by(sources)[:, None], self.calibrator.log_odds(found), odds)
 
     @classmethod
     def fit(
@@ -113,7 +113,7 @@ class Trust:
         scheme: Scheme,
     ) -> tuple[Self, np.ndarray]:
         """The trust, and `odds` revised in place, held out. `lessons` answer the leading texts."""
-        given, count = _given(sources), len(lessons.labels)
+        given, count = answered_by(sources), len(lessons.labels)
         usable = np.flatnonzero(given | (np.arange(len(given)) < count))
         points, sources = points[usable], [source[usable] for source in sources]
         checks, found = CrossChecks.fit(points, sources, lessons, names, scheme)
@@ -129,7 +129,7 @@ class Trust:
         return cls(checks, calibrator), odds
 
 
-def _given(sources: Sequence[Suggestions]) -> np.ndarray:
+def answered_by(sources: Sequence[Suggestions]) -> np.ndarray:
     return np.logical_or.reduce([source.given for source in sources])
 
 

@@ -1,0 +1,59 @@
+"""Three tiers of effort: our model is free, an LLM costs a little, and people cost most.
+
+The LLM is asked in rounds, each about the documents on which our model is expected to lose most F. The model
+learns from a round before the next is chosen, so what one answer has settled for its neighbours is not bought
+again.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ranking.decisions import likeliest
+from ranking.estimates.scoring import Within
+from ranking.ranges import Estimate
+from ranking.standing import Standing
+from ranking.suggestions import Suggestions
+
+ROUNDS = 4
+SMALLEST_ROUND, LARGEST_ROUND = 25, 20_000
+VARIETY = 0.25  # A label's nth candidate counts n to this power less, as its first ones teach the model most.
+
+
+def round_size(cap: int, spent: int, open_count: int) -> int:
+    """How many of `open_count` documents to ask about next. If the cap covers all, there is no choice."""
+    left = cap - spent
+    size = open_count if left >= open_count else max(-(-cap // ROUNDS), SMALLEST_ROUND)
+    return min(size, left, LARGEST_ROUND)
+
+
+def worth_asking(standing: Standing, closed: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The waiting rows, most worth asking about first, and one for each group of duplicates.
+
+    No group with a row in `closed` is among them, and those with a row in `last` come after the others.
+    """
+    groups = np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies
+    is_open = ~np.isin(groups[standing.waiting], groups[closed])
+    _, first, group = np.unique(groups[standing.waiting[is_open]], return_index=True, return_inverse=True)
+    rows, gain = standing.waiting[is_open][first], np.bincount(group, standing.gain[is_open])
+    label, turn = likeliest(standing.scores.kept)[rows], np.empty(len(rows))
+    order = np.lexsort((-gain, label))
+    turn[order] = np.arange(len(rows)) - np.searchsorted(label[order], label[order])
+    return rows[np.lexsort((-gain / (1 + turn) ** VARIETY, np.isin(groups[rows], groups[last])))]
+
+
+@dataclass(frozen=True)
+class Gain:
+    """`lead` is in F, on the `documents` asked about. It is None while there is too little evidence."""
+
+    documents: int
+    disagreements: int
+    lead: Estimate | None
+
+
+def gain_from(standing: Standing, answers: Suggestions, before: Suggestions) -> Gain:
+    """How much better the LLM's `answers` are than what our model had said `before` it asked."""
+    asked = answers.given & before.given
+    beliefs, differs = Within(standing, asked), (answers.said != before.said).sum(1) > 0
+    lead = beliefs.difference(answers, before) if beliefs.can_judge else None
+    return Gain(int(asked.sum()), int(differs[asked].sum()), lead)
