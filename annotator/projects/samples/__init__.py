@@ -1,0 +1,1 @@
+"""A synthetic project for each purpose, made from a seed, with an answer key."""
