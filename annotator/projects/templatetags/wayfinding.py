@@ -1,12 +1,19 @@
 from django.template import Library
 
+from annotator.projects.checklist import Checklist, checklist, is_starting
 from annotator.projects.navigation import Navigation, navigation
 from annotator.teams.access import Request
 
 register = Library()
+register.filter(is_starting)
 
 
 @register.simple_tag
 def project_navigation(request: Request) -> Navigation:
     url_name = request.resolver_match and request.resolver_match.url_name
     return navigation(request.project, request.role, url_name or "", request.path)
+
+
+@register.simple_tag
+def project_checklist(request: Request) -> Checklist | None:
+    return checklist(request.project, request.role)
