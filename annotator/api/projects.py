@@ -7,6 +7,7 @@ from ninja import Field, Router, Schema, Status
 from annotator.api.base import Name, Text
 from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
+from annotator.projects.purposes import start_project
 from annotator.review.guesses import open_questions
 from annotator.teams.access import Request, open_project, visible_projects
 from annotator.teams.models import Role
@@ -35,6 +36,7 @@ class Settings(Schema):
     evidence_columns: list[Text] = Field(
         [], max_length=setup.MOST_COLUMNS, description="The model reads them too."
     )
+    shown_columns: list[Text] = Field([], max_length=setup.MOST_COLUMNS, description="Beside the text.")
     guidelines: Text = Field("", max_length=50_000)
     keywords: Text = Field("", max_length=10_000)
     double_review_share: float = Field(0.0, ge=0, le=1)
@@ -89,6 +91,9 @@ def list_projects(request: Request) -> Any:
 
 @router.post("/projects", response=ProjectName)
 def create_project(request: Request, body: NewProject) -> Project:
+    """A `purpose` brings its defaults, as on the page: a goal to stop at, or reasons to exclude."""
+    if "purpose" in body.model_fields_set:
+        return start_project(request.user, **body.dict(exclude_unset=True))
     return setup.create_project(request.user, **body.dict())
 
 

@@ -57,7 +57,9 @@ class OneFile(Schema):
 
 class Aim(Schema):
     kind: Goal.Kind
-    amount: float = Field(allow_inf_nan=False, description="A target up to 1, or a budget counted from now.")
+    amount: float = Field(
+        allow_inf_nan=False, description="A target or margin up to 1, or a budget from now."
+    )
 
 
 class ProjectQuality(Measures):
@@ -66,6 +68,9 @@ class ProjectQuality(Measures):
     labels: list[LabelEstimates]
     seconds_each: float | None
     goal: Aim | None
+    right: Estimate | None = Field(description="Of all labels given, the share that is right.")
+    found: Estimate | None = Field(description="Of all labels that belong, the share that is given.")
+    verdict: str
     sentence: str
     step: Step
 
@@ -98,6 +103,7 @@ def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[st
         return found | {"recall": recall, "labels": [], "step": step, "sentence": verdict(project, progress)}
     if query.import_id is None:
         return found
+    found |= {"right": None, "found": None}
     score = quality_of(Scope.of(project, query.import_id))
     return found | (vars(score) if score else dict.fromkeys([*MEASURES, "errors"]) | {"labels": []})
 

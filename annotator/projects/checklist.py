@@ -1,4 +1,4 @@
-"""The steps from a new project to its first result. Nothing is stored: each follows from the project's state."""
+"""The steps from a new project to its first result. Each follows from its state: none is stored."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from django.urls import reverse
 from annotator.screening.standing import may_stop
 from annotator.teams.models import Role
 from annotator.training.models import Snapshot
+from corpus.errors import version_of
 from corpus.models import Project
 
 FIRST_REVIEWS = 50  # From here on there is always an estimate.
@@ -36,16 +37,16 @@ class Checklist:
         return self.steps.index(self.next) + 1
 
     @property
+    def version(self) -> str:
+        return version_of(self)
+
+    @property
     def has_result(self) -> bool:
         return self.next is self.steps[-1]
 
 
-def is_starting(project: Project) -> bool:
-    return project.reviewed_count < UNDER_WAY
-
-
 def checklist(project: Project, role: Role) -> Checklist | None:
-    if not is_starting(project):
+    if project.reviewed_count >= UNDER_WAY or not role.includes(Role.LEAD):
         return None
     steps = STEPS[project.purpose](project)
     step = next(step for step in steps if not step.is_done)
@@ -64,7 +65,12 @@ def to_label(project: Project) -> list[Step]:
             project.labels.filter(retired=False).exists(),
         ),
         reviewing(project, "Correct the suggested labels. The ones that teach most come first."),
-        Step("See the results", "How common each label is, overall and by any column.", "See the results", "results"),
+        Step(
+            "See the results",
+            "How common each label is, overall and by any column.",
+            "See the results",
+            "results",
+        ),
     ]
 
 
@@ -80,13 +86,20 @@ def to_check(project: Project) -> list[Step]:
             Role.ADMIN,
         ),
         reviewing(project, "Give the right answer. Those that say most about the model come first."),
-        Step("See the scorecard", "Each model’s score, and where it goes wrong.", "See the scorecard", "scorecard"),
+        Step(
+            "See the scorecard",
+            "Each model’s score, and where it goes wrong.",
+            "See the scorecard",
+            "scorecard",
+        ),
     ]
 
 
 def to_find(project: Project) -> list[Step]:
     return [
-        importing(project, "Add your search results", "RIS, PubMed, Scopus or a sheet. Duplicates count once."),
+        importing(
+            project, "Add your search results", "RIS, PubMed, Scopus or a sheet. Duplicates count once."
+        ),
         Step(
             "Write the criteria",
             "Say what to include. The first documents are chosen by these words.",

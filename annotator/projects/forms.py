@@ -27,28 +27,67 @@ ORDERS = {
     "confidence": "Least confident first",
     "random": "Random",
 }
+RECALLS = (0.8, 0.9, 0.95, 0.99)
+ADVANCED = ("average", "beta", "learner", "order", "uses_embeddings", "encoder", "evidence_columns")
+ONLY_IN_SCREENING = ("recall", "exclusion_reasons")
+NOT_IN_SCREENING = ("purpose", "average", "beta", "learner", "order")
 
 
-class NewProjectForm(forms.Form):
+class PurposeForm(forms.Form):
+    purpose = forms.ChoiceField(choices=Project.Purpose.choices)
+
+
+class NewProjectForm(PurposeForm):
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
-    average = forms.ChoiceField(
-        label="What counts as good", choices=AVERAGES, initial="macro", widget=forms.RadioSelect
-    )
 
 
-class SettingsForm(SeenForm, NewProjectForm):
+class LinesField(forms.CharField):
+    """A list of strings, typed one to a line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class SettingsForm(SeenForm):
     name = forms.CharField(max_length=200)
+    purpose = forms.ChoiceField(
+        label="What it is for",
+        choices=[each for each in Project.Purpose.choices if each[0] != Project.Purpose.FIND],
+        help_text="It decides what the dashboard and the results lead with.",
+    )
     guidelines = forms.CharField(
         required=False,
         max_length=50_000,
         widget=forms.Textarea({"rows": 6, "dir": "auto"}),
         help_text="Shown beside each document.",
     )
+    recall = forms.TypedChoiceField(
+        label="How many of the relevant documents to find",
+        coerce=float,
+        help_text="This is the recall that the stop makes sure of. The last few take the most reading.",
+    )
+    exclusion_reasons = LinesField(
+        required=False,
+        label="Reasons to exclude",
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text="One to a line. The report counts them, and the model does not learn from them.",
+    )
     keywords = forms.CharField(
         required=False,
         max_length=10_000,
         widget=forms.Textarea({"rows": 2, "dir": "auto"}),
         help_text="Words or phrases to highlight, with commas or line breaks between them.",
+    )
+    shown_columns = forms.MultipleChoiceField(
+        required=False,
+        label="Columns to show beside the text",
+        widget=forms.CheckboxSelectMultiple,
+    )
+    average = forms.ChoiceField(
+        label="What the quality score counts", choices=AVERAGES, widget=forms.RadioSelect
     )
     beta = forms.FloatField(
         label="Weight of recall (β)",
@@ -73,7 +112,6 @@ class SettingsForm(SeenForm, NewProjectForm):
         help_text="A rating or a journal may say what the text does not. Copies whose columns differ are "
         "then read separately.",
     )
-    field_order = ["name", "guidelines", "keywords", "average"]
 
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data, model_to_dict(project))
@@ -82,8 +120,30 @@ class SettingsForm(SeenForm, NewProjectForm):
         fields["encoder"].choices = [("", "Automatic (recommended)"), *((name, name) for name in encoders)]
         if in_use := encoder_in_use(project).partition("@")[0]:
             fields["encoder"].help_text = format_html("The present model uses {}.", in_use)
-        # Those chosen come first and in their order, so that saving them again is no change.
-        columns = dict.fromkeys([*project.evidence_columns, *metadata_columns(project)])
-        fields["evidence_columns"].choices = [(name, name) for name in columns]
-        for name in ["encoder"] * (not encoders) + ["evidence_columns"] * (not columns):
+        columns = metadata_columns(project)
+        for name in ("shown_columns", "evidence_columns"):
+            # Those chosen come first and in their order, so that saving them again is no change.
+            fields[name].choices = [
+                (each, each) for each in dict.fromkeys([*getattr(project, name), *columns])
+            ]
+            if not fields[name].choices:
+                del fields[name]
+        if not encoders:
+            del fields["encoder"]
+        fields["recall"].choices = [(each, f"{each * 100:g}%") for each in sorted({*RECALLS, project.recall})]
+        if project.is_screening:
+            fields["guidelines"].label = "Criteria"
+            fields[
+                "guidelines"
+            ].help_text = "What to include. Screeners see it, and it steers the first order."
+        for name in NOT_IN_SCREENING if project.is_screening else ONLY_IN_SCREENING:
             del fields[name]
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name not in ADVANCED]
+
+    def advanced_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name in ADVANCED]
+
+    def has_advanced_errors(self) -> bool:
+        return any(field.errors for field in self.advanced_fields())

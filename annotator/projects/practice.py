@@ -1,19 +1,21 @@
-"""Practice projects: the sample, and an annotator simulated from the hidden answer key."""
+"""Practice projects: the samples, and an annotator simulated from the hidden answer key."""
 
 import json
+import random
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
+from django.db import transaction
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
-from annotator.projects.sample import label_descriptions, sample_rows
-from annotator.projects.setup import create_project
+from annotator.projects.purposes import OFFERS, start_project
 from annotator.projects.tasks import SIMULATE
 from annotator.review.leasing import lease_documents
 from annotator.review.lifecycle import answer
 from annotator.review.marks import skip
+from annotator.screening.standing import may_stop
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
@@ -25,19 +27,18 @@ from corpus.projects import locked, log_change
 SIMULATED_ANNOTATOR = "simulated annotator"
 REVIEWS_AT_ONCE = 10
 PAUSE_SECONDS = 0.8  # Lets the order follow the answers, as it would with a person.
-GUIDELINES = (
-    "These messages are synthetic. Tick each topic that the writer has a problem with. "
-    "A topic that is only mentioned, or said to be fine, does not count."
-)
 
 
-def create_sample_project(creator: User) -> Project:
-    project = create_project(creator, "Sample: support messages", is_synthetic=True, guidelines=GUIDELINES)
-    group = project.groups.create(name="")
-    for name, description in label_descriptions().items():
-        project.labels.create(group=group, name=name, description=description)
-    lines = "".join(json.dumps(row) + "\n" for row in sample_rows())
-    file = ContentFile(lines.encode(), "synthetic-messages.jsonl")
+@transaction.atomic
+def create_sample_project(creator: User, purpose: str) -> Project:
+    sample = OFFERS[purpose].sample
+    project = start_project(creator, sample.name, purpose, is_synthetic=True, **sample.settings)
+    if sample.labels:
+        group = project.groups.create(name="", single_choice=sample.single_choice, confirmed=True)
+        for name, description in sample.labels.items():
+            project.labels.create(group=group, name=name, description=description)
+    lines = "".join(json.dumps(row) + "\n" for row in sample.rows(random.Random(0)))
+    file = ContentFile(lines.encode(), sample.file_name)
     start_import(receive_upload(project, creator, file, hides_answer_key=True))
     return project
 
@@ -55,6 +56,8 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
     defaults = {"is_active": False, "password": make_password(None)}
     annotator, _ = User.objects.get_or_create(username=SIMULATED_ANNOTATOR, defaults=defaults)
     with attempt.finishing() as project:
+        if may_stop(project):
+            return
         catalog = Catalog(project)
         leases = lease_documents(project, annotator, catalog, min(count, REVIEWS_AT_ONCE))
         answered = 0

@@ -56,7 +56,12 @@ OFFERS = {
             "references for a systematic review",
             REFERENCES,
             settings={
-                "exclusion_reasons": ["Wrong population", "Wrong intervention", "Wrong outcome", "Wrong design"]
+                "exclusion_reasons": [
+                    "Wrong population",
+                    "Wrong intervention",
+                    "Wrong outcome",
+                    "Wrong design",
+                ]
             },
         ),
     )

@@ -75,10 +75,6 @@ HARMLESS = (
 CLOSINGS = "Thank you.|Please let me know.|Can you sort this out?|Kind regards.|I would like an answer soon."
 
 
-def label_descriptions() -> dict[str, str]:
-    return {label: description for label, (_, description, _, _) in TOPICS.items()}
-
-
 def sample_rows(examples: int = 150, pool: int = 1_000, seed: int = 0) -> Iterator[dict[str, Any]]:
     """Rows in the native format. The pool's labels are its answer key."""
     chance = random.Random(seed)

@@ -10,7 +10,7 @@ from annotator.screening import setup as screening
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
 from annotator.training.encoders import offered
-from annotator.training.requests import documents_replaced, request_training
+from annotator.training.requests import documents_replaced, request_refresh, request_training
 from corpus.errors import Refusal, edited
 from corpus.exporting import metadata_columns
 from corpus.models import Project
@@ -26,7 +26,7 @@ def create_project(creator: User, name: str, **settings: Any) -> Project:
     require_site_admin(creator)
     project = Project(name=name.strip(), **settings)
     check(project)
-    check_evidence(project, settings)
+    check_choices(project, settings)
     project.save()
     screening.follow(project, (), was_screening=False)
     project.members.create(user=creator, role=Role.ADMIN)
@@ -39,7 +39,7 @@ def change_settings(
 ) -> Project:
     with locked(project.pk) as project:
         changed, was_screening = edited(seen, vars(project), settings), project.is_screening
-        check_evidence(project, changed)
+        check_choices(project, changed)
         for name, value in changed.items():
             setattr(project, name, value)
             words = name.replace("_", " ")
@@ -56,21 +56,24 @@ def change_settings(
             readers_changed(project)
         if changed.keys() & {*METHOD_FIELDS, "uses_embeddings", "encoder"}:
             request_training(project)
+        if "purpose" in changed and project.document_count:
+            request_refresh(project)
         if "evidence_columns" in changed:
             documents_replaced(project)
         return project
 
 
-def check_evidence(project: Project, changed: dict[str, Any]) -> None:
+def check_choices(project: Project, changed: dict[str, Any]) -> None:
     """Before they are set. Columns may be named ahead of the first import."""
     if changed.get("encoder", "") not in ("", *offered()):
         raise Refusal(f"This server’s encoders are: {', '.join(offered()) or 'none to choose from'}.")
-    names = changed.get("evidence_columns", [])
-    if len(names) > MOST_COLUMNS:
-        raise Refusal(f"At most {MOST_COLUMNS} columns can be evidence.")
-    if names and project.document_count:
-        for name in set(names).difference(metadata_columns(project), project.evidence_columns):
-            raise Refusal(f"No imported file has a column called {name}.")
+    for setting, use in (("evidence_columns", "evidence"), ("shown_columns", "shown")):
+        names = changed.get(setting, [])
+        if len(names) > MOST_COLUMNS:
+            raise Refusal(f"At most {MOST_COLUMNS} columns can be {use}.")
+        if names and project.document_count:
+            for name in set(names).difference(metadata_columns(project), getattr(project, setting)):
+                raise Refusal(f"No imported file has a column called {name}.")
 
 
 def check(project: Project) -> None:

@@ -7,10 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.forms import saves
+from annotator.forms import cleaned, saves
 from annotator.projects import practice, setup
+from annotator.projects.checklist import checklist
 from annotator.projects.deletion import delete_project
-from annotator.projects.forms import NewProjectForm, SettingsForm
+from annotator.projects.forms import NewProjectForm, PurposeForm, SettingsForm
+from annotator.projects.purposes import OFFERS, start_project
 from annotator.teams.access import Request, project_page, require_site_admin, signed_in, visible_projects
 from annotator.teams.models import Role
 from corpus.models import Project
@@ -20,22 +22,25 @@ SIMULATED_AT_A_CLICK = 100
 
 @signed_in
 def home(request: Request) -> HttpResponse:
-    return render(request, "projects/home.html", {"projects": visible_projects(request.user)})
+    context = {"projects": visible_projects(request.user), "offers": OFFERS.values()}
+    return render(request, "projects/home.html", context)
 
 
 @signed_in
 def new_project(request: Request) -> HttpResponse:
     require_site_admin(request.user)
-    form = NewProjectForm(request.POST or None)
+    asked = request.GET.get("purpose", Project.Purpose.LABEL)
+    form = NewProjectForm(request.POST or None, initial={"purpose": asked})
     if form.is_valid():
-        return redirect("imports", setup.create_project(request.user, **form.cleaned_data).pk)
-    return render(request, "projects/new.html", {"form": form})
+        return redirect("imports", start_project(request.user, **form.cleaned_data).pk)
+    return render(request, "projects/new.html", {"form": form, "offers": OFFERS.values()})
 
 
 @signed_in
 @require_POST
 def new_sample(request: Request) -> HttpResponse:
-    return redirect("review", practice.create_sample_project(request.user).pk)
+    purpose = cleaned(PurposeForm(request.POST))["purpose"]
+    return redirect("dashboard", practice.create_sample_project(request.user, purpose).pk)
 
 
 @project_page(Role.ANNOTATOR)
@@ -44,6 +49,14 @@ def open_project(request: Request, project: Project) -> HttpResponse:
     if request.role == Role.ADMIN and not project.document_count:
         return redirect("imports", project.pk)
     return redirect("dashboard" if request.role.includes(Role.LEAD) else "review", project.pk)
+
+
+@project_page(Role.LEAD)
+def steps(request: Request, project: Project, part: str) -> HttpResponse:
+    """The checklist or its short form, or nothing if the page already shows it."""
+    if (now := checklist(project, request.role)) and now.version == request.GET.get("shown"):
+        return HttpResponse(status=204)
+    return render(request, f"projects/{part}.html", {"project": project, "on": request.GET.get("on")})
 
 
 @project_page(Role.LEAD)
@@ -58,7 +71,8 @@ def settings(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.LEAD)
 @require_POST
 def simulate(request: Request, project: Project) -> HttpResponse:
-    practice.start_simulation(project, request.user, SIMULATED_AT_A_CLICK)
+    count = project.waiting_count if project.is_screening else SIMULATED_AT_A_CLICK
+    practice.start_simulation(project, request.user, count)
     return redirect("dashboard", project.pk)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from annotator.training.checking import CheckedModel
 from annotator.training.models import Snapshot
 from corpus.models import Project
 from ranking.forecast import Forecast
@@ -24,6 +25,9 @@ class Figures:
     precision: Estimate | None = None
     recall: Estimate | None = None
     errors: Estimate | None = None
+    right: Estimate | None = None
+    found: Estimate | None = None
+    models: list[CheckedModel] = field(default_factory=list)  # Only where the purpose is to check them.
     forecast: Forecast | None = None
     curve: Rows = field(default_factory=list)  # As `ranking.estimates.CurvePoint`.
     labels: Rows = field(default_factory=list)  # As `ranking.estimates.LabelQuality`, most error first.
@@ -39,12 +43,18 @@ class Figures:
         return sum(person["seconds"] for person in self.people)
 
 
+def with_estimates(stored: dict[str, Any]) -> dict[str, Any]:
+    names = stored.keys() & {"f", "precision", "recall", "errors", "right", "found"}
+    return stored | {name: Estimate(**stored[name]) for name in names}
+
+
 def read_figures(project: Project) -> Figures:
     if not (snapshot := Snapshot.objects.filter(project=project).first()):
         return Figures()
     fields = dict(snapshot.figures)
     if snapshot.estimate and "forecast" in fields:
-        fields |= {name: Estimate(**fields[name]) for name in ("precision", "recall", "errors")}
+        fields = with_estimates(fields)
+        fields["models"] = [CheckedModel(**with_estimates(model)) for model in fields.get("models", [])]
         fields |= {"f": Estimate(**snapshot.estimate), "forecast": Forecast(**fields["forecast"])}
     if stored := fields.get("screening"):
         left = stored["left"] and Estimate(**stored["left"])

@@ -15,6 +15,7 @@ from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
 from annotator.training.changes import next_times
+from annotator.training.checking import checked_models
 from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
 from annotator.training.models import (
@@ -190,6 +191,8 @@ def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapsho
     if not (found := assessment.overview.quality()):
         return Snapshot(project=project, figures=figures)
     figures |= asdict(found)
+    if project.purpose == Project.Purpose.CHECK:
+        figures["models"] = list(map(asdict, checked_models(assessment.standing, assessment.sources)))
     figures["labels"].sort(key=lambda label: (not label["f"], -label["error_share"], label["name"]))
     return Snapshot(project=project, estimate=figures.pop("f"), curve=figures.pop("curve"), figures=figures)
 

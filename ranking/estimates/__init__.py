@@ -7,7 +7,7 @@ from scipy import sparse
 from ranking.estimates.beliefs import Beliefs
 from ranking.estimates.calibration import has_evidence
 from ranking.estimates.curve import CurvePoint, curve
-from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
+from ranking.estimates.figures import LabelQuality, by_label, found_share, overall, right_share, summarise
 from ranking.estimates.forecasting import look_ahead
 from ranking.forecast import Forecast
 from ranking.ranges import Estimate
@@ -20,13 +20,16 @@ __all__ = ["CurvePoint", "Estimate", "Forecast", "LabelQuality", "Quality", "est
 class Quality:
     """What a dashboard shows, as plain data. Averages leave out the labels that have no documents.
 
-    `errors` counts wrong (document, label) decisions, false and missing alike.
+    `errors` counts wrong (document, label) decisions, false and missing alike. `right` and `found` are
+    precision and recall over all decisions, whatever the method's average.
     """
 
     f: Estimate
     precision: Estimate
     recall: Estimate
     errors: Estimate
+    right: Estimate
+    found: Estimate
     labels: list[LabelQuality]
     curve: list[CurvePoint]
     forecast: Forecast
@@ -68,6 +71,8 @@ def quality(standing: Standing, first: sparse.csr_array, *, has_examples: bool =
         precision=overall(table, method, "precision"),
         recall=overall(table, method, "recall"),
         errors=summarise((table.fp + table.fn).sum(1)),
+        right=right_share(table),
+        found=found_share(table),
         labels=by_label(table, standing.scheme.names, method),
         curve=curve(beliefs, first, has_examples),
         forecast=look_ahead(beliefs),

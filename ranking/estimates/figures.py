@@ -34,6 +34,16 @@ def overall(table: Table, method: Method, measure: str = "f") -> Estimate:
     return summarise(averaged(table, method.average, method.beta, measure=measure, skip_empty=True))
 
 
+def right_share(table: Table) -> Estimate:
+    """Of all the labels that are given, the share that is right."""
+    return overall(table, Method(average="micro"), "precision")
+
+
+def found_share(table: Table) -> Estimate:
+    """Of all the labels that belong, the share that is given."""
+    return overall(table, Method(average="micro"), "recall")
+
+
 def by_label(table: Table, names: tuple[str, ...], method: Method) -> list[LabelQuality]:
     """From a table of (worlds, labels)."""
     scores = {measure: _scores(table, measure, method.beta) for measure in ("f", "precision", "recall")}

@@ -28,7 +28,8 @@ def test_the_printed_link_leads_to_the_samples_first_document_and_works_once(bro
         for field in page.get_by_label(re.compile("^Password")).all():
             field.fill(PASSWORD)
         page.get_by_role("button", name="Create the account").click()
-        page.get_by_role("button", name="Try the sample project").click()
+        page.get_by_role("button", name="Try the sample").first.click()
+        page.get_by_role("link", name="Start reviewing").click()
         expect(page.locator(SHOWN)).to_be_visible()
         expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
         assert page.goto(link).status == 404

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from annotator.projects.sample import sample_rows
+from tests.journeys.navigation import go
 
 IN_THE_BROWSER = 3
 
@@ -25,9 +26,10 @@ def test_a_lead_goes_from_a_target_through_an_audit_to_the_report(server, visit)
     lead.get_by_label("Target", exact=True).fill("0.99")
     expect(lead.locator("#target .reply")).to_contain_text(re.compile(r"0\.99 takes about \d+ more reviews"))
     lead.get_by_role("button", name="Set as the target").click()
-    expect(lead.locator("#advice")).to_contain_text("the target of 0.99 takes")
+    expect(lead.locator("#advice")).to_contain_text("Your target takes")
     expect(lead.locator("#f-curve")).to_contain_text("Forecast")
     lead.get_by_text("What do these figures mean?").click()
+    lead.get_by_text("Change the goal").click()
 
     with server.api("annotator") as api:
         review(api, project, key, 120)
@@ -64,7 +66,7 @@ def test_a_lead_goes_from_a_target_through_an_audit_to_the_report(server, visit)
     frozen = download.value.path().read_bytes()
     assert sum(json.loads(line)["source"] == "review" for line in frozen.splitlines()) == 120
 
-    lead.get_by_role("link", name="Dashboard").click()
+    go(lead, "Dashboard")
     expect(lead.locator("#advice")).to_contain_text("which meets the target")
     lead.get_by_role("link", name="Open the report").click()
     expect(lead.locator(".audit")).to_contain_text(hashlib.sha256(frozen).hexdigest())

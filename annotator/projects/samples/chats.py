@@ -1,4 +1,4 @@
-"""To check: two versions of a model that routes a bank's chat messages. The newer is better, but for fraud."""
+"""To check: two versions of a model that routes a bank's chats. The newer is better, but for fraud."""
 
 import random
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ TEAMS = {
         """my card {was declined|got refused|would not work} {at the supermarket|online|at a petrol station}
         why {was my payment rejected|can't I pay} when {I have money in the account|it worked yesterday}?
         {contactless|paying by phone|chip and PIN} {keeps failing|has stopped working}
-        I tried to {book a hotel|buy tickets} {twice|three times} and it {says not authorised|won't go through}""",
+        I tried to {book a hotel|buy tickets} twice and it {says not authorised|won't go through}""",
     ),
     "Transfers": (
         20,

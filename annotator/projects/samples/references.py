@@ -1,4 +1,4 @@
-"""To screen: a search for trials of exercise against depression in older people. Most miss by one criterion."""
+"""To screen: a search for trials of exercise against depression in old age, with many near misses."""
 
 import random
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from annotator.projects.samples.making import Row, Sample, phrase, sentence
 POOL, RELEVANT_EVERY = 500, 14
 # For each criterion: what meets it, and what does not.
 PEOPLE = (
-    "{older adults|adults over {60|65|70}|care home residents|elderly {women|men}|community-dwelling seniors}",
+    "{older adults|adults over {60|65|70}|care home residents|elderly {women|men}|seniors living at home}",
     "{adolescents|university students|pregnant women|office workers|schoolchildren|young athletes|nurses}",
 )
 TREATMENTS = (
@@ -21,7 +21,7 @@ OUTCOMES = (
 )
 TRIAL = (
     "{a randomised controlled trial|a randomised trial|a pilot randomised trial|a cluster-randomised trial}",
-    "We {randomly assigned|randomised} NUMBER PEOPLE to TREATMENT or {usual care|a waiting list|health talks} "
+    "We {randomly assigned|randomised} NUMBER PEOPLE to TREATMENT or {usual care|a waiting list} "
     "for {8|12|16|24} weeks. {Assessors were blind to allocation|Analysis was by intention to treat}.",
     "{Compared with controls, the intervention group improved|The groups did not differ|Gains were modest} "
     "at {the end of treatment|three months|six months}. {Adherence was high|No serious harms occurred}.",
@@ -31,12 +31,12 @@ OTHER_DESIGNS = (
         "{a cohort study|a cross-sectional survey|an observational study}",
         "We {followed|surveyed} NUMBER PEOPLE, who reported their use of TREATMENT. "
         "Models were adjusted for {age and sex|income|smoking and education}.",
-        "{A weak|A consistent|No} association was found. {Confounding cannot be ruled out|Trials are needed}.",
+        "{A weak|A consistent|No} association was found. {Confounding is possible|Trials are needed}.",
     ),
     (
         "{a systematic review|a narrative review|a meta-analysis}",
         "We searched {three|four|six} databases for {studies|randomised trials} of TREATMENT in PEOPLE.",
-        "The evidence was {of low certainty|mixed|promising}, and {most samples were small|follow-up was short}.",
+        "The evidence was {of low certainty|mixed|promising}, and {samples were small|follow-up short}.",
     ),
     (
         "{a qualitative study|an interview study}",
@@ -56,7 +56,9 @@ JOURNALS = "Synthetic {Journal of Public Health|Clinical Reports|Medicine|Health
 def rows(chance: random.Random) -> Iterator[Row]:
     relevant = set(chance.sample(range(POOL), POOL // RELEVANT_EVERY))
     for number in range(POOL):
-        misses = [] if number in relevant else chance.sample(range(4), chance.choices([1, 2, 3], [1, 4, 5])[0])
+        misses = (
+            [] if number in relevant else chance.sample(range(4), chance.choices([1, 2, 3], [1, 4, 5])[0])
+        )
         design, methods, results = chance.choice(OTHER_DESIGNS) if 3 in misses else TRIAL
         parts = {
             "PEOPLE": phrase(chance, PEOPLE[0 in misses]),
@@ -65,7 +67,9 @@ def rows(chance: random.Random) -> Iterator[Row]:
             "DESIGN": phrase(chance, design),
             "NUMBER": str(chance.randint(40, 480)),
         }
-        title, *abstract = (filled(phrase(chance, each), parts) for each in (TITLES, BACKGROUNDS, methods, results))
+        title, *abstract = (
+            filled(phrase(chance, each), parts) for each in (TITLES, BACKGROUNDS, methods, results)
+        )
         title = title.rstrip(".")
         yield {
             "id": f"ref-{number + 1}",

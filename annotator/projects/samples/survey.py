@@ -116,7 +116,9 @@ def rows(chance: random.Random) -> Iterator[Row]:
             "labels": themes,
             "split": "train" if number < EXAMPLES else "test",
             "line": line,
-            "ticket": chance.choices(["Season", "Day return", "Advance"], [5 if line == "City" else 2, 3, 2])[0],
+            "ticket": chance.choices(["Season", "Day return", "Advance"], [5 if line == "City" else 2, 3, 2])[
+                0
+            ],
             "stars": max(1, chance.randint(3, 4) - len(themes)) if themes else 5,
         }
 

@@ -1,11 +1,10 @@
 from django.template import Library
 
-from annotator.projects.checklist import Checklist, checklist, is_starting
+from annotator.projects.checklist import Checklist, checklist
 from annotator.projects.navigation import Navigation, navigation
 from annotator.teams.access import Request
 
 register = Library()
-register.filter(is_starting)
 
 
 @register.simple_tag

@@ -8,8 +8,9 @@ from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
 from annotator.quality.dashboard import curves
-from annotator.quality.planner.advice import advise
+from annotator.quality.planner.advice import advise, latest_audit
 from annotator.quality.planner.goals import goal_of, plan_for, state_of
+from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.wording import describe_goal
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
@@ -19,6 +20,7 @@ from corpus.errors import version_of
 from corpus.models import Project
 
 LABELS_SHOWN = 15
+MARGINS = (0.05, 0.03, 0.02, 0.01)
 
 
 @project_page(Role.LEAD)
@@ -57,7 +59,7 @@ def overview(project: Project) -> dict[str, Any]:
         "goal_seen": state_of(goal),
         "advice": advice,
         "flagged": flagged,
-        "version": version_of(found.taken_at, advice, flagged, counts),
+        "version": version_of(found.taken_at, advice, state_of(goal), flagged, counts),
     }
 
 
@@ -68,6 +70,11 @@ def details(context: dict[str, Any]) -> dict[str, Any]:
         "reduction_chart": curves.reduction_chart(found),
         "error_chart": curves.error_chart(found),
         "profit_note": ranking_of(project).note,
+        "headlines": headlines(project, found),
+        "audit": latest_audit(project),
+        "margins": sorted(
+            {*MARGINS, *([goal.amount] if goal and goal.kind == "margin" else [])}, reverse=True
+        ),
         "labels": found.labels[:LABELS_SHOWN],
         "next_target": next_target(found),
     }

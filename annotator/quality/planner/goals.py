@@ -38,6 +38,8 @@ def new_goal(project: Project, kind: str, amount: float) -> Goal:
     goal = Goal(project=project, kind=kind, amount=amount)
     if goal.is_target and not 0 < amount <= 1:
         raise Refusal(f"A target is above 0 and at most 1, such as 0.95, and not {amount:g}.")
+    if kind == Goal.Kind.MARGIN and not 0.01 <= amount <= 0.5:
+        raise Refusal(f"A margin is from 0.01 to 0.5, such as 0.03, and not {amount:g}.")
     if not 0 < amount <= LARGEST_BUDGET:
         raise Refusal(f"A budget is above 0 and at most {LARGEST_BUDGET:,}, and not {amount:g}.")
     if kind == Goal.Kind.REVIEWS and amount % 1:
@@ -51,7 +53,8 @@ def set_goal(project: Project, actor: User, kind: str, amount: float, seen: str 
     with locked(project.pk):
         require_current(seen, state_of(goal_of(project)), CHANGED)
         goal.save()
-        log_change(project, actor, f"Set the {'target' if goal.is_target else 'budget'}: {kind} {amount:g}")
+        what = "target" if goal.is_target else "budget" if goal.is_budget else "goal"
+        log_change(project, actor, f"Set the {what}: {kind} {amount:g}")
     return goal
 
 
@@ -85,9 +88,9 @@ def worth_reviewing(project: Project) -> int | None:
 
 
 def plan_for(project: Project, figures: Figures, goal: Goal) -> GoalPlan | None:
-    """None while there is too little evidence, or for a budget in hours while the pace is unknown."""
+    """None while there is too little evidence, for hours while the pace is unknown, and for a margin."""
     forecast, pace, worth = figures.forecast, figures.seconds_each, worth_reviewing(project)
-    if not forecast or (goal.kind == Goal.Kind.HOURS and not pace):
+    if not forecast or goal.kind == Goal.Kind.MARGIN or (goal.kind == Goal.Kind.HOURS and not pace):
         return None
     each = 1 + project.double_review_share * (project.members.filter(user__is_active=True).count() > 1)
     if goal.is_target:

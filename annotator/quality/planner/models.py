@@ -4,13 +4,14 @@ from corpus.models import Project
 
 
 class Goal(models.Model):
-    """A target to reach, or a budget to spend. A project has at most one."""
+    """A target to reach, a budget to spend, or a margin to know the score within. One a project."""
 
     class Kind(models.TextChoices):
         F = "f"
         RECALL = "recall"
         REVIEWS = "reviews"
         HOURS = "hours"
+        MARGIN = "margin"
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="goal")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -20,3 +21,7 @@ class Goal(models.Model):
     @property
     def is_target(self) -> bool:
         return self.kind in (self.Kind.F, self.Kind.RECALL)
+
+    @property
+    def is_budget(self) -> bool:
+        return self.kind in (self.Kind.REVIEWS, self.Kind.HOURS)

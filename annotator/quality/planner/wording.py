@@ -18,6 +18,8 @@ def measure_of(goal: Goal, figures: Figures) -> str:
 def describe_goal(goal: Goal, figures: Figures) -> str:
     if goal.is_target:
         return f"{measure_of(goal, figures)} of {goal.amount:g}"
+    if goal.kind == Goal.Kind.MARGIN:
+        return f"scores known to within {goal.amount * 100:g} in 100"
     return counted(goal.amount, "review") if goal.kind == Goal.Kind.REVIEWS else duration(goal.amount)
 
 
@@ -32,6 +34,8 @@ def work(plan: GoalPlan) -> str:
 
 def answer(goal: Goal, plan: GoalPlan | None, figures: Figures) -> str:
     """The planner's reply to a question."""
+    if goal.kind == Goal.Kind.MARGIN:
+        return "There is no forecast of the reviews that a margin takes."
     if not plan:
         lacking = (
             "The team’s pace is not known"
@@ -40,14 +44,14 @@ def answer(goal: Goal, plan: GoalPlan | None, figures: Figures) -> str:
         )
         return f"{lacking} yet. Review a few more documents."
     if not goal.is_target:
-        expected = f"{figures.name} of {score(plan.f)} and recall of {score(plan.recall)}"
+        expected = f"a quality score of {score(plan.f)} and recall of {score(plan.recall)}"
         return f"After {work(plan)}, expect {expected}.{where_it_stops(plan)}"
     if not plan.reviews.high:
         now = f"{measure_of(goal, figures)} is {score(getattr(plan, goal.kind))}"
         return f"That is very likely reached already: {now}."
     if not plan.reviews.value:
         return f"That may be reached already: {to_be_sure(plan)}."
-    return f"Reaching {describe_goal(goal, figures)} takes {work(plan)}.{where_it_stops(plan)}"
+    return f"Reaching {goal.amount:g} takes {work(plan)}.{where_it_stops(plan)}"
 
 
 def to_be_sure(plan: GoalPlan) -> str:
@@ -59,6 +63,6 @@ def where_it_stops(plan: GoalPlan) -> str:
     if plan.stops_after is None:
         return ""
     return (
-        f" The queue aims at profit, and stops after {counted(plan.stops_after, 'more review')}: "
-        "to go further, aim it at F under Costs."
+        f" By your costs the queue stops after {counted(plan.stops_after, 'more review')}: "
+        "to go further, let it serve everything, under Costs."
     )
