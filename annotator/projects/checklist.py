@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from annotator.jobs.models import ACTIVE
 from annotator.screening.standing import may_stop
 from annotator.teams.models import Role
 from annotator.training.models import Snapshot
@@ -119,6 +120,8 @@ def to_find(project: Project) -> list[Step]:
 
 
 def importing(project: Project, title: str, hint: str) -> Step:
+    if not project.pool_count and project.jobs.filter(state__in=ACTIVE, key__endswith=":import").exists():
+        return Step(title, "The file is being read.", "", "imports")
     return Step(title, hint, "Import a file", "imports", bool(project.pool_count), Role.ADMIN)
 
 

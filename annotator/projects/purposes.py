@@ -45,7 +45,7 @@ OFFERS = {
             Purpose.CHECK,
             "Texts that a classifier or an LLM has labelled.",
             "How often it is right, where it fails, and which model is better.",
-            "chat messages routed by two models",
+            "chats, routed by two models",
             CHATS,
             goal=(Goal.Kind.MARGIN, 0.03),
         ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from annotator.projects.samples.making import Row, Sample, phrase, sentence
 
-EXAMPLES, POOL = 60, 1_200
+EXAMPLES, POOL = 120, 1_200
 # For each theme: what it means, and what people say.
 THEMES = {
     "Delays": (
