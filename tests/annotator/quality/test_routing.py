@@ -40,7 +40,7 @@ def test_the_queue_serves_the_hard_documents_and_then_says_why_it_stops(trained,
 
     set_costs(lead, price=50)
     assert Ranking.objects.get().note.startswith("The next review is no longer worth its cost")
-    assert "no review is worth its cost: stop" in str(lead.get("/quality").json())
+    assert lead.get("/quality").json()["verdict"] == "You can stop"
 
 
 def test_changing_the_figures_reroutes_and_keeps_every_review(trained, people):
