@@ -11,6 +11,9 @@ x-gainsay: &gainsay
     DATABASE_URL: postgresql://gainsay:${POSTGRES_PASSWORD:?Choose a password for the database}@postgres/gainsay
     REDIS_URL: redis://redis
     GAINSAY_URL: ${GAINSAY_URL:-}
+    GAINSAY_LLM_URL: ${GAINSAY_LLM_URL:-}
+    GAINSAY_LLM_MODEL: ${GAINSAY_LLM_MODEL:-}
+    GAINSAY_LLM_KEY: ${GAINSAY_LLM_KEY:-}
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }

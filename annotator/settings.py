@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "annotator.quality.audit",
     "annotator.quality.planner",
     "annotator.transfers",
+    "annotator.llm",
     "annotator.results",
     "annotator.projects",
     "annotator.quality.dashboard",

@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("annotator.documents.labels.urls")),
     path("", include("annotator.quality.urls")),
     path("", include("annotator.results.urls")),
+    path("", include("annotator.llm.urls")),
     path("", include("annotator.jobs.urls")),
 ]
 if settings.OPENID:

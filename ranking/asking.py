@@ -44,10 +44,16 @@ def worth_asking(standing: Standing, closed: np.ndarray, last: np.ndarray) -> np
 
 @dataclass(frozen=True)
 class Gain:
-    """`lead` is in F, on the `documents` asked about. It is None while there is too little evidence."""
+    """`lead` is in F, on the `documents` asked about. It is None while there is too little evidence.
+
+    People have `settled` some of the `disagreements`: the LLM `won` some outright, and `lost` some.
+    """
 
     documents: int
     disagreements: int
+    settled: int
+    won: int
+    lost: int
     lead: Estimate | None
 
 
@@ -56,4 +62,9 @@ def gain_from(standing: Standing, answers: Suggestions, before: Suggestions) -> 
     asked = answers.given & before.given
     beliefs, differs = Within(standing, asked), (answers.said != before.said).sum(1) > 0
     lead = beliefs.difference(answers, before) if beliefs.can_judge else None
-    return Gain(int(asked.sum()), int(differs[asked].sum()), lead)
+    settled = beliefs.reviewed[differs[beliefs.reviewed]]
+    won, lost = (
+        int(((each.said[settled] != standing.decided[settled]).sum(1) == 0).sum())
+        for each in (answers, before)
+    )
+    return Gain(int(asked.sum()), int(differs[asked].sum()), len(settled), won, lost, lead)

@@ -11,6 +11,7 @@ from annotator.results import downloads
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
 from annotator.results.shares import results_of
+from annotator.results.worth import worth_of_asking
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 
@@ -47,6 +48,8 @@ class SourceRow(OpenEstimate):
     recall: Estimate | None = None
     accuracy: Estimate | None = None
     labels: list[LabelEstimates] = Field(default_factory=list)
+    tokens: int | None = Field(None, description="Of an LLM that was asked.")
+    gain: Estimate | None = Field(None, description="Its F less that of what our model had said of the same.")
 
 
 class PairedDifference(OpenEstimate):
@@ -79,7 +82,11 @@ def sources(request: Request, project_id: int, query: Query[AsFile]) -> Any:
     card = Scorecard(scope_of(request, project_id, query))
     if query.format != "json":
         return downloads.scorecard_response(card, query.format)
-    return [vars(row) | (vars(row.score) | vars(row.score.f) if row.score else {}) for row in card.rows]
+    asked = {
+        each.name: {"tokens": each.tokens, "gain": each.gain.lead} for each in worth_of_asking(card.scope)
+    }
+    rows = [vars(row) | (vars(row.score) | vars(row.score.f) if row.score else {}) for row in card.rows]
+    return [row | asked.get(row["name"], {}) for row in rows]
 
 
 @router.get("/projects/{int:project_id}/sources/difference", response=PairedDifference)

@@ -15,6 +15,7 @@ from annotator.api import (
     files,
     jobs,
     labels,
+    llm,
     predictions,
     projects,
     quality,
@@ -57,7 +58,7 @@ api = NinjaAPI(
     docs=LocalSwagger(),
 )
 SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
-for module in (*SUBJECTS, screening, team):
+for module in (*SUBJECTS, llm, screening, team):
     api.add_router("", module.router)
 
 

@@ -39,7 +39,6 @@ class Reply:
     problem: str = ""
     tokens_in: int = 0
     tokens_out: int = 0
-    was_read: bool = True  # Otherwise the server turned the request away, which costs nothing.
 
 
 class Client:
@@ -94,7 +93,7 @@ class Client:
             status = error.status_code
             said = self._quote(error.body.get("message") if isinstance(error.body, dict) else error.body)
             if status in ABOUT_THE_REQUEST:
-                return Reply(None, f"The LLM turned the request away ({status}).{said}", was_read=False)
+                return Reply(None, f"The LLM turned the request away ({status}).{said}")
             cause = _cause_of(status) + ("" if status in (401, 403) or status < 400 else said)
         else:
             return _read(response.content)

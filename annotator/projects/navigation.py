@@ -37,6 +37,7 @@ TABS = {
     "Data": [
         Page("documents", "Documents"),
         Page("labels", "Labels", purposes=LABELLING),
+        Page("llm", "Ask an LLM", purposes=LABELLING),
         Page("disputes", "Disputes"),
         Page("doubtful", "Doubtful examples", purposes=LABELLING),
         Page("imports", "Import", Role.ADMIN),

@@ -14,6 +14,7 @@ from annotator.results import downloads, drawing
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope, files_of, ways_to_split
 from annotator.results.shares import CAVEAT, quality_of, results_of
+from annotator.results.worth import worth_of_asking
 from annotator.teams.access import Request, View, project_page
 from annotator.teams.models import Role
 from annotator.training.evidence import NotReady
@@ -84,7 +85,7 @@ def scorecard(request: Request, scope: Scope, query: Context) -> Any:
         .defer("design", "sources")
         .last()
     )
-    return {"card": card, "comparison": comparison, "audit": audit}
+    return {"card": card, "comparison": comparison, "audit": audit, "asked": worth_of_asking(scope)}
 
 
 @results_page("source")

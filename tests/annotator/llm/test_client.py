@@ -115,7 +115,7 @@ def test_a_bad_answer_is_named(llm, said, problem):
     llm.answer = lambda body: said
     reply = ask()
     assert reply.content is None and problem in reply.problem
-    assert reply.tokens_in == 100 * reply.was_read
+    assert reply.tokens_in == 100 * (said.status == 200)
 
 
 def test_thoughts_and_fences_are_dropped(llm):

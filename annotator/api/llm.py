@@ -1,0 +1,47 @@
+"""Asking the server's LLM."""
+
+from datetime import datetime
+
+from ninja import Field, Router, Schema
+
+from annotator.api.jobs import JobState
+from annotator.jobs.models import Job
+from annotator.llm import errands
+from annotator.llm.models import Errand
+from annotator.teams.access import Request, open_project
+from annotator.teams.models import Role
+
+router = Router(tags=["llm"])
+
+
+class Cap(Schema):
+    documents: int = Field(ge=1, le=errands.MOST_DOCUMENTS, description="The most to ask about.")
+
+
+class ErrandState(Schema):
+    created_at: datetime
+    model: str
+    place: str
+    cap: int
+    answered: int
+    unusable: int = Field(description="Documents that it refused, or answered badly.")
+    problems: dict[str, int] = Field(description="The commonest causes of that, with their counts.")
+    tokens_in: int
+    tokens_out: int
+    job: JobState | None
+
+    @staticmethod
+    def resolve_job(errand: Errand) -> Job | None:
+        return errands.job_of(errand)
+
+
+@router.post("/projects/{int:project_id}/llm", response=JobState)
+def ask_llm(request: Request, project_id: int, body: Cap) -> Job:
+    """Sends documents, and labelled ones like them, to the server's LLM. This call is the consent."""
+    return errands.start_errand(open_project(request, project_id, Role.LEAD), request.user, body.documents)
+
+
+@router.get("/projects/{int:project_id}/llm", response=list[ErrandState])
+def list_errands(request: Request, project_id: int) -> list[Errand]:
+    """The last 50 times that the LLM was asked, newest first."""
+    return list(open_project(request, project_id, Role.LEAD).errands.order_by("-pk")[:50])

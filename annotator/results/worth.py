@@ -1,0 +1,45 @@
+"""Whether asking an LLM was worth it: its tokens, and its lead over what our model had said."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Sum
+
+from annotator.llm.models import Question
+from annotator.results.segments import Scope
+from corpus.catalog import Catalog
+from ranking.asking import Gain, gain_from
+from ranking.suggestions import Suggestions
+
+
+@dataclass(frozen=True)
+class Worth:
+    """The tokens are those of the whole project. What our model learnt for other documents is not counted."""
+
+    name: str
+    tokens: int
+    gain: Gain
+
+
+def worth_of_asking(scope: Scope) -> list[Worth]:
+    spent = scope.project.errands.values_list("model").annotate(tokens=Sum("tokens_in") + Sum("tokens_out"))
+    sources = {source.name: source for source in scope.evidence.sources}
+    return [
+        Worth(name, tokens, gain_from(scope.evidence.standing, sources[name], _before(scope, name)))
+        for name, tokens in spent.order_by("model")
+        if name in sources
+    ]
+
+
+def _before(scope: Scope, model: str) -> Suggestions:
+    """Our suggestions as they stood when each document was chosen."""
+    evidence, catalog = scope.evidence, Catalog(scope.project)
+    asked = Question.objects.filter(
+        errand__project=scope.project, errand__model=model, state=Question.State.ANSWERED
+    )
+    ours = dict(asked.order_by("pk").values_list("document", "before"))
+    column = {pk: at for at, pk in enumerate(evidence.label_ids.tolist())}
+    said: list[list[int] | None] = [None] * len(evidence.document_ids)
+    for row in scope.rows_of(np.fromiter(ours, np.int64)):
+        said[row] = [column[pk] for pk in catalog.current(ours[evidence.document_ids[row]]) if pk in column]
+    return Suggestions.of(said, evidence.standing.scheme)
