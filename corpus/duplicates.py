@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from corpus.models import Document, Project
 from corpus.projects import outdate_model
-from corpus.reviews import ANSWER_FIELDS, add_to_counts
+from corpus.reviews import ANSWER_FIELDS, UNANSWERED, add_to_counts, take_from_counts, tally_copies
 
 IDS_AT_ONCE = 400  # A query can have as few as 999 variables.
 
@@ -27,7 +27,7 @@ def link_duplicates(project: Project, groups: Sequence[Sequence[int]]) -> None:
         ):
             Document.objects.filter(Q(pk__in=copies) | Q(original__in=copies)).update(original=original)
         if original.labels is not None:
-            add_to_counts(project, Counter(copied_count=share_with_copies(original)))
+            add_to_counts(project, share_with_copies(original))
 
 
 def slices(ids: list[int]) -> list[list[int]]:
@@ -38,19 +38,21 @@ def has_been_read(document: Document) -> bool:
     return document.labels is not None or document.needs_second_review
 
 
-def share_with_copies(original: Document) -> int:
-    """Give the duplicates their original's answer. Returns how many more of them now have one."""
-    had_one = original.copies.filter(source=Document.Source.REVIEW).count()
-    total = original.copies.update(**{name: getattr(original, name) for name in ANSWER_FIELDS})
-    return (total if original.source == Document.Source.REVIEW else 0) - had_one
+def share_with_copies(original: Document) -> Counter[str]:
+    """Give the duplicates their original's answer. Returns the change in the project's counts."""
+    before = tally_copies(original.copies.all())
+    original.copies.update(**{name: getattr(original, name) for name in ANSWER_FIELDS})
+    change = tally_copies(original.copies.all())
+    change.subtract(before)
+    return change
 
 
 def release_copies(project: Project, document_ids: list[int]) -> None:
     """These duplicates are no longer like their originals, and go back to be read."""
     for ids in slices(document_ids):
         copies = Document.objects.filter(pk__in=ids).exclude(original=None)
-        add_to_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
-        copies.update(original=None, **dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION})
+        take_from_counts(project, tally_copies(copies))
+        copies.update(original=None, **UNANSWERED)
 
 
 def set_duplicates_apart(project: Project, original: Document) -> int:

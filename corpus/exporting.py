@@ -25,7 +25,7 @@ from corpus.sources import Said, Suggestion, answers_on
 ROWS_AT_ONCE = 500
 SCOPES = {
     "all": "All documents",
-    "trusted": "Examples and reviewed documents",
+    "trusted": "Examples, reviews and bulk labels",
     "waiting": "Documents not reviewed",
 }
 SCREENING_SCOPES = {
@@ -98,7 +98,7 @@ class Exporter:
             parts = (Document.objects.filter(pk__in=only[at : at + ROWS_AT_ONCE]) for at in starts)
         for documents in parts:
             for _, row in self.rows_of(documents.filter(condition).order_by("pk")):
-                if scope == "all" or (row.source in ("example", "review")) == (scope == "trusted"):
+                if scope == "all" or (row.source in ("example", "review", "bulk")) == (scope == "trusted"):
                     yield row
 
     def rows_of(self, documents: QuerySet[Document]) -> Iterator[tuple[int, ExportRow]]:

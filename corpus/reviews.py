@@ -3,14 +3,16 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from corpus.catalog import Catalog
 from corpus.models import Document, Project, Review
 
 SECOND_REVIEW = "second"  # The batch of a double review's second reading.
 ANSWER_FIELDS = ("source", "labels", "newest_label", "retired_labels", "answered_at")
+UNANSWERED: dict[str, Any] = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
 
 
 def reviews_of(document: Document) -> list[Review]:
@@ -77,7 +79,18 @@ def tally(document: Document) -> Counter[str]:
         reviewed_count=int(answered and not document.original_id),
         copied_count=int(answered and bool(document.original_id)),
         corrected_count=int(answered and document.corrected),
+        bulk_count=int(document.source == Document.Source.BULK),
     )
+
+
+def tally_copies(copies: QuerySet[Document]) -> Counter[str]:
+    """The same for any number of duplicates."""
+    sources = Counter(dict(copies.values_list("source").annotate(Count("pk"))))
+    return Counter(copied_count=sources[Document.Source.REVIEW], bulk_count=sources[Document.Source.BULK])
+
+
+def take_from_counts(project: Project, change: Counter[str]) -> None:
+    add_to_counts(project, Counter({name: -amount for name, amount in change.items()}))
 
 
 def add_to_counts(project: Project, change: Counter[str]) -> None:

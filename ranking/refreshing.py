@@ -79,6 +79,7 @@ def refresh(
     journal: Journal | None = None,
     shown: KeptLabels | None = None,
     delivered: Sequence[KeptLabels] = (),
+    bulk: Answers | None = None,
     copies: np.ndarray | None = None,
     sources: Sequence[Suggestions] = (),
     leased: Rows = (),
@@ -95,7 +96,7 @@ def refresh(
 
     `leased` rows are in somebody's hands, and `skipped` ones have been passed over. With `for_profit`, the
     `costs` also set the suggestions and the order. `calibrated` scores need no evidence and get no checks.
-    Only an answer replaces `delivered` labels.
+    Only an answer replaces `delivered` labels, or those given in `bulk`, which are evidence of nothing.
 
     The rest is for screening's stop. `unranked` rows were answered without the queue choosing them.
     `undecided` ones were read and have no answer yet, like the `skipped`. `arrived` gives each row the
@@ -109,8 +110,9 @@ def refresh(
     incumbent = _incumbent(shown, imported, keys) if has_begun and shown else imported
     defers = method.learner == "auto" and not calibrated
     fixed = _fixed(delivered, keys)
+    incumbent = incumbent if defers else None
     standing = assess(
-        scores, answers, scheme, method, copies=copies, incumbent=incumbent if defers else None, fixed=fixed
+        scores, answers, scheme, method, copies=copies, incumbent=incumbent, fixed=fixed, bulk=bulk
     )
     taken = Draws.taken_up(journal, keys, answers.rows, held)
     standing = replace(
@@ -172,8 +174,9 @@ def _first_suggestions(
 
     A document that was answered before it was ever ranked takes the model's held-out view.
     """
-    rows = np.concatenate([standing.waiting, standing.answers.rows])
-    ours = sparse.vstack([standing.decided[standing.waiting], standing.held_out], "csr")[np.argsort(rows)]
+    unread = np.concatenate([standing.waiting, standing.bulk])
+    rows = np.concatenate([unread, standing.answers.rows])
+    ours = sparse.vstack([standing.decided[unread], standing.held_out], "csr")[np.argsort(rows)]
     if not imported:
         return _only(wanted, ours)
     # Where sources disagree, the label that we chose among theirs is the first.

@@ -1,7 +1,7 @@
 """The refresh: suggestions and the review order from stored probabilities. It does no learning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,7 +40,8 @@ class Standing:
     the rows that are not examples and `waiting` those of them without an answer, both ascending. `gain`
     is parallel to `waiting`: the expected rise in F from reviewing that row alone. `priority`, also
     parallel, takes its place in the ranking unless it is None. `strange` is how unlike the pool the
-    examples are, from 0 to 1.
+    examples are, from 0 to 1. `bulk` has the rows that were given their labels unread: they are no answers,
+    and lie outside the pool.
     """
 
     scores: Scores
@@ -55,6 +56,19 @@ class Standing:
     priority: np.ndarray | None = None
     strange: float = 1.0
     checks: DrawnRows = field(default_factory=DrawnRows)
+    bulk: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+
+    @property
+    def is_mostly_bulk(self) -> bool:
+        """An estimate of the pool would then pass for one of documents that it knows nothing about."""
+        return len(self.bulk) > len(self.pool)
+
+    def with_bulk_waiting(self) -> "Standing":
+        """For an audit, which can check those rows as it checks any other unread ones. It has no order."""
+        pool, waiting = (np.union1d(rows, self.bulk) for rows in (self.pool, self.waiting))
+        gain = np.zeros(len(waiting))
+        gain[waiting.searchsorted(self.waiting)] = self.gain
+        return replace(self, pool=pool, waiting=waiting, gain=gain, priority=None, bulk=self.bulk[:0])
 
     @cached_property
     def drawn(self) -> np.ndarray:
@@ -105,16 +119,20 @@ def assess(
     copies: np.ndarray | None = None,
     incumbent: Suggestions | None = None,
     fixed: Suggestions | None = None,
+    bulk: Answers | None = None,
 ) -> Standing:
     """Decides and ranks. `copies` gives each row the row that stands for its duplicates.
 
     `incumbent` has the labels that stand now, in its `chances`. The model replaces them only by a margin,
     which shrinks as evidence grows. Before the first review it does not replace them at all.
-    It never replaces those that are `fixed`.
+    It never replaces those that are `fixed`, or given in `bulk`.
     """
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
         raise ValueError(f"The scores and the answers must have the scheme's {len(scheme.names)} labels")
+    bulk = bulk or Answers(answers.rows[:0], answers.labels[:0], 0)
+    bulk = bulk.only(~np.isin(bulk.rows, answers.rows))
     unanswered = np.ones(scores.shape[0], bool)
+    unanswered[bulk.rows] = False
     unanswered[answers.rows[: answers.examples]] = False
     pool = np.flatnonzero(unanswered)
     unanswered[answers.rows] = False
@@ -135,13 +153,15 @@ def assess(
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
     (said_rows, said_columns), (given_rows, given_columns) = suggested.nonzero(), answers.labels.nonzero()
-    rows = np.concatenate([waiting[said_rows], answers.rows[given_rows]])
-    cells = rows, np.concatenate([said_columns, given_columns])
+    bulk_rows, bulk_columns = bulk.labels.nonzero()
+    rows = np.concatenate([waiting[said_rows], answers.rows[given_rows], bulk.rows[bulk_rows]])
+    cells = rows, np.concatenate([said_columns, given_columns, bulk_columns])
     decided = sparse.csr_array((np.ones(len(rows), bool), cells), scores.shape)
     priority = orders.priority(scores, answers, scheme, method, waiting, suggested)
     if priority is None:
         priority = _varied(later_gain, open_scores, len(answers.rows))
-    return Standing(scores, answers, scheme, method, decided, pool, waiting, gain, copies, priority, strange)
+    found = decided, pool, waiting, gain, copies, priority, strange
+    return Standing(scores, answers, scheme, method, *found, bulk=np.sort(bulk.rows))
 
 
 def doubtful(standing: Standing, count: int) -> np.ndarray:

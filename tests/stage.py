@@ -62,6 +62,7 @@ def set_stage(settle, rows=None):
     done(by_second.post("/flags", id=disputed, note=AWKWARD))
     done(by_lead.send("PUT", "/costs", {"missed": 5, "wrong": 2, "hourly": 30}))
     ruling = done(by_lead.post("/rulings", id="m2", labels=["billing", "Tone/calm"]))
+    act = done(by_lead.post("/bulk", ids=sorted(key)[:30], labels=[AWKWARD, "Tone/calm"]))
     invitation = done(by_admin.post("/invitations", note=AWKWARD))
     settle()
     upload = receive_upload(project, admin, ContentFile(json_lines([{"text": AWKWARD}]), "more.jsonl"))
@@ -70,6 +71,7 @@ def set_stage(settle, rows=None):
         "project_id": project.pk,
         "document_id": Document.objects.get(project=project, key=disputed).pk,
         "review_id": ruling["review"],
+        "act_id": act["id"],
         "label_id": label.pk,
         "other_label_id": other_label.pk,
         "group_id": project.groups.get(name="Tone").pk,

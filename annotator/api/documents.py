@@ -13,14 +13,15 @@ from annotator.review import doubtful, rulings
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
+from corpus.models import Project
 
 router = Router(tags=["documents"])
 
 
-class Search(Schema):
+class Matching(Schema):
     search: Annotated[Text, Field(max_length=500)] = Field("", description='Words or "quoted phrases".')
     label: Text = ""
-    source: Literal["", "example", "review", "suggestion"] = ""
+    source: Literal["", "example", "review", "bulk", "suggestion"] = ""
     reviewer: Text = ""
     flagged: bool = False
     disputed: bool = False
@@ -30,6 +31,13 @@ class Search(Schema):
     )
     value: Text = ""
     after: Cursor = 0
+
+    def filters(self, project: Project) -> Filters:
+        label = project.labels.get(pk=Catalog(project).ids([self.label])[0]) if self.label else None
+        return Filters(**self.dict(exclude={"label", "after", "count"}), label=label)
+
+
+class Search(Matching):
     count: int = Field(PAGE, ge=1, le=500)
 
 
@@ -78,9 +86,7 @@ class DoubtfulRequest(Schema):
 def search_documents(request: Request, project_id: int, query: Query[Search]) -> dict[str, Any]:
     """In the order of their files. With `disputed`, this is the adjudication queue."""
     project = open_project(request, project_id, Role.LEAD)
-    label = project.labels.get(pk=Catalog(project).ids([query.label])[0]) if query.label else None
-    filters = Filters(**query.dict(exclude={"label", "after", "count"}), label=label)
-    found = find_documents(project, filters, query.after, query.count)
+    found = find_documents(project, query.filters(project), query.after, query.count)
     return {"documents": list_documents(project, found.ids), "after": found.after}
 
 

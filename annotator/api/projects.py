@@ -74,6 +74,7 @@ class ProjectState(ProjectName, Settings):
     examples: int
     reviewed: int
     corrected: int
+    bulk: int = Field(description="Documents labelled in bulk, which the estimate leaves out.")
     waiting: int
     estimate: Estimate | None = Field(
         description="F of the final labels. Null while there is too little evidence."
@@ -138,6 +139,7 @@ def describe(project: Project) -> dict[str, Any]:
         "examples": project.example_count,
         "reviewed": project.reviewed_count,
         "corrected": project.corrected_count,
+        "bulk": project.bulk_count,
         "waiting": project.waiting_count,
         "estimate": snapshot and snapshot.estimate,
     }

@@ -10,6 +10,7 @@ from ninja.security import HttpBearer
 
 from annotator.api import (
     audits,
+    bulk,
     costs,
     documents,
     files,
@@ -58,7 +59,7 @@ api = NinjaAPI(
     docs=LocalSwagger(),
 )
 SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
-for module in (*SUBJECTS, llm, screening, team):
+for module in (*SUBJECTS, bulk, llm, screening, team):
     api.add_router("", module.router)
 
 

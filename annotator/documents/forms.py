@@ -12,10 +12,10 @@ from annotator.review.doubtful import MOST_AT_ONCE
 from corpus.catalog import Catalog, Entry
 from corpus.errors import Refusal
 from corpus.exporting import metadata_columns
-from corpus.models import Project
+from corpus.models import Document, LabelGroup, Project
 
 LARGEST_ID = 2**62
-SOURCES = {"": "Any", "example": "Example", "review": "Review", "suggestion": "Suggestion"}
+SOURCES = [("", "Any"), *Document.Source.choices]
 
 
 class FilterForm(forms.Form):
@@ -59,6 +59,26 @@ class PlaceForm(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
     count = forms.IntegerField(required=False, min_value=1, max_value=PAGE)
     ruled = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    counted = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
+
+
+class IdsField(forms.Field):
+    """From any number of inputs, each with one id or several."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> set[int]:
+        ids = " ".join(value or ()).split()
+        if not all(pk.isdecimal() and len(pk) < 19 for pk in ids):
+            raise forms.ValidationError("They could not be read. Reload the page and try again.")
+        return set(map(int, ids))
+
+
+class BulkForm(forms.Form):
+    ticked = IdsField(label="The ticked documents", required=False)
+    matches = IdsField(label="The matches", required=False)
+    all = forms.BooleanField(required=False)
+    seen = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
 
 
 class RulingForm(forms.Form):
@@ -77,6 +97,14 @@ def label_choices(catalog: Catalog, first: Collection[int]) -> list[tuple[Entry,
     single = {pk for pk in catalog.choices if catalog.groups[pk].confirmed}
     labels = sorted(catalog.labels.values(), key=lambda each: (each.id not in first, each.name.casefold()))
     return [(label, "radio" if label.group_id in single else "checkbox") for label in labels]
+
+
+def labels_by_group(catalog: Catalog) -> list[tuple[LabelGroup, list[Entry], bool]]:
+    """Each group's labels by name, and whether an answer needs one of them."""
+    labels = sorted(catalog.labels.values(), key=lambda each: each.name.casefold())
+    groups = {pk: [label for label in labels if label.group_id == pk] for pk in catalog.groups}
+    used = {pk: members for pk, members in groups.items() if members}
+    return [(catalog.groups[pk], each, pk in catalog.choices or len(used) == 1) for pk, each in used.items()]
 
 
 def ticked_labels(data: QueryDict) -> list[int]:

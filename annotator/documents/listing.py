@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.review.blindness import sealed_among, visible_reviews
+from annotator.review.bulk import names_given, recent_acts
 from annotator.review.records import ReviewRecord, review_records
 from annotator.review.rulings import flags_version, version
 from annotator.training.suggestions import published_suggestions
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
-from corpus.models import Document, Project
+from corpus.models import BulkAct, Document, Project
 from corpus.sources import imported_suggestions
 
 DUPLICATES_LISTED = 50
@@ -31,6 +32,10 @@ class Listed:
     disputed: bool
     is_duplicate: bool
 
+    @property
+    def is_unread(self) -> bool:
+        return not self.sealed and self.source in (Document.Source.SUGGESTION, Document.Source.BULK)
+
 
 @dataclass(frozen=True)
 class FlagRecord:
@@ -45,6 +50,7 @@ class Story:
     file: str
     imported_labels: list[str] | None
     reviews: list[ReviewRecord]
+    bulk_acts: list[tuple[BulkAct, list[str]]]  # With the names that each gave.
     flags: list[FlagRecord]
     original: tuple[int, str] | None  # The one that is read for the whole group of duplicates.
     duplicates: list[tuple[int, str]]
@@ -101,10 +107,12 @@ def story_of(project: Project, listed: Listed) -> Story:
     imported = None if listed.sealed else document.example_labels
     flags = document.flags.order_by("pk").values_list("user__username", "note")
     copies = Document.objects.filter(original=document.original_id or document.pk).order_by("pk")
+    acts = recent_acts(project).filter(marks__document=document.original_id or document.pk)
     return Story(
         file=document.upload.file_name,
         imported_labels=None if imported is None else Catalog(project).names(imported),
         reviews=review_records(project, visible_reviews(project).filter(document=document).order_by("-pk")),
+        bulk_acts=[] if listed.sealed else [(act, names_given(project, act)) for act in acts],
         flags=[FlagRecord(user, None if listed.sealed else note) for user, note in flags],
         original=Document.objects.filter(pk=document.original_id or 0).values_list("pk", "key").first(),
         duplicates=list(copies.values_list("pk", "key")[:DUPLICATES_LISTED]),

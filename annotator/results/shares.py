@@ -88,4 +88,4 @@ def quality_of(scope: Scope) -> Score | None:
     standing, inside = scope.evidence.standing, scope.inside.copy()
     inside[standing.answers.rows[: standing.answers.examples]] = False
     beliefs = Within(standing, inside)
-    return beliefs.score(beliefs.now) if beliefs.can_judge else None
+    return beliefs.score(beliefs.now) if beliefs.can_judge and not standing.is_mostly_bulk else None

@@ -3,6 +3,7 @@
 State         Its labels are          It is served          An answer
 waiting       the suggestion          to anyone             makes it answered, or sealed
 leased        the suggestion          to its holder         the same, whoever gives it
+in bulk       what leads gave it      no more               replaces them, as if it were waiting
 sealed        the suggestion          to a second reader    by another makes it answered or disputed
 answered      the latest answer       no more               replaces its author's own, or disputes another's
 disputed      the latest answer       no more               the same, until a ruling or agreement ends it
@@ -10,18 +11,19 @@ ruled         the ruling              no more               is refused: only a l
 in an audit   withheld                blind, to one reader  counts for the audit if it was given blind
 withdrawn     in no export            no more               is refused: no imported file holds the document
 
-Reviews are only appended or withdrawn, and `settle` derives the state from them. So undoing a change leaves
-the state that there would have been without it. Each change names what its author had `Seen`. If that is
-out of date, the change is refused, or kept as a dispute, and its author is told.
+Reviews and bulk acts are only appended or withdrawn, and `settle` derives the state from them. So undoing a
+change leaves the state that there would have been without it. Each change names what its author had `Seen`.
+If that is out of date, the change is refused, or kept as a dispute, and its author is told.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.review import assignments
@@ -30,6 +32,7 @@ from annotator.training.models import QueueEntry
 from annotator.training.requests import request_refresh
 from annotator.training.suggestions import published_suggestions
 from corpus import sql
+from corpus.bulk import acts_on, answer_from
 from corpus.catalog import Catalog
 from corpus.duplicates import share_with_copies
 from corpus.errors import Refusal, Stale
@@ -246,7 +249,7 @@ def settle(
     change = tally(document)
     change.subtract(before)
     if sql.rows("SELECT 1 FROM corpus_document WHERE original_id = %s LIMIT 1", document.pk):
-        change["copied_count"] += share_with_copies(document)
+        change.update(share_with_copies(document))
     add_to_counts(project, change)
 
     second = None
@@ -264,8 +267,33 @@ def settle(
     request_refresh(project)
 
 
+def unread(documents: QuerySet[Document]) -> QuerySet[Document]:
+    """Those whose state follows from bulk acts alone."""
+    answers = Review.objects.filter(document=OuterRef("pk"), withdrawn_at=None)
+    return documents.filter(~Exists(answers), example_labels=None, original=None)
+
+
+def settle_unread(project: Project, document_ids: Collection[int], catalog: Catalog) -> int:
+    """`settle` for thousands of `unread` documents at once. Returns how many have other labels now."""
+    alike, changed = defaultdict(list), 0
+    for pk, acts in acts_on(document_ids).items():
+        alike[acts].append(pk)
+    for acts, ids in alike.items():
+        fields = answer_from(acts, catalog)
+        members = Document.objects.filter(Q(pk__in=ids) | Q(original__in=ids))
+        before = Counter(members.values_list("labels", flat=True))
+        changed += sum(n for had, n in before.items() if (had and catalog.current(had)) != fields["labels"])
+        members.update(**fields)
+        waiting = 0 if fields["labels"] else before.total()
+        add_to_counts(project, Counter(bulk_count=before[None] - waiting))
+        if fields["labels"]:
+            project.skips.filter(document__in=ids).delete()
+            project.leases.filter(document__in=ids, assignment=None).delete()
+    return changed
+
+
 def take_labels(document: Document, reviews: list[Review], counting: list[Review], catalog: Catalog) -> None:
-    """From the reviews that count; else from the document that it is a copy of, or its file; else none."""
+    """From the reviews that count; else from its original, its file or bulk acts; else none."""
     given = [review for review in reviews if not review.withdrawn_at]
     document.original = original = None if given else original_of(document, reviews)
     answered_at, document.corrected = document.answered_at, False
@@ -282,6 +310,9 @@ def take_labels(document: Document, reviews: list[Review], counting: list[Review
         document.corrected = shown is not None and catalog.current(shown) != catalog.current(last.labels)
     elif document.is_example and not given and not has_lapsed(document.example_labels, catalog):
         document.source, document.labels = Document.Source.EXAMPLE, document.example_labels
+    elif not (document.is_example or given or original):
+        for name, value in answer_from(acts_on([document.pk])[document.pk], catalog).items():
+            setattr(document, name, value)
 
 
 def has_lapsed(labels: LabelIds, catalog: Catalog) -> bool:

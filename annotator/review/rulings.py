@@ -10,6 +10,7 @@ from annotator.review.blindness import sealed, sealed_among
 from annotator.review.lifecycle import Seen, answer, require_document, withdraw
 from annotator.review.marks import SEALED, read_duplicates_separately
 from annotator.review.models import Flag
+from corpus.bulk import acts_on
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
 from corpus.fields import LabelIds
@@ -56,8 +57,9 @@ def dispute_over(document: Document, catalog: Catalog) -> Dispute:
 
 def version(document: Document) -> str:
     """Names the state that a ruling is made from. A copy's is that of the document that stands for it."""
-    given = Review.objects.filter(document=document.original_id or document.pk, withdrawn_at=None)
-    return version_of(sorted(given.values_list("pk", flat=True)))
+    read = document.original_id or document.pk
+    given = sorted(Review.objects.filter(document=read, withdrawn_at=None).values_list("pk", flat=True))
+    return version_of(given or [-act.pk for act in acts_on([read])[read]])
 
 
 def rule(

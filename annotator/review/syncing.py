@@ -97,6 +97,8 @@ def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -
         return "has been ruled on by a lead"
     if lifecycle.own_among(standing, user):
         return "already has your answer"
+    if document.source == Document.Source.BULK:
+        return "has been labelled in bulk by a lead"
     if document.labels is not None:
         return "has been answered by someone else"
     if document.skips.filter(user=user).exists():

@@ -86,6 +86,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         shown=shown,
         delivered=[storage.load(KeptLabels, io.BytesIO(labels)) for labels in deliveries.values()],
         journal=recall(Journal, SpotChecks.objects.filter(project=project).values_list("journal", flat=True)),
+        bulk=inputs.bulk() if inputs.project.bulk_count else None,
         copies=inputs.copies,
         sources=scored.sources,
         leased=inputs.rows_of(leased),

@@ -149,6 +149,12 @@ class RunInputs:
         labels[at], asked[at] = reviews[1][corrected], reviews[2][corrected]
         return Answers(rows, labels, len(example_rows), None if asked.all() else asked)
 
+    def bulk(self) -> Answers:
+        """The labels given in bulk."""
+        given = self.documents.filter(source=Document.Source.BULK).order_by("pk")
+        rows, labels, asked = self._table(given.values_list("pk", "labels", "newest_label", "retired_labels"))
+        return Answers(rows, labels, len(rows), None if asked.all() else asked)
+
     @cached_property
     def _examples(self) -> AnswerTable:
         trusted = self.documents.filter(source__in=[Document.Source.EXAMPLE, Document.Source.REVIEW])

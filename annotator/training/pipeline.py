@@ -99,7 +99,8 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
             names = encoders.embedder_of(run).embed_labels(inputs.scheme)
     model = learning.fit(
         contents,
-        answers,
+        # A published method keeps to the examples and the reviews, as it was described.
+        answers.after(inputs.bulk()) if inputs.method.learner == "auto" else answers,
         inputs.scheme,
         inputs.method,
         label_embeddings=names,

@@ -65,7 +65,8 @@ class Interpreter:
         record.metadata, record.doi = self.metadata(cells), self.doi(cells, record.text)
         source = cells.get(layout.source_column) if layout.source_column else None
         if source == "suggestion" or (layout.origin == "gainsay" and source in SOURCES):
-            record.source = source
+            # Nobody read a row that was labelled in bulk, so it must not come back as an example.
+            record.source = "suggestion" if source == "bulk" else source
             record.metadata.pop(layout.source_column, None)
         labels = self.labels(cells)
         if labels is None or (not labels and layout.origin == "doccano"):

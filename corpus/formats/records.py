@@ -10,7 +10,7 @@ from corpus.errors import Refusal
 Suggestions = tuple[str, ...] | dict[str, float]
 Cells = dict[str, Any]
 
-SOURCES = ("example", "review", "suggestion")
+SOURCES = ("example", "review", "bulk", "suggestion")
 VOTES = "annotators"  # The source whose suggestions are the vote shares of people who disagree.
 # Cells that `answers` adds under names which no column can have: the labels that a row speaks of, if not all,
 # and a mark on a row whose answer gives no trusted label.

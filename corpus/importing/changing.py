@@ -14,12 +14,11 @@ from django.utils import timezone
 
 from corpus.catalog import Catalog
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
-from corpus.models import Document, Import, ImportedRow, Project, SourceAnswer
-from corpus.reviews import ANSWER_FIELDS, add_to_counts, tally
+from corpus.models import BulkMark, Document, Import, ImportedRow, Project, SourceAnswer
+from corpus.reviews import ANSWER_FIELDS, UNANSWERED, add_to_counts, take_from_counts, tally, tally_copies
 from corpus.sources import give_paid_answers, store_answers
 from corpus.tables import update
 
-UNANSWERED = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
 REVIEWED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review")
 
 
@@ -30,9 +29,8 @@ class Consequences:
     new_texts: list[int] = field(default_factory=list)  # Or new DOIs, or columns that are evidence.
     has_new_answers: bool = False  # Examples' labels, or other models' suggestions.
     now_examples: list[int] = field(default_factory=list)
-    unsettled: list[int] = field(
-        default_factory=list
-    )  # Their reviews have moved, or they have retired labels.
+    # Their reviews have moved, they have retired labels, or they have been labelled in bulk.
+    unsettled: list[int] = field(default_factory=list)
 
 
 @contextmanager
@@ -96,6 +94,8 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
         if fields.get("source") == Document.Source.EXAMPLE:
             effects.now_examples.append(pk)
     changed = {pk: fields for pk, fields in changed.items() if fields}
+    cleared = [pk for pk, fields in changed.items() if "source" in fields]
+    effects.unsettled += BulkMark.objects.filter(document__in=cleared).values_list("document", flat=True)
     leave_groups(project, [pk for pk, fields in changed.items() if "original" in fields])
     with recounting(
         project, [pk for pk, fields in changed.items() if fields.keys() & {"original", "upload"}]
@@ -140,7 +140,7 @@ def leave_groups(project: Project, document_ids: Collection[int]) -> dict[int, D
     heirs: dict[Any, Document] = {}
     for pk in set(Document.objects.filter(original__in=document_ids).values_list("original", flat=True)):
         copies = Document.objects.filter(original=pk)
-        add_to_counts(project, Counter(copied_count=-copies.filter(source=Document.Source.REVIEW).count()))
+        take_from_counts(project, tally_copies(copies))
         staying = copies.filter(rows__upload__state=Import.State.DONE).exclude(pk__in=document_ids)
         heir = staying.order_by("pk").first()
         copies.filter(pk__in=document_ids).update(**UNANSWERED, original=None)

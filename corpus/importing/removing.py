@@ -137,6 +137,7 @@ def drop_labels(upload: Import, used: set[int]) -> None:
     if upload.finished_at:
         for reviews in (
             project.reviews.all(),
+            project.bulk_acts.all(),
             Review.objects.filter(document__in=withdrawn_documents(project)),
         ):
             used.update(pk for labels in reviews.values_list("labels", flat=True).distinct() for pk in labels)

@@ -80,7 +80,7 @@ def quality(standing: Standing, first: sparse.csr_array, *, has_examples: bool =
 
 
 def _beliefs(standing: Standing) -> Beliefs | None:
-    if not len(standing.pool) or not standing.scheme.names:
+    if not len(standing.pool) or not standing.scheme.names or standing.is_mostly_bulk:
         return None
     settled = not len(standing.waiting) and standing.answers.known[standing.answers.examples :].all()
     return Beliefs(standing) if settled or has_evidence(standing) else None

@@ -40,7 +40,8 @@ class Within(Beliefs):
     def __init__(self, standing: Standing, inside: np.ndarray) -> None:
         super().__init__(replace(standing, waiting=standing.waiting[inside[standing.waiting]]))
         answers, answered = standing.answers, inside[standing.answers.rows]
-        self.inside = inside
+        self.inside = inside.copy()
+        self.inside[standing.bulk] = False
         self.reviewed, self.answers = answers.rows[answered], sparse.csr_array(answers.labels[answered])
         if answers.asked is not None:
             unasked = tally(standing.scores[self.reviewed], sparse.csr_array(~answers.known[answered]))
@@ -138,7 +139,9 @@ def own_source(standing: Standing, sources: Sequence[Suggestions]) -> Suggestion
     while name in (source.name for source in sources):
         name += " (own)"
     given[standing.pool] = True
-    return Suggestions(name, np.logical_or.reduce([given, *(each.given for each in sources)]), said, said)
+    given = np.logical_or.reduce([given, *(each.given for each in sources)])
+    given[standing.bulk] = False
+    return Suggestions(name, given, _rows(given, said), said)
 
 
 def own_view(standing: Standing) -> sparse.csr_array:

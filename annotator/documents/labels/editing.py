@@ -17,7 +17,7 @@ from corpus.catalog import Catalog
 from corpus.errors import Refusal, edited, require_current
 from corpus.fields import holds_any
 from corpus.formats import limits
-from corpus.models import Import, Label, LabelGroup, Project
+from corpus.models import BulkMark, Import, Label, LabelGroup, Project
 from corpus.projects import documents_of, locked, log_change
 from corpus.screening import require_free_labels
 
@@ -156,6 +156,10 @@ def follow_change(project: Project, labels: list[int]) -> None:
         if trusted is None or catalog.has_lost_choice(given or ()):
             touched.add(pk)
     touched.update(project.assignments.filter(batch=RECHOOSE).values_list("document", flat=True))
+    acts = project.bulk_acts.filter(
+        holds_any("labels", lapsing) | holds_any("replaces", labels), undone_at=None
+    )
+    touched.update(BulkMark.objects.filter(act__in=acts).values_list("document", flat=True))
     settle_again(project, sorted(touched))
 
 

@@ -10,10 +10,12 @@ from corpus.fields import LabelIds, holds_any
 from corpus.models import Document, Label, Project
 from corpus.projects import documents_of
 
+SETTLED = Document.Source.EXAMPLE, Document.Source.REVIEW, Document.Source.BULK
+
 
 @dataclass(frozen=True)
 class Usage:
-    labelled: int  # Examples and reviewed documents that have the label.
+    labelled: int  # Documents that have the label from a file, a review or a bulk act.
     suggested: int  # Other documents for which it is suggested, as of the last ranking.
 
 
@@ -23,7 +25,7 @@ class MergeEffect(Usage):
 
 
 def trusted(project: Project) -> QuerySet[Document]:
-    return documents_of(project).filter(source__in=[Document.Source.EXAMPLE, Document.Source.REVIEW])
+    return documents_of(project).filter(source__in=SETTLED)
 
 
 def answer_counts(project: Project) -> dict[LabelIds, int]:

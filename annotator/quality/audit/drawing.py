@@ -35,7 +35,7 @@ ROWS_AT_ONCE = 2_000
 
 def covered(assessment: Assessment, upload: Import | None) -> tuple[np.ndarray, Standing]:
     """The rows of the file, or all, and a standing whose pool is limited to them."""
-    standing = assessment.standing
+    standing = assessment.standing.with_bulk_waiting()
     if not upload:
         return np.arange(standing.scores.shape[0]), standing
     rows = assessment.inputs.rows_of(ids_of(upload.held_documents))
@@ -109,6 +109,7 @@ def frozen_rows(assessment: Assessment, wanted: np.ndarray, attempt: Attempt) ->
     sources = np.full(len(inputs.document_ids), Document.Source.EXAMPLE.value, object)
     sources[standing.pool] = Document.Source.REVIEW.value
     sources[standing.waiting] = Document.Source.SUGGESTION.value
+    sources[standing.bulk] = Document.Source.BULK.value
     # A query a batch: SQLite would refuse the progress report while a long read was open.
     for start in range(0, len(wanted), ROWS_AT_ONCE):
         attempt.report(start / len(wanted))

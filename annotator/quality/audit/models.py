@@ -109,13 +109,13 @@ OPEN = (Audit.State.DRAWING, Audit.State.LABELLING)
 class Counts(NamedTuple):
     documents: int
     pool: int
-    waiting: int
+    waiting: int  # Those labelled in bulk too: nobody has read them.
 
 
 def counts_of(project: Project, upload: Import | None) -> Counts:
     if not upload:
-        return Counts(project.document_count, project.pool_count, project.waiting_count)
-    pool, waiting = Q(example_labels=None) | Q(labels=None), Q(labels=None)
+        return Counts(project.document_count, project.pool_count, project.waiting_count + project.bulk_count)
+    pool, waiting = Q(example_labels=None) | Q(labels=None), Q(labels=None) | Q(source="bulk")
     counts = {
         "documents": Count("pk"),
         "pool": Count("pk", filter=pool),

@@ -66,6 +66,9 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
         return stop(f"The {spent}.")
     if not figures.taken_at:
         return Advice("Not ready yet", "Figures appear once the project has labels and is ranked.", "wait")
+    if project.bulk_count and (not project.waiting_count or 2 * project.bulk_count > project.pool_count):
+        given = f"Nobody has read the {counted(project.bulk_count, 'document')} labelled in bulk"
+        return Advice("Audit to know the quality", f"{given}, so no estimate covers them.", "audit")
     if not figures.f:
         return go_on("There is too little evidence for an estimate yet. It takes up to 50 reviews.")
     if not project.waiting_count:

@@ -27,10 +27,13 @@ def headlines(project: Project, figures: Figures) -> list[Headline]:
     if not (figures.right and figures.found):
         return []
     if not project.waiting_count and figures.errors and not figures.errors.high:
+        if project.bulk_count:
+            return []
         return [Headline("No document is left to review.", "The figures take people’s answers to be right.")]
     if not any(label["documents"] for label in figures.labels):
         return [Headline("No document has a label yet.", "Neither people nor the model have given one.")]
-    return [headline("labels", figures.right, figures.found, project.pool_count)]
+    what = "labels not given in bulk" if project.bulk_count else "labels"
+    return [headline(what, figures.right, figures.found, project.pool_count - project.bulk_count)]
 
 
 def headline(what: str, right: Estimate, found: Estimate, documents: int) -> Headline:

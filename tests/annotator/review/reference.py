@@ -14,6 +14,13 @@ class Given:
     handle: dict = field(default_factory=dict)  # What it takes to undo it.
 
 
+@dataclass(eq=False)
+class Act:
+    label: str
+    id: int = 0
+    undone: bool = False
+
+
 @dataclass
 class Paper:
     example: set | None = None
@@ -21,6 +28,16 @@ class Paper:
     history: list = field(default_factory=list)
     sealed: bool = False
     flags: set = field(default_factory=set)
+    acts: list = field(default_factory=list)
+
+    @property
+    def in_bulk(self):
+        """The acts that count: those that stand, while nobody has answered."""
+        return [] if self.given else [act for act in self.acts if not act.undone]
+
+    @property
+    def state(self):
+        return self.given or self.in_bulk
 
     @property
     def given(self):
@@ -88,6 +105,19 @@ class Reference:
         paper.history.append(Given(person, labels, "ruling"))
         return paper.history[-1]
 
+    def label_in_bulk(self, keys, label, known_act):
+        """Returns the act, or None. The labels are a single choice, so the last act decides."""
+        papers = [self.papers[key] for key in keys if key not in self.unread]
+        papers = [paper for paper in papers if paper.example is None and not paper.given]
+        if any(act.id > known_act for paper in papers for act in paper.in_bulk):
+            return None
+        if all(paper.in_bulk and self.now({paper.in_bulk[-1].label}) == {label} for paper in papers):
+            return None
+        act = Act(label)
+        for paper in papers:
+            paper.acts.append(act)
+        return act
+
     def undo(self, key, given):
         paper = self.papers[key]
         if any(each.kind == "ruling" for each in paper.given[paper.given.index(given) + 1 :]):
@@ -115,6 +145,8 @@ class Reference:
         for key, paper in self.papers.items():
             if paper.final:
                 row = "review", self.now(paper.final.labels)
+            elif paper.in_bulk:
+                row = "bulk", self.now({paper.in_bulk[-1].label})
             else:
                 row = ("suggestion", None) if paper.example is None else ("example", self.now(paper.example))
             rows |= dict.fromkeys((key, *paper.copies), None if key in self.unread else row)
@@ -126,5 +158,6 @@ class Reference:
             "documents": sum(1 + len(paper.copies) for paper in self.papers.values()),
             "examples": len(self.papers) - len(pool),
             "reviewed": sum(bool(paper.final) for paper in pool),
-            "waiting": sum(1 + len(paper.copies) for paper in pool if not paper.final),
+            "bulk": sum(1 + len(paper.copies) for paper in pool if paper.in_bulk),
+            "waiting": sum(1 + len(paper.copies) for paper in pool if not (paper.final or paper.in_bulk)),
         }

@@ -53,6 +53,7 @@ class Team(RuleBasedStateMachine):
         for name, role in ROLES.items():
             self.admin.post("/members", user=name, role=role)
         self.cards, self.versions, self.given, self.void = [], [], [], set()
+        self.acts = []
         self.model.papers = {f"e{at}": Paper({name}) for at, name in enumerate(LABELS)}
         self.model.papers |= {"story": Paper(copies=("copy1", "copy2")), "d1": Paper(), "d2": Paper()}
         self.import_all()
@@ -89,7 +90,7 @@ class Team(RuleBasedStateMachine):
     def check_served(self, name, key, blind):
         paper = self.model.papers[key]
         assert blind == (key in self.model.unread)
-        assert blind or not (paper.final or paper.own(name) or paper.example is not None)
+        assert blind or not (paper.final or paper.in_bulk or paper.own(name) or paper.example is not None)
 
     def note(self, key, given, **handle):
         given.handle = {"at": timezone.now()} | handle
@@ -209,7 +210,7 @@ class Team(RuleBasedStateMachine):
     def open_a_document(self, number):
         key = pick(self.model.papers, number)
         version = self.admin.get("/document", id=key).json()["version"]
-        self.versions.append((key, version, self.model.papers[key].given))
+        self.versions.append((key, version, self.model.papers[key].state))
 
     @rule(name=leader, number=which, chosen=labels, from_page=st.booleans())
     def make_a_ruling(self, name, number, chosen, from_page):
@@ -220,13 +221,38 @@ class Team(RuleBasedStateMachine):
             None,
             None,
         )
-        is_stale = version and seen != self.model.papers[key].given
+        is_stale = version and seen != self.model.papers[key].state
         given = None if is_stale else self.model.rule(name, key, chosen)
         sent = {"labels": sorted(self.model.now(chosen)), "version": version, "note": uuid.uuid4().hex}
         reply = self.api[name].post("/rulings", id=key, **sent)
         assert reply.status_code == (200 if given else 422), reply.content
         if given:
             self.note(key, given, review=reply.json()["review"])
+
+    @rule(
+        name=leader, numbers=st.sets(which, min_size=1), label=st.sampled_from(LABELS), missed=st.booleans()
+    )
+    def label_in_bulk(self, name, numbers, label, missed):
+        """`missed`: the lead's page is from before the last act."""
+        if not self.is_here(name):
+            return
+        keys, [label] = {pick(self.model.papers, number) for number in numbers}, self.model.now({label})
+        known = [0, 0, *(act.id for act in self.acts)][-1 - missed]
+        act = self.model.label_in_bulk(keys, label, known)
+        ids = [pick((key, *self.model.papers[key].copies), len(keys)) for key in keys]
+        reply = self.api[name].post("/bulk", ids=ids, labels=[label], after_act=known)
+        assert reply.status_code == (200 if act else 422), reply.content
+        if act:
+            act.id = reply.json()["id"]
+            self.acts.append(act)
+
+    @precondition(lambda self: self.acts)
+    @rule(name=leader, number=which)
+    def undo_a_bulk_act(self, name, number):
+        if self.is_here(name):
+            act = pick(self.acts, number)
+            assert self.api[name].delete(f"/bulk/{act.id}").status_code == 204
+            act.undone = True
 
     @precondition(lambda self: len(self.model.heirs) < 2 and self.given)
     @rule(order=st.permutations(LABELS))

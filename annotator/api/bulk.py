@@ -1,0 +1,96 @@
+"""Giving labels to many documents at once."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from ninja import Field, Query, Router, Schema, Status
+
+from annotator.api.documents import Matching
+from annotator.api.reviews import DocumentId, Labels
+from annotator.documents.searching import find_documents
+from annotator.review import bulk
+from annotator.teams.access import Request, open_project
+from annotator.teams.models import Role
+from corpus.catalog import Catalog
+from corpus.errors import Refusal
+from corpus.models import BulkAct, Document, Project
+from corpus.projects import documents_of
+
+router = Router(tags=["documents"])
+
+
+class Matches(Schema):
+    count: int
+    ids: list[str]
+    after: int | None = Field(description="Pass it on for more, even after an empty page. Null at the end.")
+
+
+class NewAct(Schema):
+    ids: Annotated[list[DocumentId], Field(max_length=bulk.MOST_AT_ONCE, fail_fast=True)]
+    labels: Labels
+    after_act: int | None = Field(
+        None,
+        ge=0,
+        le=2**62,
+        description="The newest act that you know of, or 0. A later one on any of `ids` refuses this.",
+    )
+
+
+class Act(Schema):
+    id: int
+    user: str
+    labels: list[str]
+    documents: int = Field(description="With their duplicates.")
+    at: datetime
+    undone_at: datetime | None
+
+
+class DoneAct(Act):
+    left_alone: int = Field(description="Examples, and those answered, under audit or delivered.")
+
+
+def entry(project: Project, act: BulkAct) -> dict[str, Any]:
+    return {
+        "id": act.pk,
+        "user": act.actor.username,
+        "labels": bulk.names_given(project, act),
+        "documents": act.document_count,
+        "at": act.created_at,
+        "undone_at": act.undone_at,
+    }
+
+
+@router.get("/projects/{int:project_id}/matches", response=Matches)
+def list_matches(request: Request, project_id: int, query: Query[Matching]) -> dict[str, Any]:
+    """The ids of the documents that pass the filters, as many at a time as one bulk act takes."""
+    project = open_project(request, project_id, Role.LEAD)
+    found = find_documents(project, query.filters(project), query.after, bulk.MOST_AT_ONCE)
+    ids = list(Document.objects.filter(pk__in=found.ids).order_by("pk").values_list("key", flat=True))
+    return {"count": len(ids), "ids": ids, "after": found.after}
+
+
+@router.post("/projects/{int:project_id}/bulk", response=DoneAct)
+def give_labels(request: Request, project_id: int, body: NewAct) -> dict[str, Any]:
+    """They replace the suggestion, or add to earlier bulk labels. It is no evidence of quality."""
+    project = open_project(request, project_id, Role.LEAD)
+    found = dict(documents_of(project).filter(key__in=body.ids).values_list("key", "pk"))
+    for key in body.ids:
+        if key not in found:
+            raise Refusal(f"This project has no document “{key[:200]}”.")
+    labels = Catalog(project).ids(body.labels)
+    act, left = bulk.give_labels(project, request.user, list(found.values()), labels, body.after_act)
+    return entry(project, act) | {"left_alone": left}
+
+
+@router.get("/projects/{int:project_id}/bulk", response=list[Act])
+def list_acts(request: Request, project_id: int) -> list[dict[str, Any]]:
+    """Newest first."""
+    project = open_project(request, project_id, Role.LEAD)
+    return [entry(project, act) for act in bulk.recent_acts(project)]
+
+
+@router.delete("/projects/{int:project_id}/bulk/{int:act_id}", response={204: None})
+def undo_act(request: Request, project_id: int, act_id: int) -> Any:
+    """Answers that people have given since stay."""
+    bulk.undo_act(open_project(request, project_id, Role.LEAD), request.user, act_id)
+    return Status(204, None)

@@ -1,0 +1,65 @@
+"""Counting the matches of a search, and giving them labels at once."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotator.documents.forms import BulkForm, FilterForm, PlaceForm, ticked_labels
+from annotator.documents.searching import Filters, find_documents
+from annotator.forms import cleaned
+from annotator.review import bulk
+from annotator.teams.access import Request, project_page
+from annotator.teams.models import Role
+from annotator.wording import counted
+from corpus.errors import Refusal
+from corpus.models import Project
+
+
+@project_page(Role.LEAD)
+def count_matches(request: Request, project: Project) -> HttpResponse:
+    """One step of the count. The page keeps the ids, so that "all matches" is those that were counted."""
+    form, place = FilterForm(request.GET, project), cleaned(PlaceForm(request.GET))
+    form.is_valid()  # The table has said which filters it left out.
+    filters, before = Filters(**form.cleaned_data), place["counted"] or 0
+    found = find_documents(project, filters, place["after"] or 0, bulk.MOST_AT_ONCE)
+    count, after = before + len(found.ids), found.after
+    if filters == Filters() and count >= bulk.MOST_AT_ONCE:
+        count, after = project.document_count, None
+    context = {
+        "project": project,
+        "ids": " ".join(map(str, found.ids[: max(bulk.MOST_AT_ONCE - before, 0)])),
+        "count": count,
+        "after": after,
+        "most": bulk.MOST_AT_ONCE,
+        "can_label": not project.is_screening and project.labels.filter(retired=False).exists(),
+    }
+    return render(request, "documents/matches.html", context)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def give_labels(request: Request, project: Project) -> HttpResponse:
+    fields = cleaned(BulkForm(request.POST))
+    ids = fields["matches"] if fields["all"] else fields["ticked"]
+    try:
+        act, left = bulk.give_labels(project, request.user, ids, ticked_labels(request.POST), fields["seen"])
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        others = f" Left {counted(left, 'document')} alone: {bulk.LEFT_ALONE}." if left else ""
+        messages.success(request, f"Gave {bulk.describe(project, act)}.{others}")
+    return back_to_search(request, project)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def undo(request: Request, project: Project, act_id: int) -> HttpResponse:
+    act = bulk.undo_act(project, request.user, act_id)
+    messages.success(request, f"Undid giving {bulk.describe(project, act)}.")
+    return back_to_search(request, project)
+
+
+def back_to_search(request: Request, project: Project) -> HttpResponse:
+    return redirect(reverse("documents", args=[project.pk], query=request.GET))
