@@ -166,11 +166,14 @@ class ScreeningExporter(Exporter):
             read_as: dict[int, Any] = {pk: originals[pk][0] if pk in originals else pk for pk in batch}
             read = Document.objects.filter(pk__in=read_as.values())
             disputed = set(read.filter(disputed=True).values_list("pk", flat=True))
+            sealed = set(read.filter(needs_second_review=True).values_list("pk", flat=True))
             reasons = reasons_given(Review.objects.filter(document__in=read))
             for pk, row in batch.items():
                 row.metadata = metadata = dict(row.metadata)
                 imported_reason = as_text(metadata.pop(REASON, ""))
                 row.duplicate_of = originals[pk][1] if pk in originals else ""
+                if read_as[pk] in sealed:
+                    row.probabilities = None  # The model has learnt from the first answer.
                 if read_as[pk] in disputed or row.source in (None, "suggestion"):
                     row.decision = "disputed" if read_as[pk] in disputed else "undecided"
                     row.labels = row.source = row.reviewer = row.reviewed_at = None

@@ -33,7 +33,7 @@ area?.addEventListener("change", () => (hasTicked = true));
 area?.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.defaultPrevented || isComposing(event)) return;
   if (event.key === "Escape") return area.focus();
-  if (event.target.matches(event.key === "Enter" ? "a, button" : "input:not([type=checkbox], [type=radio])")) return;
+  if (event.target.matches(event.key === "Enter" ? "a, button" : "select, input:not([type=checkbox], [type=radio])")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const control = [...area.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
   // A stray Enter must not save an answer that neither the reviewers nor the lead gave.

@@ -81,9 +81,9 @@ class Report:
             return
         people = counted(reviews.values("reviewer").distinct().count(), "screener")
         if not twice:
-            yield f"{people} read {counted(read, 'record')}, each once."
+            yield f"In all, {people} read {counted(read, 'record')}, each once."
             return
-        yield f"{people} read {counted(read, 'record')}, of which {were(twice)} read by two."
+        yield f"In all, {people} read {counted(read, 'record')}, of which {were(twice)} read by two."
         if (agreement := measure_agreement(self.project)).documents:
             alpha = "" if agreement.alpha is None else f" (Krippendorff’s α = {agreement.alpha:.2f})"
             which = "the latest " * (agreement.documents < reviews.filter(batch=SECOND_REVIEW).count())

@@ -88,7 +88,7 @@ def details(context: dict[str, Any]) -> dict[str, Any]:
         "recall": percent(progress.recall),
         "recall_now": recall_now(progress),
         "total": total,
-        "screened": total - progress.unread,
+        "screened": total - progress.unread + progress.undecided,
         "stops": stops,
         "finds_chart": finds_chart(progress),
         "f_chart": curves.f_chart(found, ahead=False),

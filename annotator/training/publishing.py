@@ -31,7 +31,7 @@ from annotator.training.models import (
     ranking_of,
 )
 from annotator.training.planning import TrainingState
-from annotator.training.screening import watermark
+from annotator.training.screening import undecided_rows, watermark, with_first_answers
 from annotator.training.suggestions import Suggested
 from annotator.training.tasks import DISTIL, EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
@@ -55,7 +55,11 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         taken_from = watermark(project)
         assessment = assess(run, shards, project.revision)
         inputs, overview = assessment.inputs, assessment.overview
-        head = inputs.copies[overview.queue(HEAD, paying_only=assessment.routing is not None)]
+        undecided = undecided_rows(inputs)
+        head = inputs.copies[
+            overview.queue(HEAD + len(undecided), paying_only=assessment.routing is not None)
+        ]
+        head = head[~np.isin(head, undecided)][:HEAD]
         entries = queue_entries(assessment, head)
         results = [
             take_snapshot(assessment, taken_from),
@@ -107,7 +111,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
                 enqueue(EXPLAIN, project)
             if project.document_count > READ_AT_ONCE:
                 enqueue(INDEX_COLUMNS, project)
-    answers = overview.standing.answers
+    answers = with_first_answers(inputs, overview.standing.answers)
     return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
         run.fitted_on or 0, len(answers.rows), inputs.method
     )

@@ -1,4 +1,4 @@
-"""What the engine's stop must know of a screening project, besides its answers."""
+"""What the engine must know of a screening project, besides its answers."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ from django.db.models import Max, Q
 
 from annotator.training.inputs import RunInputs
 from corpus.models import Document, Project, Review
+from corpus.reviews import SECOND_REVIEW
 from corpus.screening import LOOKED_UP
+from ranking.problem import Answers
 
 
 def stop_inputs(inputs: RunInputs) -> dict[str, Any]:
@@ -15,13 +17,34 @@ def stop_inputs(inputs: RunInputs) -> dict[str, Any]:
     project = inputs.project
     if not project.is_screening:
         return {}
-    disputed = inputs.documents.filter(disputed=True).values_list("pk", flat=True)
-    asked_again = project.assignments.values_list("document", flat=True)
     return {
-        "undecided": inputs.rows_of([*disputed, *asked_again]),
+        "undecided": undecided_rows(inputs),
         "unranked": inputs.rows_of(chosen_by_people(project)),
         "arrived": answers_on_arrival(inputs),
     }
+
+
+def undecided_rows(inputs: RunInputs) -> np.ndarray:
+    """Those in dispute or awaiting a second screener. The ranked queue serves neither."""
+    if not inputs.project.is_screening:
+        return inputs.rows_of(())
+    disputed = inputs.documents.filter(disputed=True).values_list("pk", flat=True)
+    return inputs.rows_of([*disputed, *inputs.project.assignments.values_list("document", flat=True)])
+
+
+def with_first_answers(inputs: RunInputs, answers: Answers) -> Answers:
+    """For the fit alone: a screener who is far ahead of the second must still get an order that learns."""
+    if not inputs.project.is_screening:
+        return answers
+    awaiting = inputs.project.assignments.filter(batch=SECOND_REVIEW).values("document")
+    given = Review.objects.filter(document__in=awaiting, withdrawn_at=None).order_by("pk")
+    rows, firsts = inputs.with_rows(dict(given.values_list("document", "labels")).items())
+    labels, is_new = inputs.encode([each for _, each in firsts]).toarray(), ~np.isin(rows, answers.rows)
+    return Answers(
+        np.concatenate([answers.rows, rows[is_new]]),
+        np.concatenate([answers.labels, labels[is_new]]),
+        answers.examples,
+    )
 
 
 def chosen_by_people(project: Project) -> list[int]:

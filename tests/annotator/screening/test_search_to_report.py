@@ -123,6 +123,20 @@ def test_only_what_people_agree_on_is_decided(search, people, admin, annotator, 
     assert history(admin)[-1]["exclusion_reason"] == "Wrong topic"
 
 
+def test_a_screener_who_is_ahead_gets_an_order_that_learns_and_gives_nothing_away(
+    search, people, admin, annotator, monkeypatch
+):
+    monkeypatch.setattr("annotator.training.publishing.HEAD", 4)
+    change_settings(search, people.admin, double_review_share=1.0, guidelines="")
+    imported(admin, pubmed(PAPERS[:40]))
+    for paper in PAPERS[:16]:
+        decide(annotator, paper, include=paper.is_relevant)
+
+    assert standing(admin)["found"] == 0
+    assert "probabilities" not in admin.export()[PAPERS[0].pmid]
+    assert [KEY[each["id"]] for each in annotator.review(KEY, 4)] == [["relevant"]] * 4
+
+
 def test_the_stop_comes_with_records_unread_and_goes_at_once_when_it_is_in_doubt(search, admin):
     admin.patch(recall=0.8)
     imported(admin, pubmed(PAPERS[:50]))
