@@ -121,7 +121,7 @@ def test_a_stopped_job_keeps_the_replies_on_their_way_and_stays_stopped(
     assert len(llm.bodies) == len(answers(lead)) == 4 and has_learnt(project)
     retry_failures(project)
     run_jobs()
-    assert len(llm.bodies) == 4 and not project_status(project).problems
+    assert len(llm.bodies) == 4 and not project_status(project).failures
     client.post(address, errand | {"resume": ""})
     run_jobs()
     assert len(llm.bodies) == len(answers(lead)) == 20
