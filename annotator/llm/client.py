@@ -87,7 +87,8 @@ class Client:
         except openai.APIConnectionError as error:
             cause = f"The LLM at {endpoint.place} could not be reached.{self._quote(error.__cause__)}"
         except openai.APIStatusError as error:
-            if sampling and error.param == "temperature":  # OpenAI's reasoning models take none.
+            if sampling and error.status_code == 400 and "temperature" in str(error.body):
+                # Reasoning models take none.
                 self._sampling = {}
                 return self.ask(messages, schema)
             status = error.status_code

@@ -79,13 +79,18 @@ class Prompt:
             names = answer.get(key)
             if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
                 raise BadAnswer("The LLM's answer had no list of labels.")
-            ids = {self.catalog.by_name.get(name, 0) for name in names}
+            exact, any_case = self.catalog.by_name, self._by_folded_name
+            ids = {exact.get(name) or any_case.get(name.casefold(), 0) for name in names}
             if not ids.issubset(self.catalog.members(group)):
                 raise BadAnswer("The LLM's answer named a label that was not on offer.")
             if group in self.catalog.choices and len(ids) != 1:
                 raise BadAnswer("The LLM's answer did not have exactly one label of a single choice.")
             found |= ids
         return tuple(sorted(found))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, int]:
+        return {name.casefold(): pk for name, pk in self.catalog.by_name.items()}
 
     def _examples(self, ids: Sequence[int]) -> list[tuple[str, LabelIds]]:
         """As they stand now, and only those that answer every label: a gap would read as a "no"."""

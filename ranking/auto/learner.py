@@ -22,8 +22,7 @@ SURE = 0.6  # A text with fewer wrong labels expected than this can serve as an 
 SELF_TAUGHT = range(4000)  # With more answers it adds little.
 GUESSES = 2000
 NEARLY_ALL = 0.95  # Sources that answer more of the texts than this leave too few to teach a pupil for.
-# The pupil's say on a text that no source answered, and on one that a source did.
-UNTOLD_SHARE, TOLD_SHARE = 0.8, 0.3
+UNTOLD_SHARE = 0.8  # The pupil's say on a text that no source answered. On the others it has none.
 
 Guesses = tuple[np.ndarray, np.ndarray]  # Rows, and the labels that they are taken to have.
 
@@ -162,4 +161,4 @@ def _pupil_share(trust: Trust | None, sources: Sequence[Suggestions]) -> np.ndar
     if not trust:
         return 0.5
     told = answered_by(sources)[:, None] if sources else False
-    return np.where(told, TOLD_SHARE, UNTOLD_SHARE).astype(np.float32)
+    return np.where(told, 0, UNTOLD_SHARE).astype(np.float32)

@@ -37,7 +37,7 @@ def test_an_answer_must_fit_each_group(prompt):
     def labels(*parts):
         return prompt.catalog.names(prompt.labels_in(dict(zip(lists(prompt), parts, strict=True))))
 
-    assert labels(["Tone/calm"], ["Topic/grain"] * 2) == ["Tone/calm", "Topic/grain"]
+    assert labels(["Tone/calm"], ["Topic/grain", "topic/Grain"]) == ["Tone/calm", "Topic/grain"]
     for bad in ([], ["Tone/calm", "Tone/angry"], ["Topic/grain"], ["calm"], [["Tone/calm"]], None):
         with pytest.raises(BadAnswer):
             labels(bad, [])
