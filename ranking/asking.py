@@ -17,6 +17,7 @@ from ranking.suggestions import Suggestions
 
 ROUNDS = 4
 SMALLEST_ROUND, LARGEST_ROUND = 25, 20_000
+CHECKED_SHARE, FEWEST_CHECKS, MOST_CHECKS = 0.05, 10, 50
 VARIETY = 0.25  # A label's nth candidate counts n to this power less, as its first ones teach the model most.
 
 
@@ -40,6 +41,21 @@ def worth_asking(standing: Standing, closed: np.ndarray, last: np.ndarray) -> np
     order = np.lexsort((-gain, label))
     turn[order] = np.arange(len(rows)) - np.searchsorted(label[order], label[order])
     return rows[np.lexsort((-gain / (1 + turn) ** VARIETY, np.isin(groups[rows], groups[last])))]
+
+
+def worth_checking(standing: Standing, told: np.ndarray, closed: np.ndarray, coming: int) -> np.ndarray:
+    """Rows whose labels are known, to ask about before `coming` others: they show how far to trust the LLM.
+
+    Without them a poor one would replace better labels. It has answered the rows `told` already.
+    """
+    rows, wanted = standing.answers.rows, min(int(CHECKED_SHARE * coming), MOST_CHECKS)
+    if wanted < FEWEST_CHECKS:
+        return rows[:0]
+    # Spot checks first, then other reviews, then examples.
+    chance = np.random.default_rng(standing.method.seed).random(len(rows))
+    order = np.lexsort((chance, np.arange(len(rows)) < standing.answers.examples, standing.drawn == 0))
+    is_open = standing.counts_once & standing.answers.known.all(1) & ~np.isin(rows, closed)
+    return rows[order[is_open[order]]][: max(wanted - np.isin(rows, told).sum(), 0)]
 
 
 @dataclass(frozen=True)

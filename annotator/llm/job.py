@@ -97,8 +97,8 @@ class Turn:
     def document_of(self, question: Question) -> Document | None:
         """Unless it has been reviewed, sealed or answered since it was chosen. Another gets its place."""
         errand, project = self.errand, self.errand.project
-        found = sendable(project).filter(pk=question.document_id, labels=None).only("text", "text_hash")
-        if document := found.first():
+        found = sendable(project).filter(pk=question.document_id, labels__isnull=not question.is_check)
+        if document := found.only("text", "text_hash").first():
             if any(text_hash == document.text_hash for _, text_hash in self.in_flight.values()):
                 self.collect(until=0)
             paid = PaidAnswer.objects.filter(source__project=project, source__name=errand.model)

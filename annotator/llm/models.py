@@ -68,6 +68,7 @@ class Question(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     similar_ids = models.JSONField(default=list)  # Labelled documents, nearest first.
     before = LabelIdsField()  # Our own suggestion when it was chosen.
+    is_check = models.BooleanField(default=False)  # Its labels are known: it shows how far to trust the LLM.
     problem = models.TextField(blank=True)
 
     class Meta:

@@ -2,6 +2,8 @@
 
 import io
 
+import numpy as np
+
 from annotator.jobs.queue import STOPPED
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import EXAMPLES
@@ -16,7 +18,8 @@ from annotator.training.tasks import EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from corpus.errors import Refusal
 from corpus.models import SourceAnswer
 from ranking import storage
-from ranking.asking import round_size, worth_asking
+from ranking.asking import round_size, worth_asking, worth_checking
+from ranking.estimates.scoring import own_view
 from ranking.history import KeptLabels
 from ranking.similar import most_similar
 
@@ -46,8 +49,9 @@ def choose(errand: Errand, assessment: Assessment) -> list[Question]:
     unusable = Question.objects.filter(
         errand__project=project, errand__model=errand.model, state=Question.State.UNUSABLE
     )
+    told = list(answers.values_list("document", flat=True))
     closed = [
-        *answers.values_list("document", flat=True),
+        *told,
         *errand.questions.values_list("document", flat=True),
         *inputs.documents.filter(sealed(project)).values_list("pk", flat=True),
     ]
@@ -56,18 +60,23 @@ def choose(errand: Errand, assessment: Assessment) -> list[Question]:
     for held in assessment.deliveries.values():
         last += storage.load(KeptLabels, io.BytesIO(held)).document_ids.tolist()
     rows = worth_asking(standing, inputs.rows_of(closed), inputs.rows_of(last))
+    coming = 0 if errand.planned else min(errand.cap, len(rows))
+    checks = worth_checking(standing, inputs.rows_of(told), inputs.rows_of(closed + last), coming)
+    rows = np.concatenate([checks, rows])
     rows = rows[: round_size(errand.cap, errand.planned, len(rows))]
 
     ids, labelled = inputs.document_ids, standing.answers.rows[standing.counts_once]
     similar: list[list[tuple[int, float]]] = [[]] * len(rows)
     if len(rows) and len(labelled):
         similar = most_similar(LazyShards(inputs), rows, labelled, 2 * EXAMPLES)  # Some may not be usable.
+    ours = own_view(standing)[rows].tolil().rows
     return [
         Question(
             errand=errand,
             document_id=int(ids[row]),
             similar_ids=[int(ids[other]) for other, _ in near],
-            before=inputs.decode(labels),
+            before=inputs.decode(np.array(ours[at], int)),
+            is_check=at < len(checks),
         )
-        for row, near, labels in zip(rows, similar, standing.labels(rows), strict=True)
+        for at, (row, near) in enumerate(zip(rows, similar, strict=True))
     ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ranking import Review
-from ranking.asking import round_size, worth_asking
+from ranking.asking import round_size, worth_asking, worth_checking
 from ranking.auto import learner
 from tests.ranking.topics import RATES, topic_texts
 
@@ -46,3 +46,13 @@ def test_the_doubtful_are_asked_first_and_no_group_twice():
 def test_rounds_keep_within_the_cap():
     assert [round_size(1000, spent, 3000) for spent in (0, 250, 900, 1000)] == [250, 250, 100, 0]
     assert (round_size(5, 0, 3000), round_size(1000, 0, 700)) == (5, 700)
+
+
+def test_known_texts_check_a_large_errand_once():
+    review = Review(TEXTS[:60], TRUTH[:60], TEXTS[60:], embeddings=False)
+    review.record(0, TRUTH[60])
+    standing, none = review.standing, np.zeros(0, int)
+    checks = worth_checking(standing, none, np.arange(5), 300)
+    assert len(checks) == 15 and checks[0] == 60 and set(checks) <= set(range(5, 61))
+    assert not len(worth_checking(standing, checks, checks, 300))
+    assert not len(worth_checking(standing, none, none, 199))

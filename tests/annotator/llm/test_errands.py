@@ -66,6 +66,13 @@ def test_it_asks_in_rounds_within_the_cap_and_never_twice(project, lead, llm, ro
     assert {row["source"] for id_, row in lead.export().items() if id_ in key} == {"suggestion"}
 
 
+def test_a_labelled_document_checks_the_llm_without_giving_its_labels_away(lead, llm, rows, monkeypatch):
+    monkeypatch.setattr("ranking.asking.FEWEST_CHECKS", 1)
+    assert ask(lead, 40)["answered"] == 40
+    assert len({row["text"] for row in rows[:10]}.intersection(asked(llm))) == 2
+    assert not any(body["messages"][-1] in body["messages"][:-1] for body in llm.bodies)
+
+
 def test_the_page_sends_only_what_was_seen(project, people, lead, llm, settings):
     client, address = signed_in(people.lead), f"/projects/{project.pk}/llm"
     page = client.get(address)
