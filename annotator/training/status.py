@@ -11,7 +11,7 @@ from annotator.jobs.kinds import Lane
 from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
-from annotator.server.outages import is_disk_full
+from annotator.server.outages import FILES_AWAY, is_disk_full
 from annotator.training.encoders import asked_for, is_choice_due
 from annotator.training.models import Ranking, is_current, ranking_of
 from annotator.training.requests import request_refresh
@@ -23,6 +23,7 @@ JOBS_WAIT = "so imports, training and figures wait. Reviews are still saved."
 WITHOUT = {
     "worker": f"No worker is running, {JOBS_WAIT}",
     "redis": f"Redis cannot be reached, {JOBS_WAIT}",
+    "files": f"The store that holds the server's files cannot be used, {JOBS_WAIT}",
     "disk": "The server's disk is full, so nothing more can be saved until space is freed.",
 }
 
@@ -69,6 +70,7 @@ def project_status(project: Project) -> Status:
     failures = [job for job in jobs if job.state in STOPPED and not is_called_off(job)]
     serves = ranking.run_id is not None and project.document_count > 0
     up_to_date = is_current(project)
+    lacks_files = any(job.error == FILES_AWAY and job.state == Job.State.QUEUED for job in active)
     if any(job.key.endswith(":import") for job in active):
         state = "importing"
     elif serves and (up_to_date or not active):
@@ -86,7 +88,7 @@ def project_status(project: Project) -> Status:
         is_idle=not active,
         activities=activities(project, active, ranking.seconds_a_vector, serves=serves),
         failures=failures,
-        missing_service="disk" if is_disk_full() else missing_service(),
+        missing_service="disk" if is_disk_full() else "files" if lacks_files else missing_service(),
         embedding_problem=ranking.embedding_problem if asked_for(project) is not None else "",
     )
 

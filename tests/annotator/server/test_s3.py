@@ -91,6 +91,7 @@ def test_an_outage_is_named_and_jobs_wait_it_out(store, settings, project, peopl
         execute(claim(job.pk, "worker"))
     show_alive("worker")
     assert client.get("/health").json()["down"] == ["files"]
+    assert project_status(project).missing_service == "files"
 
     settings.STORAGES = folder
     Job.objects.update(due_at=timezone.now())
