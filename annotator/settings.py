@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "annotator.transfers",
     "annotator.llm",
     "annotator.results",
+    "annotator.documents.themes",
     "annotator.projects",
     "annotator.quality.dashboard",
     "annotator.quality.costs",

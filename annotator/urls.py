@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("annotator.transfers.urls")),
     path("", include("annotator.documents.urls")),
     path("", include("annotator.documents.labels.urls")),
+    path("", include("annotator.documents.themes.urls")),
     path("", include("annotator.quality.urls")),
     path("", include("annotator.results.urls")),
     path("", include("annotator.llm.urls")),

@@ -7,11 +7,17 @@ if TYPE_CHECKING:
     from ranking.joint.costs import Costs
     from ranking.model import Model
     from ranking.review import Review
+    from ranking.themes.finding import find_themes
 
-__all__ = ["Costs", "Model", "Review"]
+__all__ = ["Costs", "Model", "Review", "find_themes"]
 
 # Loaded on first use, so that importing one light module, as the web server does, skips scikit-learn.
-HOMES = {"Costs": "ranking.joint.costs", "Model": "ranking.model", "Review": "ranking.review"}
+HOMES = {
+    "Costs": "ranking.joint.costs",
+    "Model": "ranking.model",
+    "Review": "ranking.review",
+    "find_themes": "ranking.themes.finding",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -51,6 +51,7 @@ def set_stage(settle, rows=None):
 
     done(by_lead.post("/labels", labels=[{"name": AWKWARD, "description": AWKWARD}]))
     settle()
+    done(by_lead.post("/themes", unfitted_only=False, count=3))
     done(by_lead.post("/audits", size=20, seed=1))
     settle()
     by_annotator.review(key, 20)
@@ -65,12 +66,14 @@ def set_stage(settle, rows=None):
     act = done(by_lead.post("/bulk", ids=sorted(key)[:30], labels=[AWKWARD, "Tone/calm"]))
     invitation = done(by_admin.post("/invitations", note=AWKWARD))
     settle()
+    theme = done(by_lead.patch(f"/themes/{done(by_lead.get('/themes'))['themes'][0]['id']}", name=AWKWARD))
     upload = receive_upload(project, admin, ContentFile(json_lines([{"text": AWKWARD}]), "more.jsonl"))
     label, other_label = project.labels.get(name=AWKWARD), project.labels.get(name="billing")
     return {
         "project_id": project.pk,
         "document_id": Document.objects.get(project=project, key=disputed).pk,
         "review_id": ruling["review"],
+        "theme_id": theme["id"],
         "act_id": act["id"],
         "label_id": label.pk,
         "other_label_id": other_label.pk,

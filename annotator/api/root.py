@@ -24,6 +24,7 @@ from annotator.api import (
     reviews,
     screening,
     team,
+    themes,
 )
 from annotator.teams.accounts import token_owner
 from corpus.errors import Refusal
@@ -59,7 +60,7 @@ api = NinjaAPI(
     docs=LocalSwagger(),
 )
 SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
-for module in (*SUBJECTS, bulk, llm, screening, team):
+for module in (*SUBJECTS, bulk, llm, screening, team, themes):
     api.add_router("", module.router)
 
 

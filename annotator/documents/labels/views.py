@@ -10,11 +10,13 @@ from django.views.decorators.http import require_POST
 from annotator.documents.labels import editing, usage
 from annotator.documents.labels.forms import GroupForm, LabelForm, MergeForm, NewLabelsForm
 from annotator.documents.labels.naming import parse_lines
+from annotator.documents.themes import deciding
 from annotator.forms import cleaned, saves
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.errors import Refusal
 from corpus.models import Label, LabelGroup, Project
+from ranking.themes import FEWEST_TEXTS
 
 
 @project_page(Role.LEAD)
@@ -33,7 +35,14 @@ def labels(request: Request, project: Project) -> HttpResponse:
     retired: list[tuple[Label, int]] = []
     for label in sorted(editing.editable_labels(project), key=lambda each: each.name.casefold()):
         (retired if label.retired else groups.setdefault(label.group, [])).append((label, counts[label.pk]))
-    context = {"groups": sorted(groups.items(), key=lambda item: item[0].pk), "retired": retired}
+    context = {
+        "groups": sorted(groups.items(), key=lambda item: item[0].pk),
+        "retired": retired,
+        "has_themes": deciding.themes_in(project).exists() or deciding.is_working(project),
+        "themes_version": deciding.version(project),
+        "can_propose": project.document_count >= FEWEST_TEXTS and not project.is_screening,
+        "fewest": FEWEST_TEXTS,
+    }
     return render(request, "documents/labels/labels.html", {"project": project, "form": form, **context})
 
 

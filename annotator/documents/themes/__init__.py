@@ -1,0 +1,1 @@
+"""Themes found in the documents, which a lead makes into labels."""

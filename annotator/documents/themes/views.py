@@ -1,0 +1,134 @@
+"""The page of proposed themes."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.documents.themes import asking, deciding
+from annotator.documents.themes.forms import DecisionForm, NamingForm, SearchForm
+from annotator.documents.themes.models import Proposal, Theme
+from annotator.documents.themes.showing import typical_texts
+from annotator.documents.themes.tasks import PROPOSE
+from annotator.forms import cleaned
+from annotator.jobs.models import ACTIVE
+from annotator.llm.endpoint import configured
+from annotator.teams.access import Request, project_page
+from annotator.teams.models import Role
+from annotator.wording import counted
+from corpus.catalog import Catalog
+from corpus.errors import Refusal
+from corpus.models import Project
+from corpus.screening import refuse_in_screening
+from ranking.themes import FEWEST_TEXTS
+
+
+@project_page(Role.LEAD)
+def themes(request: Request, project: Project) -> HttpResponse:
+    refuse_in_screening(project, "themes")
+    job = deciding.jobs_of(project).filter(state__in=ACTIVE).first()
+    if request.htmx:
+        context = {"project": project, "job": job}
+        return render(request, "documents/themes/job.html", context) if job else HttpResponseClientRefresh()
+    sent: dict[str, Any] = {"names": {}, "seen": {}, "ticked": set()}
+    if request.method == "POST":
+        sent = cleaned(DecisionForm(request.POST))
+        try:
+            return decide(request, project, sent)
+        except Refusal as refusal:
+            messages.error(
+                request, str(refusal)
+            )  # With the page as it was sent, so that nothing typed is lost.
+    is_finding = bool(job and job.kind == PROPOSE.name)
+    found = [] if is_finding else list(deciding.themes_in(project))
+    offered = [theme for theme in found if theme.state == Theme.State.OPEN]
+    typical, merged = typical_texts(project, offered), Theme.objects.filter(proposal=project.pk)
+    wholes, typed = set(merged.values_list("part_of", flat=True)), retyped(sent)
+    page = {
+        "project": project,
+        "job": job,
+        "proposal": None if is_finding else Proposal.objects.filter(project=project).first(),
+        "cards": [
+            (
+                each,
+                typed.get(each.pk, each.name),
+                deciding.name_version(each.name),
+                typical[each.pk],
+                each.pk in wholes,
+            )
+            for each in offered
+        ],
+        "ticked": sent["ticked"],
+        "dropped": [theme for theme in found if theme.state == Theme.State.DROPPED],
+        "accepted": sum(theme.state == Theme.State.ACCEPTED for theme in found),
+        "has_labels": bool(Catalog(project).labels),
+        "fewest": FEWEST_TEXTS,
+        "form": SearchForm(initial={"seen": deciding.version(project)}),
+        "endpoint": configured(),
+    }
+    return render(request, "documents/themes/themes.html", page)
+
+
+def retyped(sent: dict[str, Any]) -> dict[int, str]:
+    return {pk: name for pk, name in sent["names"].items() if deciding.name_version(name) != sent["seen"][pk]}
+
+
+def decide(request: Request, project: Project, sent: dict[str, Any]) -> HttpResponse:
+    """Whatever the button, the names that were typed are saved first."""
+    action, seen = sent["action"], dict(sent["seen"])
+    for pk, name in retyped(sent).items():
+        seen[pk] = deciding.name_version(deciding.edit(project, pk, seen[pk], name=name).name)
+    address = reverse("themes", args=[project.pk])
+    if action in ("accept", "accept-all"):
+        labels = deciding.accept(
+            project, request.user, sent["ticked" if action == "accept" else "shown"], seen
+        )
+        messages.success(request, f"Added {counted(len(labels), 'label')}.")
+    elif action == "merge":
+        address += f"#theme-{deciding.merge(project, sent['ticked']).pk}"
+    elif action == "drop":
+        deciding.set_dropped(project, sent["ticked"], dropped=True)
+    elif sent["split"]:
+        deciding.split(project, sent["split"])
+    elif sent["restore"]:
+        deciding.set_dropped(project, [sent["restore"]], dropped=False)
+        address += f"#theme-{sent['restore']}"
+    elif "ask" in request.POST:
+        address = reverse("name-themes", args=[project.pk])
+    return redirect(address)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def propose(request: Request, project: Project) -> HttpResponse:
+    fields = cleaned(SearchForm(request.POST))
+    deciding.request_themes(project, unfitted_only=fields.pop("among") != "all", **fields)
+    return redirect("themes", project.pk)
+
+
+@project_page(Role.LEAD)
+@require_POST
+def stop(request: Request, project: Project) -> HttpResponse:
+    deciding.stop(project)
+    return redirect("themes", project.pk)
+
+
+@project_page(Role.LEAD)
+def name_themes(request: Request, project: Project) -> HttpResponse:
+    """Shows where the texts would go, and the prompt."""
+    if request.method == "POST":
+        fields = cleaned(NamingForm(request.POST))
+        asking.request_names(project, request.user, fields["themes"], fields["endpoint"])
+        return redirect("themes", project.pk)
+    waiting = list(asking.unnamed(project))
+    context = {
+        "project": project,
+        "endpoint": configured(),
+        "ids": [theme.pk for theme in waiting],
+        "prompt": waiting and asking.prompt_for(project, waiting[0]),
+    }
+    return render(request, "documents/themes/naming.html", context)
