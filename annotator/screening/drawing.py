@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotator.charts import Axis, Chart, LineChart, Rule, Series
 from annotator.charts.drawing import LINE_HEIGHT, Markup, Table, tag, text, text_width
@@ -24,6 +24,11 @@ def finds_chart(progress: Progress, *, ahead: bool = True) -> LineChart:
         marks.append(Rule("Stop, with no more finds", x=progress.reviewed + progress.to_stop))
     screened, found = Axis("Records screened", "integer", low=0), Axis("Found", "integer", low=0)
     return LineChart("Relevant records found", screened, found, series, marks)
+
+
+def without_bands(chart: LineChart) -> LineChart:
+    """Ranges of F rest on spot checks, and screening has none."""
+    return replace(chart, series=[replace(series, low=None, high=None) for series in chart.series])
 
 
 @dataclass(frozen=True)

@@ -57,10 +57,9 @@ class Report:
     def about_records(self) -> Iterator[str]:
         flow = self.flow
         lost = f" and {flow.unreadable:,} that could not be imported" * bool(flow.unreadable)
-        yield (
-            f"The searches gave {counted(flow.identified, 'record')} in {counted(len(flow.files), 'file')}. "
-            f"Removing {counted(flow.duplicates, 'duplicate')}{lost} left {flow.unique:,}."
-        )
+        yield f"The searches gave {counted(flow.identified, 'record')} in {counted(len(flow.files), 'file')}."
+        if flow.unique < flow.identified:
+            yield f"Removing {counted(flow.duplicates, 'duplicate')}{lost} left {flow.unique:,}."
         if flow.decided_elsewhere:
             yield f"Of these, {were(flow.decided_elsewhere)} imported with an earlier decision."
         start = "started from the written criteria and " * bool(self.project.guidelines.strip())

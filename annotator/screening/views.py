@@ -10,9 +10,9 @@ from django_htmx.http import trigger_client_event
 
 from annotator.quality.dashboard import curves
 from annotator.review.rulings import disputes
-from annotator.screening.drawing import finds_chart
+from annotator.screening.drawing import finds_chart, without_bands
 from annotator.screening.report import Report
-from annotator.screening.standing import percent, progress_of, recall_now, verdict
+from annotator.screening.standing import percent, progress_of, verdict
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
@@ -86,12 +86,11 @@ def details(context: dict[str, Any]) -> dict[str, Any]:
     ]
     return {
         "recall": percent(progress.recall),
-        "recall_now": recall_now(progress),
         "total": total,
         "screened": total - progress.unread + progress.undecided,
         "stops": stops,
         "finds_chart": finds_chart(progress),
-        "f_chart": curves.f_chart(found, ahead=False),
+        "f_chart": without_bands(curves.f_chart(found, ahead=False)),
         "reduction_chart": curves.reduction_chart(found),
     }
 
