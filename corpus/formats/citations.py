@@ -27,7 +27,7 @@ FIELDS = {
     "urls": "urls url link links",
 }
 LISTS = {"authors": r"[;|]", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
-SHORTEST_TELLING = 150
+SHORTEST_TELLING = 80  # Characters. Many papers are “Editorial” with “[No abstract available]”.
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")

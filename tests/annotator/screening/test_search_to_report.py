@@ -11,7 +11,7 @@ from annotator.projects.setup import change_settings, create_project
 from annotator.training.assessment import assess_project
 from corpus.projects import current
 from tests.annotator.screening.papers import key_of, papers, pubmed, scopus
-from tests.annotator.transfers.files import content, history, imported, undo
+from tests.annotator.transfers.files import content, csv_rows, history, imported, undo
 from tests.support import Api, run_jobs, signed_in
 
 PAPERS = papers(60)
@@ -85,7 +85,7 @@ def test_a_screened_files_duplicates_are_found_once(search, admin, ids):
 
 def test_only_what_people_agree_on_is_decided(search, people, admin, annotator, second):
     change_settings(search, people.admin, double_review_share=1.0)
-    imported(admin, pubmed(PAPERS[:12]))
+    upload = imported(admin, pubmed(PAPERS[:12]))
     for paper, answers in zip(PAPERS, [(True, True), (False, True), (True,), (False, False)], strict=False):
         for api, include in zip((annotator, second), answers, strict=False):
             decide(api, paper, include=include, reason="" if include else "Wrong design")
@@ -111,6 +111,10 @@ def test_only_what_people_agree_on_is_decided(search, people, admin, annotator, 
     assert [row["labels"] for row in rows] == [["relevant"], None, None, [], *[None] * 8]
     assert admin.get("/export/counts").json().items() >= {"included": 1, "trusted": 2, "waiting": 10}.items()
     assert len(content(admin.get("/export", scope="waiting")).splitlines()) == 10
+    own = csv_rows(admin.get(f"/imports/{upload['id']}/export", flags=True))
+    assert [row[-1] for row in own[:6]] == ["relevant", "1", "", "", "0", ""]
+    listed = admin.get("/documents").json()["documents"]
+    assert [each["labels"] for each in listed] == [row["labels"] for row in rows]
     (reference,) = included(admin)
     assert (reference["doi"], reference["keywords"]) == (PAPERS[0].doi, ["Gainsay: included"])
 
