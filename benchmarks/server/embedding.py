@@ -60,8 +60,7 @@ def main() -> None:
         {"id": str(n), "text": r.text, "labels": truth[str(n)] if n < 1000 else None}
         for n, r in enumerate(records)
     ]
-    with rig(args.set_up) as server:
-        server.environment["GAINSAY_EMBEDDINGS"] = ""
+    with rig(args.set_up, embeddings=True) as server:
         server.add_programs(["admin"])
         (file := server.folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
         with server, server.api() as api:

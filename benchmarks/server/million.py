@@ -17,9 +17,10 @@ def main() -> None:
     parser = parser_for(__doc__, "sqlite")
     parser.add_argument("--documents", type=int, default=1_000_000)
     parser.add_argument("--examples", type=int, default=20_000)
+    parser.add_argument("--no-embeddings", action="store_true")
     args = parser.parse_args()
     corpora = {args.documents: Corpus(args.documents, args.examples), SMALL: Corpus(SMALL, SMALL // 5)}
-    with rig(args.set_up) as server, server:
+    with rig(args.set_up, embeddings=not args.no_embeddings) as server, server:
         server.add_programs(["admin", "annotator"])
         (session,) = sign_in(server, ["admin"])
         steps = {}
@@ -30,7 +31,7 @@ def main() -> None:
                 server.await_ranking(project)
             print(f"{size:,} documents ({path.stat().st_size / 2**20:,.0f} MiB) to first ranking: {meter}")
             print_stages([job for job in server.long_jobs() if job["project"] == project])
-            server.settled(project, 900)
+            server.await_all_but_embedding(project)
             screen = Screen(server, session, project, corpus)
             steps["save-and-next, API", size] = Program(server, "annotator", project, corpus).save_and_next
             steps["save-and-next, screen", size] = screen.save_and_next

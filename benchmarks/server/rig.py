@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from annotator.training.tasks import EMBED
+from tests.basics import wait_for
 from tests.journeys.server import Server
 from tests.services import Postgres, Redis, family
 
@@ -42,6 +44,18 @@ class Rig(Server):
                 assert found["state"] != "failed", found["problems"]
                 time.sleep(0.5)
 
+    def await_all_but_embedding(self, project: int) -> None:
+        """Embedding a large corpus goes on in the background for longer than a benchmark can wait."""
+        with self.api() as api:
+
+            def has_kept_up() -> bool:
+                found = api.get(f"/projects/{project}").json()
+                assert not found["problems"], found["problems"]
+                doing = {each["title"] for each in found["activities"]}
+                return found["idle"] or (found["state"] == "ready" and doing == {EMBED.title})
+
+            wait_for(has_kept_up, 900)
+
     def long_jobs(self) -> list[dict]:
         """All that are done, with their times in seconds since the epoch."""
         times = "'start': j.started_at.timestamp(), 'end': j.finished_at.timestamp()"
@@ -51,11 +65,11 @@ class Rig(Server):
 
 
 @contextmanager
-def rig(set_up: str, options: Sequence[str] = ()) -> Iterator[Rig]:
+def rig(set_up: str, options: Sequence[str] = (), embeddings: bool = False) -> Iterator[Rig]:
     """Not started yet: enter it to serve."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gainsay-benchmark-")))
-        server = Rig(folder, options=options)
+        server = Rig(folder, options=options, GAINSAY_EMBEDDINGS="" if embeddings else "off")
         if set_up == "postgresql":
             server.postgres, server.redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
             server.environment |= {

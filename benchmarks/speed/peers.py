@@ -17,10 +17,10 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.server.rig import Rig
 from benchmarks.speed.browser import key_to_next, kilobytes, seconds_to_show, window
 from benchmarks.speed.timing import seconds_of
 from tests.basics import PASSWORD, free_port, json_lines
-from tests.journeys.server import Server
 
 Figures = dict[str, float]
 
@@ -90,15 +90,17 @@ def screening_table(rows: list[dict]) -> str:
 
 
 def time_gainsay(rows: list[dict], folder: Path) -> Figures:
+    """With its default settings, so the corpus is being embedded in the background from its import on."""
     figures: Figures = {}
-    server = Server(folder, [Path(sys.executable).with_name("gainsay")])
+    server = Rig(folder, [Path(sys.executable).with_name("gainsay")], GAINSAY_EMBEDDINGS="")
     command = [*server.command, "serve", "--port", str(server.port)]
     with started_twice(command, server.environment, folder, f"{server.url}/health", figures):
         server.add_people(["admin"])
         api = server.api()
 
-        def upload(name: str, content: bytes) -> tuple[str, float, float]:
-            root = f"/projects/{api.post('/projects', json={'name': name}).json()['id']}"
+        def upload(name: str, content: bytes, purpose: str) -> tuple[int, float, float]:
+            project = api.post("/projects", json={"name": name, "purpose": purpose}).json()["id"]
+            root = f"/projects/{project}"
 
             def send() -> None:
                 api.post(f"{root}/imports", files={"file": (name, content)}).raise_for_status()
@@ -108,11 +110,14 @@ def time_gainsay(rows: list[dict], folder: Path) -> Figures:
                 seconds_of(send),
                 seconds_of(lambda: until(lambda: api.get(root).json()["state"] == "ready")),
             )
-            until(lambda: api.get(root).json()["idle"])
-            return root, *times
+            server.await_all_but_embedding(project)
+            return project, *times
 
-        figures[RANK] = upload("screening.csv", screening_table(rows).encode())[2]
-        root, figures[IMPORT], _ = upload("corpus.jsonl", json_lines(rows))
+        project, _, figures[RANK] = upload("screening.csv", screening_table(rows).encode(), "find")
+        api.delete(f"/projects/{project}", params={"name": "screening.csv"}).raise_for_status()
+        time.sleep(6)  # Its removal is not held against the next import.
+        project, figures[IMPORT], _ = upload("corpus.jsonl", json_lines(rows), "label")
+        root = f"/projects/{project}"
         figures[EXPORT] = seconds_of(
             lambda: api.get(f"{root}/export", params={"format": "csv"}).raise_for_status()
         )
@@ -128,10 +133,11 @@ def time_gainsay(rows: list[dict], folder: Path) -> Figures:
             figures[NEXT] = median_ms(key_to_next(page, "Enter", ["#text", "#document-key"]))
             with retraining(api, root):
                 figures[NEXT_BUSY] = median_ms(key_to_next(page, "Enter", ["#text", "#document-key"]))
-            until(lambda: api.get(root).json()["idle"])
+            server.await_all_but_embedding(project)
             figures[DASHBOARD] = median_ms(
                 seconds_to_show(page, f"{server.url}{root}/dashboard", ".chart svg")
             )
+        print("Encoder in use at the end:", api.get(root).json()["encoder_in_use"], file=sys.stderr)
     return figures
 
 
