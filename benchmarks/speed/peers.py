@@ -116,7 +116,8 @@ def time_gainsay(rows: list[dict], folder: Path) -> Figures:
         project, _, figures[RANK] = upload("screening.csv", screening_table(rows).encode(), "find")
         api.delete(f"/projects/{project}", params={"name": "screening.csv"}).raise_for_status()
         time.sleep(6)  # Its removal is not held against the next import.
-        project, figures[IMPORT], _ = upload("corpus.jsonl", json_lines(rows), "label")
+        to_review = [row | {"labels": None} if row["split"] == "test" else row for row in rows]
+        project, figures[IMPORT], _ = upload("corpus.jsonl", json_lines(to_review), "label")
         root = f"/projects/{project}"
         figures[EXPORT] = seconds_of(
             lambda: api.get(f"{root}/export", params={"format": "csv"}).raise_for_status()
@@ -137,7 +138,8 @@ def time_gainsay(rows: list[dict], folder: Path) -> Figures:
             figures[DASHBOARD] = median_ms(
                 seconds_to_show(page, f"{server.url}{root}/dashboard", ".chart svg")
             )
-        print("Encoder in use at the end:", api.get(root).json()["encoder_in_use"], file=sys.stderr)
+        last = api.get(root).json()
+        print("At the end:", {key: last[key] for key in ("encoder_in_use", "activities")}, file=sys.stderr)
     return figures
 
 
