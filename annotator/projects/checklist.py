@@ -120,15 +120,18 @@ def to_find(project: Project) -> list[Step]:
 
 
 def importing(project: Project, title: str, hint: str) -> Step:
-    if not project.pool_count and project.jobs.filter(state__in=ACTIVE, key__endswith=":import").exists():
+    # A model can be checked on documents that all have their labels. The other jobs need some without.
+    is_done = bool(project.document_count if project.purpose == "check" else project.pool_count)
+    if not is_done and project.jobs.filter(state__in=ACTIVE, key__endswith=":import").exists():
         return Step(title, "The file is being read.", "", "imports")
-    return Step(title, hint, "Import a file", "imports", bool(project.pool_count), Role.ADMIN)
+    return Step(title, hint, "Import a file", "imports", is_done, Role.ADMIN)
 
 
 def reviewing(project: Project, hint: str) -> Step:
     done, due = project.reviewed_count, min(FIRST_REVIEWS, project.reviewed_count + project.waiting_count)
-    is_done = done >= due and Snapshot.objects.filter(project=project, estimate__isnull=False).exists()
-    title = f"Review the first {due if project.pool_count else FIRST_REVIEWS}"
+    estimated = Snapshot.objects.filter(project=project, estimate__isnull=False)
+    is_done = done >= due and (estimated.exists() if due else bool(project.document_count))
+    title = f"Review the first {due or FIRST_REVIEWS}"
     if done:
         return Step(title, f"{min(done, due)} done. {hint}", "Go on reviewing", "review", is_done)
     return Step(title, hint, "Start reviewing", "review", is_done)

@@ -25,7 +25,7 @@ from corpus.projects import locked, log_change
 
 # No person can have this name: account names hold no spaces.
 SIMULATED_ANNOTATOR = "simulated annotator"
-REVIEWS_AT_ONCE = 10
+REVIEWS_AT_ONCE, MOST_AT_ONCE = 10, 50
 PAUSE_SECONDS = 0.8  # Lets the order follow the answers, as it would with a person.
 
 
@@ -59,7 +59,9 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
         if may_stop(project):
             return
         catalog = Catalog(project)
-        leases = lease_documents(project, annotator, catalog, min(count, REVIEWS_AT_ONCE))
+        # Later answers move the order less, so it can follow in longer strides.
+        at_once = min(max(REVIEWS_AT_ONCE, project.reviewed_count // 8), MOST_AT_ONCE)
+        leases = lease_documents(project, annotator, catalog, min(count, at_once))
         answered = 0
         for lease in leases:
             document = Document.objects.defer("text", "metadata").get(pk=lease.document_id)

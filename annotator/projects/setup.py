@@ -10,7 +10,7 @@ from annotator.screening import setup as screening
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
 from annotator.training.encoders import offered
-from annotator.training.requests import documents_replaced, request_refresh, request_training
+from annotator.training.requests import documents_replaced, request_training
 from corpus.errors import Refusal, edited
 from corpus.exporting import metadata_columns
 from corpus.models import Project
@@ -54,10 +54,8 @@ def change_settings(
         screening.follow(project, changed, was_screening=was_screening)
         if "double_review_share" in changed:
             readers_changed(project)
-        if changed.keys() & {*METHOD_FIELDS, "uses_embeddings", "encoder"}:
+        if changed.keys() & {*METHOD_FIELDS, "uses_embeddings", "encoder", "purpose"}:
             request_training(project)
-        if "purpose" in changed and project.document_count:
-            request_refresh(project)
         if "evidence_columns" in changed:
             documents_replaced(project)
         return project

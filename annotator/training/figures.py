@@ -54,8 +54,8 @@ def read_figures(project: Project) -> Figures:
     fields = dict(snapshot.figures)
     if snapshot.estimate and "forecast" in fields:
         fields = with_estimates(fields)
-        fields["models"] = [CheckedModel(**with_estimates(model)) for model in fields.get("models", [])]
         fields |= {"f": Estimate(**snapshot.estimate), "forecast": Forecast(**fields["forecast"])}
+    fields["models"] = [CheckedModel(**with_estimates(model)) for model in fields.get("models", [])]
     if stored := fields.get("screening"):
         left = stored["left"] and Estimate(**stored["left"])
         stops, curve = [Stop(**s) for s in stored["stops"]], [Point(**p) for p in stored["curve"]]

@@ -192,11 +192,11 @@ def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapsho
     if project.is_practice:
         earlier = read_figures(project)
         figures["truth"] = true_curve(assessment, earlier.truth if earlier.name == name else [])
+    if project.purpose == Project.Purpose.CHECK:
+        figures["models"] = list(map(asdict, checked_models(assessment.standing, assessment.sources)))
     if not (found := assessment.overview.quality()):
         return Snapshot(project=project, figures=figures)
     figures |= asdict(found)
-    if project.purpose == Project.Purpose.CHECK:
-        figures["models"] = list(map(asdict, checked_models(assessment.standing, assessment.sources)))
     figures["labels"].sort(key=lambda label: (not label["f"], -label["error_share"], label["name"]))
     return Snapshot(project=project, estimate=figures.pop("f"), curve=figures.pop("curve"), figures=figures)
 

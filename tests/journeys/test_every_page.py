@@ -11,6 +11,7 @@ WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 320, "height": 640}
 IS_LOADED = """() => !document.querySelector('.htmx-request, .htmx-settling')
     && (!document.querySelector('#screen')
         || document.querySelector('[data-document-id], #empty-lines p'))"""
+UNFOLD = "() => document.querySelectorAll('details.fold').forEach((fold) => (fold.open = true))"
 OVERFLOW = "() => document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
@@ -33,6 +34,7 @@ def faults_of(page, address, status=200):
     page.emulate_media(color_scheme="light")
     assert page.goto(address).status == status, address
     page.wait_for_function(IS_LOADED)
+    page.evaluate(UNFOLD)
     faults = violations(page, STANDARDS)
     if page.locator("img[src=x]").count():
         faults.append("a user's text became markup")

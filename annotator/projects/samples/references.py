@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from annotator.projects.samples.making import Row, Sample, phrase, sentence
 
-POOL, RELEVANT_EVERY = 500, 14
+POOL, RELEVANT_EVERY = 700, 7
 # For each criterion: what meets it, and what does not.
 PEOPLE = (
     "{older adults|adults over {60|65|70}|care home residents|elderly {women|men}|seniors living at home}",

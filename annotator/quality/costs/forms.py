@@ -24,10 +24,10 @@ class PlainTermsForm(forms.Form):
     wrong = figure("A wrong label costs", "One that is given and does not apply.")
     hourly = figure("An hour of review costs")
     optimises_profit = forms.TypedChoiceField(
-        label="The queue aims at",
+        label="What to do with the answer",
         choices=[
-            ("profit", "Profit: serve only what is worth its cost"),
-            ("f", "F: serve everything, and only show the plan"),
+            ("profit", "Stop once a review costs more than it saves"),
+            ("f", "Serve everything, and only show the plan"),
         ],
         coerce=lambda goal: goal == "profit",
         widget=forms.RadioSelect,

@@ -15,7 +15,7 @@ from annotator.training.figures import Figures
 from annotator.wording import counted
 from corpus.models import Project
 
-Step = Literal["import", "wait", "review", "plan", "audit", "report"]
+Step = Literal["import", "wait", "review", "plan", "audit", "report", "results"]
 GO_ON, STOP = "Keep reviewing", "You can stop"
 PROOF = "If you need proof of the quality, an audit gives it."
 
@@ -50,6 +50,8 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     if audit and audit.is_open:
         done = f"{audit.labelled:,} of its {audit.size:,} documents labelled"
         return Advice("Finish the audit", f"Audit {audit.number} is under way, with {done}.", "review")
+    if not project.pool_count and figures.models:
+        return Advice(STOP, "Every document came with its right labels, so the scores are exact.", "results")
     if not project.pool_count:
         return Advice("Nothing to review yet", "Import documents that need labels.", "import")
     budget = goal if goal and goal.is_budget else None
@@ -141,4 +143,4 @@ def towards_margin(figures: Figures, goal: Goal) -> Advice:
     now = f"Each score is {known}" if len(figures.models) > 1 else f"The score is {known}"
     if margin <= goal.amount:
         return stop(f"{now}, which meets your goal.")
-    return go_on(f"{now}, and your goal is {goal.amount * 100:g}.")
+    return go_on(f"{now}, and your goal is {goal.amount * 100:g} in 100.")

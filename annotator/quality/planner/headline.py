@@ -37,13 +37,16 @@ def headlines(project: Project, figures: Figures) -> list[Headline]:
 
 
 def headline(what: str, right: Estimate, found: Estimate, documents: int) -> Headline:
-    sentence, detail = f"{in_100(right).capitalize()} {what} are right", f"Likely {span(right)} right"
+    sentence, detail = f"{in_100(right).capitalize()} {what} are right", f"{span(right)} right"
     # Where every document takes exactly one label, each wrong label is a missing one too.
     if not math.isclose(right.value, found.value, abs_tol=ROUNDING) or span(right) != span(found):
         missing = Estimate(1 - found.high, 1 - found.value, 1 - found.low)
         sentence += f", and {in_100(missing)} that belong are missing"
         detail += f" and {span(missing)} missing"
-    return Headline(f"{sentence}.", f"{detail}, over {counted(documents, 'document')}, reviewed or not.")
+    over = counted(documents, "document")
+    if not (right.width or found.width):
+        return Headline(f"{sentence}.", f"Counted against people’s labels, on {over}.")
+    return Headline(f"{sentence}.", f"Likely {detail}. An estimate for all {over}, reviewed or not.")
 
 
 def in_100(share: Estimate) -> str:
@@ -61,8 +64,6 @@ def span(share: Estimate) -> str:
 
 
 def margin_of(figures: Figures) -> float | None:
-    """Half the widest range that the headlines give."""
-    scored = figures.models or [figures]
-    return max(
-        (share.width / 2 for each in scored for share in (each.right, each.found) if share), default=None
-    )
+    """The furthest that a headline's range reaches from its figure."""
+    shares = [share for each in figures.models or [figures] for share in (each.right, each.found) if share]
+    return max((max(share.value - share.low, share.high - share.value) for share in shares), default=None)

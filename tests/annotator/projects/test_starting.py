@@ -57,6 +57,7 @@ def test_a_sample_says_that_it_is_synthetic_and_uses_its_own_labels(purpose):
 def test_the_checklist_follows_a_check_to_its_scorecard(people):
     project, rows = start_project(people.admin, "New", "check"), list(CHATS.rows(random.Random(0)))[:70]
     admin = Api(people.admin, project)
+    project.groups.create(name="", single_choice=True, confirmed=True)
 
     def next_step(role=Role.ADMIN):
         found = checklist(current(project.pk), role)
@@ -79,7 +80,7 @@ def test_the_checklist_follows_a_check_to_its_scorecard(people):
     ]
     said = admin_page(people, project, "dashboard")["headlines"]
     assert [each.sentence.split()[1] for each in said] == [str(round(each.value * 100)) for each in scores]
-    margin = max(each.width for each in scores) / 2
+    margin = max(max(each.value - each.low, each.high - each.value) for each in scores)
     for amount, verdict in [(margin + 0.005, "You can stop"), (margin - 0.005, "Keep reviewing")]:
         assert admin.send("PUT", "/goal", {"kind": "margin", "amount": amount}).status_code == 200
         assert admin.get("/quality").json()["verdict"] == verdict
@@ -87,6 +88,19 @@ def test_the_checklist_follows_a_check_to_its_scorecard(people):
     admin.patch(purpose="label")
     run_jobs()
     assert "router" not in admin_page(people, project, "dashboard")["headlines"][0].sentence
+
+
+def test_a_model_is_scored_at_once_where_every_text_comes_with_its_right_label(people):
+    project = start_project(people.admin, "New", "check")
+    rows = [row | {"split": "train"} for row in CHATS.rows(random.Random(0))][:50]
+    import_rows(project, people.admin, rows)
+    assert checklist(project, Role.LEAD).has_result
+    right = sum(row["sources"]["router-v2"] == row["labels"] for row in rows)
+    page = admin_page(people, project, "dashboard")
+    assert f"{2 * right} in 100 labels from router-v2" in " ".join(
+        each.sentence for each in page["headlines"]
+    )
+    assert page["advice"].may_stop
 
 
 def admin_page(people, project, path):

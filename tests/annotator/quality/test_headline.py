@@ -12,15 +12,15 @@ def test_the_sentence_counts_labels_whatever_the_average_and_its_ranges_hold():
         standing, truth = world(seed, average="macro", beta=2.0, pool=600)
         given, belongs = standing.labels(standing.pool), truth[standing.pool]
         found, right = quality(standing, standing.decided), (given & belongs).sum()
-        held += holds(found.right, right / given.sum()) + holds(found.found, right / belongs.sum())
+        held += sum([holds(found.right, right / given.sum()), holds(found.found, right / belongs.sum())])
     assert held >= 18
 
 
 @pytest.mark.parametrize(
     ("right", "found", "sentence", "ranges"),
     [
-        ((0.941, 0.96, 0.972), None, "About 96 in 100 labels are right.", "94 to 98 right,"),
-        ((0.99, 0.998, 1), None, "Nearly 100 in 100 labels are right.", "99 to 100 right,"),
+        ((0.941, 0.96, 0.972), None, "About 96 in 100 labels are right.", "94 to 98 right."),
+        ((0.99, 0.998, 1), None, "Nearly 100 in 100 labels are right.", "99 to 100 right."),
         (
             (0.97, 0.99, 1),
             (0.2, 0.3, 0.45),
