@@ -12,6 +12,7 @@ from ranking.auto.stand_ins import TEACHERS, StandIns
 from ranking.problem import Answers, Method, Scheme
 from ranking.published.training import TalkScorer, learn_as_published
 from ranking.scores import KEPT, Scores, affordable
+from ranking.screening import learner as screening
 from ranking.shards import Shard, gather
 
 CELLS_AT_ONCE = 200_000
@@ -26,7 +27,7 @@ class Fit:
     `stand_ins` guess the vectors that are yet to come, and `effects` add what the columns say.
     """
 
-    scorer: AutoScorer | TalkScorer
+    scorer: AutoScorer | TalkScorer | screening.Finder
     rows: np.ndarray
     held_out: Scores
     most_kept: int = KEPT
@@ -67,6 +68,9 @@ def fit(
     if embedded is not None:
         rows = np.random.default_rng(method.seed).permutation(np.flatnonzero(embedded))
         stand_ins = StandIns.fit(gather(shards, rows[:TEACHERS]))
+    if method.recall:
+        found = screening.learn(shards, answers, scheme, label_embeddings, copies, stand_ins)
+        return Fit(*found, stand_ins=stand_ins)
     learnt = learn(shards, answers, scheme, method, label_embeddings, copies, progress or float, stand_ins)
     model = Fit(*learnt, affordable(len(copies)), stand_ins)
     return model if columns is None else _with_effects(model, columns, answers, scheme, copies)
@@ -117,9 +121,9 @@ def retrain_due(fitted_on: int, labelled: int, method: Method | None = None) -> 
     """Whether a model fitted on `fitted_on` answers is stale now that there are `labelled`.
 
     A small model is quick to fit and learns most from each answer, so it waits for fewer: ten up to about
-    800 answers, and 3.5% more from 2,500.
+    800 answers, and 3.5% more from 2,500. Screening's cheaper one waits for 2% more.
     """
     if method and method.recall:
-        return abs(labelled - fitted_on) >= max(1, 0.03 * fitted_on)
+        return abs(labelled - fitted_on) >= max(1, 0.02 * fitted_on)
     wait = min(fitted_on**2 / 70_000, 0.035 * fitted_on)
     return abs(labelled - fitted_on) >= max(wait, min(10, fitted_on // 2 + 1))

@@ -30,6 +30,7 @@ from ranking.problem import Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
 from ranking.refreshing import Overview, refresh
 from ranking.scores import Scores
+from ranking.screening.learner import KeptSearch
 from ranking.screening.progress import Progress
 from ranking.shards import Shard
 from ranking.standing import Standing, doubtful
@@ -318,6 +319,8 @@ class Review:
         return Answers(rows, labels, examples, was_asked(np.arange(labels.shape[1]), newest))
 
     def _learn(self, answers: Answers) -> Scores:
+        if self._search:
+            return self._search.scores(answers, self._copies)
         if self._own:
             return self._own.scores(self._shard, answers, self.scheme, self.method, self._copies)
         model = fit(
@@ -341,6 +344,9 @@ class Review:
         sources = (inputs.suggestions(name, said, self.scheme) for name, said in self._suggested.items())
         self._shard = replace(self._shard, sources=tuple(sources))
         self._label_embeddings = self._embedder.embed_labels(self.scheme) if self._embedder else None
+        self._search = (
+            KeptSearch(self._shard, self.scheme, self._label_embeddings) if self.method.recall else None
+        )
         self._scores = self._overview = None
         self._fitted_on = 0
 

@@ -1,6 +1,7 @@
 """Weights for terms (words, pairs and character runs): by rarity, and by what they say of the labels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -29,25 +30,31 @@ class Lexicon:
     def of(cls, features: Features, names: Features, limit: int) -> Self:
         """The `limit` commonest terms that occur twice or more, and those of the labels' names."""
         frequency = np.concatenate([np.bincount(view.indices, minlength=WIDTH) for view in features.views])
+        return cls.counted(frequency, len(features), limit, sparse.hstack(names.views, "csr").indices)
+
+    @classmethod
+    def counted(cls, frequency: np.ndarray, texts: int, limit: int, named: np.ndarray | None = None) -> Self:
+        """The same, from the number of the `texts` that have each term."""
         columns = np.flatnonzero(frequency > 1)
         if len(columns) > limit:
             columns = columns[np.argsort(-frequency[columns], kind="stable")[:limit]]
-        columns = np.union1d(columns, sparse.hstack(names.views, "csr").indices)
-        idf = 1 + np.log((2 + len(features)) / (1 + frequency[columns]))
+        columns = np.sort(columns) if named is None else np.union1d(columns, named)
+        idf = 1 + np.log((2 + texts) / (1 + frequency[columns]))
         return cls(columns.astype(np.int32), idf.astype(np.float32))
 
-    def encode(self, features: Features) -> sparse.csr_array:
-        """TF-IDF, float32 (texts, terms). Each view is scaled to the length of its weight."""
+    def encode(self, features: Features, weights: Sequence[float] = tuple(VIEW_WEIGHTS)) -> sparse.csr_array:
+        """TF-IDF, float32 (texts, terms). Each view is scaled to the length of its weight, if it has one."""
         if len(features) > ENCODED_AT_ONCE:
             starts = range(0, len(features), ENCODED_AT_ONCE)
-            return sparse.vstack([self.encode(features[at : at + ENCODED_AT_ONCE]) for at in starts], "csr")
+            blocks = [self.encode(features[at : at + ENCODED_AT_ONCE], weights) for at in starts]
+            return sparse.vstack(blocks, "csr")
         bounds = np.searchsorted(self.columns, WIDTH * np.arange(len(VIEW_WEIGHTS) + 1))
         parts = []
-        for i, view in enumerate(features.views):
+        for i, view in enumerate(features.views[: len(weights)]):
             span = slice(bounds[i], bounds[i + 1])
             counts = view[:, self.columns[span] - i * WIDTH]
             values = (1 + np.log(counts.data, dtype=np.float32)) * self.idf[span][counts.indices]
-            parts.append(unit_rows(counts, values, VIEW_WEIGHTS[i]))
+            parts.append(unit_rows(counts, values, weights[i]))
         return sparse.hstack(parts, "csr")
 
 
