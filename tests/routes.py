@@ -102,6 +102,7 @@ PAGES = {
     "propose-themes": route(LEAD),
     "stop-themes": route(LEAD),
     "name-themes": screen(LEAD),
+    "add-label": route(LEAD, name="new"),
     "label-group": route(LEAD),
     "label": screen(LEAD),
     "merge-label": screen(LEAD, "into={other_label_id}"),

@@ -1,16 +1,21 @@
-"""A document as the review screen needs it. A blind card holds nothing that hints at an answer."""
+"""A document as the review screen needs it. A blind or a screener's card hints at no answer."""
 
+import hashlib
 import re
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+import orjson
 from django.contrib.auth.models import User
 from django.core import signing
 from django.db.models.functions import Left
 from django.utils import timezone
 
 from annotator.review.blindness import sealed
+from annotator.review.context import context_of
 from annotator.review.lifecycle import RULED, Seen, is_ruled, own_among, require_document
+from annotator.review.lists import SHORT
+from annotator.review.marks import maybes
 from annotator.review.models import DOUBTFUL, RECHOOSE, Lease
 from annotator.training.models import LabelWords, Neighbours
 from corpus import sql
@@ -33,6 +38,7 @@ REASONS = {
     "confidence": "The model is least sure of this one.",
     "random": "This one was drawn at random.",
 }
+SCREENING_REASON = "Does it meet the criteria?"
 USUAL_REASON = "Your answer here helps most, to fix the labels or to measure them."
 TO_READ = """SELECT d.key, d.text, (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
     (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s),
@@ -54,16 +60,19 @@ def to_read(user_id: int, document_id: int) -> Reading:
 
 def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
     seen = Seen.from_lease(lease)
-    reason = REASONS.get(seen.batch.partition(":")[0] or project.order, USUAL_REASON)
+    usual = SCREENING_REASON if project.is_screening else USUAL_REASON
     return card(project, lease.holder_id, lease.document_id, seen, catalog) | {
         "lease": lease.pk,
-        "reason": reason,
+        "list": lease.listed_with,
+        "why": REASONS.get(seen.batch.partition(":")[0] or project.order, usual),
     }
 
 
-def reviewed_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card:
-    """One of the user's own answers, to change it."""
+def reopened_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card:
+    """One of the user's own answers, to change it, or one of their Maybes."""
     document = require_document(project, document_id)
+    if maybes(project, user).filter(document=document).exists():
+        return maybe_card(project, user, document_id, catalog)
     standing = in_force(reviews_of(document), catalog)
     review = own_among(standing, user)
     if review is None or document.assignments.filter(blind=True).exists():
@@ -71,13 +80,23 @@ def reviewed_card(project: Project, user: User, document_id: int, catalog: Catal
     suggestion = None if review.blind else review.suggestion or ()
     seen = Seen(suggestion, catalog.newest_label, review.run_id, at=timezone.now().timestamp())
     made = card(project, user.pk, document_id, seen, catalog, review)
-    return made | {"reason": "You have reviewed this one. Saving replaces your answer."}
+    return made | {"why": "You have reviewed this one. Saving replaces your answer."}
+
+
+def maybe_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card:
+    seen = Seen((), catalog.newest_label, at=timezone.now().timestamp())
+    return card(project, user.pk, document_id, seen, catalog) | {
+        "is_maybe": True,
+        "why": "You said Maybe to this one.",
+    }
 
 
 def card(
     project: Project, user_id: int, document_id: int, seen: Seen, catalog: Catalog, own: Review | None = None
 ) -> Card:
     document, blind = to_read(user_id, document_id), seen.suggestion is None
+    seen = seen.shown_in(project)
+    has_hints = seen.suggestion is not None
     chances = [(pk, chance) for pk, chance in seen.chances if pk in catalog.labels]
     # A note may tell what its author answered before.
     flag = None if blind and not own else document.flag
@@ -87,7 +106,9 @@ def card(
     return {
         "id": document_id,
         "key": document.key,
-        "text": document.text,
+        **context_of(project, document_id, document.text, blind=blind),
+        "is_short": len(document.text) <= SHORT,
+        "is_change": own is not None,
         "ticket": signing.dumps(ticket, salt=ticket_salt(user_id, document_id), compress=True),
         "blind": blind,
         "suggestion": suggestion,
@@ -95,12 +116,13 @@ def card(
             "labels": catalog.current(own.labels) if own else suggestion,
             "flagged": flag is not None,
             "note": note,
+            "reason": own.reason if own else "",
         },
         "chances": chances,
-        "sources": named_answers(document_id, catalog) if document.has_sources and not blind else [],
+        "sources": named_answers(document_id, catalog) if document.has_sources and has_hints else [],
         "duplicates": document.duplicates,
         "evidence": evidence(document.text, [pk for pk, _ in chances]),
-        "similar": [] if blind else similar(project, document_id, catalog),
+        "similar": similar(project, document_id, catalog) if has_hints else [],
     }
 
 
@@ -142,8 +164,8 @@ def similar(project: Project, document_id: int, catalog: Catalog) -> list[dict[s
 
 
 def scheme(project: Project, catalog: Catalog) -> dict[str, Any]:
-    """The labels and keywords, as the screen needs them."""
-    return {
+    """The labels, keywords and reasons, as the screen needs them, and their version."""
+    found = {
         "labels": [
             (pk, label.short_name, label.group_id, label.description) for pk, label in catalog.labels.items()
         ],
@@ -153,4 +175,7 @@ def scheme(project: Project, catalog: Catalog) -> dict[str, Any]:
         },
         "merged": catalog.merged,
         "keywords": [word.strip() for word in re.split(r"[,\n]", project.keywords) if word.strip()],
+        "reasons": project.exclusion_reasons,
     }
+    digest = hashlib.sha256(orjson.dumps(found, option=orjson.OPT_NON_STR_KEYS))
+    return found | {"version": digest.hexdigest()[:16]}

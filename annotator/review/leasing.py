@@ -1,15 +1,16 @@
 """Handing out documents, so that no two people get the same one. Callers hold the project's lock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, prefetch_related_objects
 from django.utils import timezone
 
+from annotator.review import lists
 from annotator.review.assignments import kept_from
 from annotator.review.models import Assignment, Lease, Skip
 from annotator.training.models import QueueEntry, ranking_of
@@ -17,6 +18,8 @@ from annotator.training.suggestions import published_suggestions
 from corpus import sql
 from corpus.catalog import Catalog
 from corpus.models import Project
+
+Fields = dict[str, Any]  # Of a new lease.
 
 HOLDING_TIME = timedelta(minutes=10)
 # For those that their holder no longer asks for. Not at once, as another window may still show them.
@@ -29,33 +32,49 @@ FREE = """SELECT d.id FROM corpus_document d
     AND NOT EXISTS (SELECT 1 FROM review_lease l WHERE l.document_id = d.id)
     AND NOT EXISTS (SELECT 1 FROM review_skip s WHERE s.document_id = d.id AND s.user_id = %s)"""
 # Not as a join, which the database might start from the corpus instead of from the top of the queue.
-HEAD = f"""SELECT * FROM training_queueentry e WHERE e.project_id = %s
-    AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank LIMIT %s"""
+IN_ORDER = f"""FROM training_queueentry e WHERE e.project_id = %s
+    AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank"""
+HEAD = f"SELECT * {IN_ORDER} LIMIT %s"
+WHOLE_HEAD = f"SELECT {', '.join(lists.Entry._fields)} {IN_ORDER}"
 HELD = "SELECT * FROM review_lease WHERE project_id = %s AND holder_id = %s ORDER BY id"
 
 
 def lease_documents(
-    project: Project, user: User, catalog: Catalog, count: int = 1, *, shown: int | None = None
+    project: Project,
+    user: User,
+    catalog: Catalog,
+    count: int = 1,
+    *,
+    shown: Sequence[int] = (),
+    in_lists: bool = False,
 ) -> list[Lease]:
     """The user's documents in the order to show them: those already held, then the most useful.
 
-    `shown` is the document on the user's screen. It comes first, unless they can no longer have it.
+    `shown` are the documents on the user's screen. They come first, unless the user can no longer have them.
     """
     now, held = timezone.now(), list(Lease.objects.raw(HELD, [project.pk, user.pk]))
     # Read under the lock, as someone else may answer an assignment, and so delete it, at any time after.
     prefetch_related_objects([lease for lease in held if lease.assignment_id], "assignment")
 
-    def take(wanted: int, only: int | None = None) -> None:
+    def take(free: Iterator[Fields], most: int | None = None) -> bool:
         project.leases.filter(expires_at__lt=now).exclude(holder=user).delete()
         terms = {"holder": user, "newest_label": catalog.newest_label, "expires_at": now + HOLDING_TIME}
-        free = islice(candidates(project, user, wanted, only), wanted)
-        held.extend(Lease.objects.bulk_create(Lease(project=project, **terms, **fields) for fields in free))
+        new = Lease.objects.bulk_create(
+            Lease(project=project, **terms, **each) for each in islice(free, most)
+        )
+        held.extend(new)
+        return bool(new)
 
-    if shown and all(lease.document_id != shown for lease in held):
-        take(1, shown)
-    if len(held) < count:
-        take(count - len(held))
-    held.sort(key=lambda lease: lease.document_id != shown)
+    for pk in shown:
+        if all(lease.document_id != pk for lease in held):
+            take(again(project, user, pk, shown))
+    held.sort(key=lambda lease: lease.document_id not in shown)
+    if in_lists:
+        while not (enough := enough_in_lists(held, count, shown)) and take(next_turn(project, user)):
+            pass
+        count = enough or len(held)
+    elif len(held) < count:
+        take(candidates(project, user, count - len(held), None), count - len(held))
     if due := [lease.pk for lease in held[:count] if lease.expires_at < now + HOLDING_TIME - SPARE_TIME]:
         Lease.objects.filter(pk__in=due).update(expires_at=now + HOLDING_TIME)
     if spare := [lease.pk for lease in held[count:] if lease.expires_at > now + SPARE_TIME]:
@@ -63,12 +82,51 @@ def lease_documents(
     return held[:count]
 
 
-def candidates(project: Project, user: User, count: int, only: int | None) -> Iterator[dict[str, Any]]:
-    """The fields of new leases: assignments first, then the published order, then whatever lies past it."""
+def enough_in_lists(held: list[Lease], count: int, shown: Sequence[int]) -> int:
+    """How many of these last as long as `count` single documents would, or 0 if they all do not."""
+    filled, length = 0.0, 0
+    for _, leases in groupby(
+        held, lambda lease: lease.document_id in shown or lease.listed_with or -lease.pk
+    ):
+        size = len(list(leases))
+        # A single counts for little, so that a list is found behind those that are held on a change of view.
+        filled, length = filled + (2 if size > 1 else 0.5), length + size
+        if filled >= count:
+            return length
+    return 0
+
+
+def again(project: Project, user: User, document_id: int, shown: Sequence[int]) -> Iterator[Fields]:
+    """One that is on the screen without a lease. A row stays one, unless it is now to measure quality."""
+    drawn = project.queue.filter(document=document_id, due_in__isnull=False)
+    for fields in islice(candidates(project, user, 1, document_id), 1):
+        is_row = len(shown) > 1 and "assignment" not in fields and not drawn.exists()
+        yield fields | {"listed_with": shown[0] if is_row else None}
+
+
+def next_turn(project: Project, user: User) -> Iterator[Fields]:
+    """The next list after its spot checks, or else the next document."""
+    if asked := list(assigned(project, user, 1, None)):
+        yield from asked
+    elif head := sql.rows(WHOLE_HEAD, project.pk, project.pk, user.pk):
+        alone, rows = lists.take_turn(project, [lists.Entry(*each) for each in head])
+        entries = QueueEntry.objects.in_bulk(alone + rows)
+        yield from (hint_fields(entries[pk]) for pk in alone)
+        yield from (hint_fields(entries[pk]) | {"listed_with": rows[0]} for pk in rows)
+    else:
+        yield from islice(candidates(project, user, 1, None), 1)
+
+
+def assigned(project: Project, user: User, count: int, only: int | None) -> Iterator[Fields]:
     if sql.rows("SELECT 1 FROM review_assignment WHERE project_id = %s LIMIT 1", project.pk):
         asked = free_assignments(project, user).filter(Q(document=only) if only else Q())
         for assignment in {each.document_id: each for each in asked[:count]}.values():
             yield {"assignment": assignment, **hint_fields(assignment)}
+
+
+def candidates(project: Project, user: User, count: int, only: int | None) -> Iterator[Fields]:
+    """Assignments first, then the published order, then whatever lies past it."""
+    yield from assigned(project, user, count, only)
     taken = set()
     for entry in () if only else QueueEntry.objects.raw(HEAD, [project.pk, project.pk, user.pk, count]):
         taken.add(entry.document_id)
@@ -102,13 +160,13 @@ def past_the_head(project: Project, user: User, count: int, only: int | None, ra
         yield from (pk for (pk,) in sql.rows(among, project.pk, user.pk, *some))
 
 
-def published_hint(project: Project, document_id: int) -> dict[str, Any]:
+def published_hint(project: Project, document_id: int) -> Fields:
     labels, chances = published_suggestions(project).of(document_id) or ((), {})
     likeliest = sorted(chances.items(), key=lambda item: -item[1])
     return {"document_id": document_id, "suggestion": labels, "chances": likeliest}
 
 
-def hint_fields(hint: Any) -> dict[str, Any]:
+def hint_fields(hint: Any) -> Fields:
     return {name: getattr(hint, name) for name in ("document_id", "suggestion", "chances", "run_id")}
 
 

@@ -4,16 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
 from annotator.review.blindness import audited
+from annotator.review.marks import maybes
+from annotator.review.models import LISTED
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
 from corpus.reviews import SECOND_REVIEW, standing_among
+
+EXCERPT = 160
+KINDS = {("review", SECOND_REVIEW): "second review", ("review", LISTED): "review in a list"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRe
             document_pk=review.document_id,
             document=review.key,
             reviewer=review.name,
-            kind="second review" if (review.kind, review.batch) == ("review", SECOND_REVIEW) else review.kind,
+            kind=KINDS.get((review.kind, review.batch), review.kind),
             labels=names(review.labels),
             suggestion=None if review.suggestion is None else names(review.suggestion),
             note=review.note,
@@ -102,11 +108,24 @@ class OwnAnswer:
 def own_answers(project: Project, user: User, before: int | None, count: int) -> list[OwnAnswer]:
     """Newest first. Not even one's own earlier answer shows while an audit asks for the document blind."""
     own = project.reviews.filter(reviewer=user).exclude(audited(project, "document__")).order_by("-pk")
-    own = own.annotate(key=F("document__key"), excerpt=Left("document__text", 160))
+    own = own.annotate(key=F("document__key"), excerpt=Left("document__text", EXCERPT))
     rows = list((own.filter(pk__lt=before) if before else own)[:count])
     flags = project.flags.filter(user=user, document__in=[review.document_id for review in rows])
     catalog, fate, flagged = Catalog(project), fates(rows), set(flags.values_list("document", flat=True))
     return [
-        OwnAnswer(each, catalog.names(each.labels), fate[each.pk], each.document_id in flagged)
+        OwnAnswer(each, in_words(project, each, catalog), fate[each.pk], each.document_id in flagged)
         for each in rows
+    ]
+
+
+def in_words(project: Project, review: Review, catalog: Catalog) -> list[str]:
+    if not project.is_screening:
+        return catalog.names(review.labels)
+    return ["Included" if review.labels else f"Excluded: {review.reason}" if review.reason else "Excluded"]
+
+
+def own_maybes(project: Project, user: User, count: int) -> QuerySet[Any]:
+    """Each with its document's `key` and an `excerpt`."""
+    return maybes(project, user).annotate(key=F("document__key"), excerpt=Left("document__text", EXCERPT))[
+        :count
     ]

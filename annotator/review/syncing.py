@@ -1,15 +1,13 @@
 """The review screen's one exchange: it sends what the person did, in order, and gets the next documents."""
 
-import hashlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-import orjson
 from django.contrib.auth.models import User
 from pydantic import BaseModel, Field
 
-from annotator.review import cards, leasing, lifecycle, marks
+from annotator.review import cards, leasing, lifecycle, lists, marks
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
 from corpus.catalog import Catalog
@@ -20,6 +18,7 @@ from corpus.projects import current, locked
 from corpus.reviews import in_force, reviews_of
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
+MAYBES_AT_ONCE = 10
 
 
 class Action(BaseModel):
@@ -31,6 +30,8 @@ class Action(BaseModel):
     ticket: str = ""
     labels: list[Id] = Field([], max_length=limits.LABELS, fail_fast=True)
     note: str = ""
+    reason: str = ""
+    listed: bool = False
     flagged: bool = False
     seconds: float | None = Field(None, ge=0, allow_inf_nan=False)
     undoes: UUID | None = None  # The screen's earlier action on this document.
@@ -40,9 +41,11 @@ class Exchange(BaseModel):
     user: Id  # Who did these things: another person may have signed in since.
     actions: list[Action] = Field([], max_length=100)
     wanted: int = Field(1, ge=1, le=10)
-    shown: Id | None = None
+    in_lists: bool = False
+    shown: Id | Annotated[list[Id], Field(max_length=lists.MOST_ROWS)] | None = None
     have: list[Id] = Field([], max_length=100)  # Leases whose cards need not be sent again.
     reopen: Id | None = None
+    maybes_after: Id | None = None  # Asks for the cards of the person's Maybes with later ids.
     scheme: str = ""  # The version that the screen has.
 
 
@@ -57,12 +60,20 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
                     reply["notices"][action.key.hex] = notice
             except Refusal as refusal:
                 reply["refused"][action.key.hex] = str(refusal)
-        leases = leasing.lease_documents(project, user, catalog, sent.wanted, shown=sent.shown)
-        if sent.shown and all(lease.document_id != sent.shown for lease in leases):
-            reply["lost"] = {"id": sent.shown, "cause": why_lost(project, user, sent.shown, catalog)}
+        shown = [sent.shown] if isinstance(sent.shown, int) else sent.shown or []
+        leases = leasing.lease_documents(
+            project,
+            user,
+            catalog,
+            sent.wanted,
+            shown=shown,
+            in_lists=sent.in_lists and not project.is_screening,
+        )
+        held = {lease.document_id for lease in leases}
+        reply["lost"] = {pk: why_lost(project, user, pk, catalog) for pk in shown if pk not in held}
         if sent.reopen:
             try:
-                reply["reopened"] = cards.reviewed_card(project, user, sent.reopen, catalog)
+                reply["reopened"] = cards.reopened_card(project, user, sent.reopen, catalog)
             except Refusal as refusal:
                 reply["unchangeable"] = str(refusal)
     project = current(project.pk)
@@ -76,14 +87,22 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
         "waiting": project.waiting_count,
         "note": ranking_of(project).note,
     }
-    scheme = cards.scheme(project, catalog)
-    if (
-        version := hashlib.sha256(orjson.dumps(scheme, option=orjson.OPT_NON_STR_KEYS)).hexdigest()[:16]
-    ) != sent.scheme:
-        reply["scheme"] = scheme | {"version": version}
+    if (scheme := cards.scheme(project, catalog))["version"] != sent.scheme:
+        reply["scheme"] = scheme
+    if project.is_screening:
+        reply |= maybes_for(project, user, sent.maybes_after, catalog)
     if not leases:
         reply["empty"] = asdict(leasing.remaining(project, user)) | {"state": project_status(project).state}
     return reply
+
+
+def maybes_for(project: Project, user: User, after: int | None, catalog: Catalog) -> dict[str, Any]:
+    own = marks.maybes(project, user).values_list("document", flat=True)
+    found: dict[str, Any] = {"maybes": own.count()}
+    if after is not None:
+        later = own.filter(document__gt=after)[:MAYBES_AT_ONCE]
+        found["recalled"] = [cards.maybe_card(project, user, pk, catalog) for pk in later]
+    return found
 
 
 def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -> str:
@@ -113,20 +132,25 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         return ""
     document = lifecycle.require_document(project, action.document)
     seen = cards.read_ticket(action.ticket, user.pk, document.pk)
-    note = action.note.replace("\0", "").encode(errors="replace").decode()
+    note = storable(action.note)
     lifecycle.check_note(note)
     if action.type == "review":
         details: dict[str, Any] = {
+            "reason": storable(action.reason),
+            "listed": action.listed,
             "seconds": action.seconds,
             "request_key": action.key,
             "replaces": action.undoes,
         }
+        if seen:  # A label that was added since the card was made was on offer, if it is given.
+            seen = replace(seen, newest_label=max([seen.newest_label, *catalog.current(action.labels)]))
         saved = lifecycle.answer(
             project, user, document, action.labels, catalog, seen=seen, note=note, **details
         )
         if saved.is_new:
             follow_flag(project, user, document, action.flagged, note, seen)
-        return saved.notice
+        # News of a dispute would give the other screener's answer away while this one can be undone.
+        return "" if project.is_screening else saved.notice
     if action.type == "skip":
         marks.skip(project, user, document)
         # A skip has no review to hold its note, so the note goes to the lead as a flag.
@@ -147,6 +171,10 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         if undone and seen:
             marks.set_flag(project, user, document, seen.flag)
     return ""
+
+
+def storable(text: str) -> str:
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def follow_flag(

@@ -6,18 +6,22 @@ from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from annotator.review import marks, syncing
-from annotator.review.records import own_answers
+from annotator.review.records import own_answers, own_maybes
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.models import Project
 from corpus.projects import locked
 
 HISTORY_PAGE = 50
+# Named in the page, so that the browser fetches them at once instead of import by import.
+MODULES = """connection elements finder keys layouts list messages picker queue reading scheme screen text
+    verdict words"""
 
 
 @project_page(Role.ANNOTATOR)
 def screen(request: Request, project: Project) -> HttpResponse:
-    return render(request, "review/screen.html", {"project": project})
+    modules = [f"review/{name}.js" for name in MODULES.split()]
+    return render(request, "review/screen.html", {"project": project, "modules": modules})
 
 
 @project_page(Role.ANNOTATOR)
@@ -46,6 +50,7 @@ def history(request: Request, project: Project) -> HttpResponse:
         "project": project,
         "answers": answers[:HISTORY_PAGE],
         "older": answers[HISTORY_PAGE - 1].review.pk if len(answers) > HISTORY_PAGE else None,
+        "maybes": () if before else own_maybes(project, request.user, HISTORY_PAGE),
         "skipped": project.skips.filter(user=request.user).count(),
     }
     return render(request, "review/history.html", context)

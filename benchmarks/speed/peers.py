@@ -131,9 +131,9 @@ def time_gainsay(rows: list[dict], folder: Path) -> Figures:
             page.keyboard.press("Enter")
             page.locator("[data-document-id]").wait_for()
             figures[WEIGHT] = kilobytes(page)
-            figures[NEXT] = median_ms(key_to_next(page, "Enter", ["#text", "#document-key"]))
+            figures[NEXT] = median_ms(key_to_next(page, "Enter", ["#text", "#document-name"]))
             with retraining(api, root):
-                figures[NEXT_BUSY] = median_ms(key_to_next(page, "Enter", ["#text", "#document-key"]))
+                figures[NEXT_BUSY] = median_ms(key_to_next(page, "Enter", ["#text", "#document-name"]))
             server.await_all_but_embedding(project)
             figures[DASHBOARD] = median_ms(
                 seconds_to_show(page, f"{server.url}{root}/dashboard", ".chart svg")

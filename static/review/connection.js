@@ -30,6 +30,26 @@ export class Store {
 const randomKey = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
+/** Gives the `reply`, or the `cause` that there is none and any `detail` that the server named. */
+export async function post(url, body, keepalive = false) {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      keepalive,
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      // Read anew each time: signing in again, in any window, changes it.
+      headers: { "Content-Type": typeof body === "string" ? "application/json" : "application/x-www-form-urlencoded", "X-CSRFToken": document.cookie.match(/gainsay_csrf=(\w+)/)?.[1] },
+      body,
+    });
+    if (response.ok) return { reply: await response.json() };
+    if (response.type === "opaqueredirect" || [401, 403].includes(response.status)) return { cause: "signed-out" };
+    return { cause: response.status === 404 ? "removed" : "server", detail: response.status === 422 ? (await response.json()).detail : undefined };
+  } catch {
+    return { cause: "offline" };
+  }
+}
+
 export class Connection {
   #busy = false;
   #again = false;
@@ -37,7 +57,7 @@ export class Connection {
   #timer;
   #lastTime = 0;
 
-  /** `screen` gives `request()`, and takes `receive(reply, actions)` and `fail(cause)`. */
+  /** `screen` gives `request()`, and takes `receive(reply, actions, request)` and `fail(cause)`. */
   constructor(url, store, screen) {
     Object.assign(this, { url, store, screen });
   }
@@ -66,6 +86,10 @@ export class Connection {
     if (!this.unsent.length) this.#post(request, true);
   }
 
+  #post(body, keepalive) {
+    return post(this.url, JSON.stringify(body), keepalive);
+  }
+
   async #sync() {
     if (this.#busy) {
       this.#again = true;
@@ -74,7 +98,8 @@ export class Connection {
     this.#busy = true;
     this.#again = false;
     const actions = this.unsent.slice(0, MOST_AT_ONCE);
-    const { reply, cause } = await this.#post({ ...this.screen.request(), actions });
+    const request = this.screen.request();
+    const { reply, cause } = await this.#post({ ...request, actions });
     this.#busy = false;
     if (!reply) {
       this.syncIn(Math.min(250 * 2 ** this.#failures++, LONGEST_RETRY_MS));
@@ -83,26 +108,7 @@ export class Connection {
     }
     this.#failures = 0;
     for (const action of actions) this.store.set(action.name, null);
-    this.screen.receive(reply, actions);
+    this.screen.receive(reply, actions, request);
     if (this.#again || this.unsent.length) this.syncIn(0);
-  }
-
-  async #post(body, keepalive = false) {
-    try {
-      const response = await fetch(this.url, {
-        method: "POST",
-        keepalive,
-        redirect: "manual",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-        // Read anew each time: signing in again, in any window, changes it.
-        headers: { "Content-Type": "application/json", "X-CSRFToken": document.cookie.match(/gainsay_csrf=(\w+)/)?.[1] },
-        body: JSON.stringify(body),
-      });
-      if (response.ok) return { reply: await response.json() };
-      if (response.type === "opaqueredirect" || [401, 403].includes(response.status)) return { cause: "signed-out" };
-      return { cause: response.status === 404 ? "removed" : "server" };
-    } catch {
-      return { cause: "offline" };
-    }
   }
 }

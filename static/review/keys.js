@@ -1,38 +1,38 @@
-// The keyboard. Letters always find a label, so commands use Enter, arrows and signs.
+// The keyboard. Letters find a label, so commands use Enter, arrows and signs.
 
 import { byId } from "./elements.js";
+import { shortcutOf } from "./layouts.js";
 
-const BUTTONS = { ArrowLeft: "undo", ArrowRight: "skip", "!": "flag", "#": "add-note", "*": "highlighting", "?": "show-keys" };
+const BUTTONS = { ArrowLeft: "undo", ArrowRight: "skip", "!": "flag", "#": "add-note", "*": "highlighting", ",": "descriptions", "=": "lists", "?": "show-keys" };
+const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 export function listenToKeys(screen) {
   document.addEventListener("keydown", (event) => {
     // Safari sends the Enter that confirms an input method's word after the word has ended, as key code 229.
     if (byId("keys").open || event.isComposing || (event.key === "Enter" && event.keyCode === 229)) return;
     const handler = { search: inSearch, note: inNote }[event.target.id] ?? onPage;
-    if (handler(event, screen)) event.preventDefault();
+    if (handler(shortcutOf(event), event, screen)) event.preventDefault();
   });
 }
 
-function inSearch(event, screen) {
-  const { key, target } = event;
-  if (key === "ArrowDown" || key === "ArrowUp") screen.picker.moveMatch(key === "ArrowDown" ? 1 : -1);
+function inSearch(key, { target, repeat }, screen) {
+  if (key in STEPS) screen.answerer.finder.move(STEPS[key]);
   else if (key === "Escape") target.blur();
   else if (key !== "Enter") return false;
-  else if (target.value.trim()) screen.picker.chooseMatch();
-  else if (!event.repeat) screen.save();
+  else if (target.value.trim()) screen.answerer.finder.choose();
+  else if (!repeat) screen.save();
   return true;
 }
 
-function inNote(event, screen) {
-  const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
-  if (!saves && event.key !== "Escape") return false;
+function inNote(key, event, screen) {
+  const saves = key === "Enter" && (event.ctrlKey || event.metaKey);
+  if (!saves && key !== "Escape") return false;
   event.target.blur();
   if (saves) screen.save();
   return true;
 }
 
-function onPage(event, screen) {
-  const { key } = event;
+function onPage(key, event, screen) {
   if (key === "Enter") {
     if (event.target.closest("a, button, summary")) return false;
     // A key that is held down must not accept documents unread.
@@ -47,13 +47,17 @@ function onPage(event, screen) {
     if (!event.repeat && (screen.card || !byId("desk").contains(button))) button.click();
     return true;
   }
-  if (!screen.card || event.repeat) return false;
-  if (key === ".") {
-    screen.explainNext();
+  if (screen.isList && key in STEPS) {
+    screen.step(STEPS[key]);
     return true;
   }
-  if (isCharacter && screen.picker.press(key)) return true;
+  if (!screen.card || event.repeat) return false;
+  if (key === ".") {
+    screen.reading.explainNext();
+    return true;
+  }
+  if (isCharacter && ((screen.isList && screen.list.press(key)) || screen.answerer.press(key))) return true;
   // "Dead" and "Process" begin an accented letter or an input method's word.
-  if (/^(\p{L}|\/|Dead|Process)$/u.test(key)) screen.picker.startSearch();
+  if (/^(\p{L}|\/|Dead|Process)$/u.test(key)) screen.answerer.finder?.start(key);
   return key === "/";
 }

@@ -1,39 +1,33 @@
 // Choosing a document's labels: the likely ones by number, any other by name.
 
-import { byId, make } from "./elements.js";
-import { question } from "./words.js";
+import { byId, choice, DIGITS, keyCap, labelName, make } from "./elements.js";
+import { Finder } from "./finder.js";
+import { badges } from "./reading.js";
+import { answerInWords, question } from "./words.js";
 
-const DIGITS = [..."1234567890"];
 const IN_DOUBT = 0.25;
-const [search, matchList, choices, allLabels] = ["search", "matches", "choices", "all-labels"].map(byId);
+const [choices, allLabels] = ["choices", "all-labels"].map(byId);
 const relax = byId("relax").querySelector("input");
 
-// A browser would otherwise break a long snake_case name in the middle of a word.
-const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, make("wbr")]);
-const nameOf = (label) =>
-  make("span", { className: "name" }, label.group.name && make("bdi", { className: "group" }, label.group.name), make("bdi", {}, ...breakable(label.name)));
-
 export class Picker {
-  #matches = [];
-  #active = 0;
+  skipped = "Skipped";
+  finder = new Finder(this);
 
-  /** `screen` takes `changed()`, `save()` and `explain(labelId)`. */
+  /** `screen` gives `isList` and its `reading`, and takes `changed()` and `decide()`. */
   constructor(screen) {
     this.screen = screen;
-    search.addEventListener("input", () => this.#find());
-    search.addEventListener("blur", () => this.#closeSearch());
     relax.addEventListener("change", () => this.#draw());
     allLabels.addEventListener("toggle", () => this.#drawAll());
   }
 
-  show(scheme, card, ticked) {
-    Object.assign(this, { scheme, suggestion: scheme.current(card.suggestion), chances: new Map(card.chances) });
-    this.sources = (card.sources ?? []).map(([name, labels]) => ({ name, labels: scheme.current(labels) }));
-    this.ticked = new Set(scheme.current(ticked));
+  show(scheme, card, answer) {
+    Object.assign(this, { scheme, card, suggestion: scheme.current(card.suggestion), chances: new Map(card.chances) });
+    this.sources = card.sources.map(([name, labels]) => ({ name, labels: scheme.current(labels) }));
+    this.ticked = new Set(scheme.current(answer.labels));
     relax.checked = false;
     relax.checked = this.ticked.size > 0 && this.#unanswered().some((group) => !group.confirmed);
     this.#arrange();
-    this.#closeSearch();
+    this.finder.close();
     this.#draw();
     this.#drawSources();
   }
@@ -44,13 +38,22 @@ export class Picker {
     return isBinary || (groups.length === 1 && this.#isSingle(groups[0]));
   }
 
-  /** The labels that the model may well have got wrong, the most doubtful first. */
-  get inDoubt() {
-    return this.#byDoubt([...this.chances.keys()]).filter((id) => this.#doubt(id) >= IN_DOUBT);
+  get answer() {
+    return { labels: [...this.ticked] };
+  }
+
+  /** The labels on show. Those that the model may well have got wrong come first, the most doubtful leading. */
+  get offered() {
+    return [...this.#byDoubt([...this.chances.keys()]).filter((id) => this.#doubt(id) >= IN_DOUBT), ...this.rows];
+  }
+
+  inWords({ labels }) {
+    return answerInWords(this.scheme, labels);
   }
 
   /** What stops these labels from being saved, if anything. */
   get objection() {
+    if (this.finder.isAdding) return "The new label is still being added.";
     const [group] = this.#unanswered();
     return group && `Choose one label${group.name && ` in “${group.name}”`}.`;
   }
@@ -58,29 +61,12 @@ export class Picker {
   /** Returns whether the key meant something. */
   press(key) {
     if (this.scheme.isBinary) {
-      const yes = { y: true, 1: true, n: false, 2: false }[key.toLowerCase()];
+      const yes = { y: true, 1: true, n: false, 2: false }[key];
       if (yes !== undefined) this.#answer(yes);
       return yes !== undefined;
     }
-    if (this.hotkeys.has(key)) this.#choose(this.hotkeys.get(key));
+    if (this.hotkeys.has(key)) this.choose(this.hotkeys.get(key));
     return DIGITS.includes(key);
-  }
-
-  /** Called as a key goes down, so that the browser types that very key into the box. */
-  startSearch() {
-    if (!this.scheme.isBinary) search.focus({ preventScroll: true });
-  }
-
-  moveMatch(step) {
-    this.#active = (this.#active + step + this.#matches.length) % this.#matches.length || 0;
-    this.#drawMatches();
-  }
-
-  chooseMatch() {
-    const label = this.#matches[this.#active];
-    if (!label) return;
-    search.blur();
-    this.#choose(label.id);
   }
 
   #isSingle(group) {
@@ -120,16 +106,12 @@ export class Picker {
 
   #answer(yes) {
     this.ticked = new Set(yes ? this.scheme.labels.keys() : []);
-    this.screen.save();
+    this.screen.decide();
   }
 
-  #choose(id) {
-    const { group } = this.scheme.labels.get(id);
-    if (this.#isSingle(group)) {
-      for (const other of this.ticked) if (this.scheme.labels.get(other).group === group) this.ticked.delete(other);
-    }
-    if (!this.ticked.delete(id)) this.ticked.add(id);
-    if (this.decidesAtOnce) return this.screen.save();
+  choose(id) {
+    this.ticked = new Set(this.scheme.toggled([...this.ticked], id, (group) => this.#isSingle(group)));
+    if (this.decidesAtOnce) return this.screen.decide();
     if (!this.rows.includes(id)) {
       this.rows.push(id);
       choices.append(this.#row(id));
@@ -143,10 +125,12 @@ export class Picker {
 
   #draw() {
     const { labels, isBinary, groups } = this.scheme;
-    const digits = new Map([...this.hotkeys].map(([digit, id]) => [id, digit]));
+    // In a list, the digits are the rows'.
+    const digits = new Map(this.screen.isList ? [] : [...this.hotkeys].map(([digit, id]) => [id, digit]));
     choices.replaceChildren(...(isBinary ? this.#yesAndNo() : this.rows.map((id) => this.#row(id, digits.get(id)))));
-    byId("answer-title").textContent = isBinary ? question(this.scheme.names([...labels.keys()])[0]) : this.decidesAtOnce ? "Choose one" : "Labels";
-    byId("finder").hidden = isBinary;
+    byId("answer-title").replaceChildren(...(isBinary ? question(this.scheme.names(labels.keys())[0]) : [this.decidesAtOnce ? "Choose one" : "Labels"]));
+    this.finder.draw();
+    byId("descriptions").parentElement.hidden = isBinary || ![...labels.values()].some((label) => label.description);
     byId("relax").hidden = !groups.some((group) => group.single && !group.confirmed);
     allLabels.hidden = labels.size <= this.rows.length;
     allLabels.querySelector("summary").textContent = `All ${labels.size.toLocaleString("en")} labels`;
@@ -156,9 +140,8 @@ export class Picker {
 
   /** Beside the button, as a ticked row may have scrolled out of sight or lie under it. */
   #drawTicked() {
-    const badges = this.scheme.names(this.ticked).map((name) => make("bdi", { className: "badge accent" }, name));
-    byId("ticked").replaceChildren(...(badges.length ? badges : [make("span", { className: "badge" }, "None applies")]));
-    byId("ticked").hidden = this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length;
+    byId("ticked").replaceChildren(...badges(this.scheme, this.ticked));
+    byId("ticked").hidden = this.screen.isList || (this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length);
   }
 
   /** Under the choices, so that those never move. */
@@ -188,67 +171,30 @@ export class Picker {
 
   #row(id, digit) {
     const label = this.scheme.labels.get(id);
-    const words = make("span", { className: "words" }, nameOf(label), label.description && make("small", { dir: "auto" }, label.description), this.#saidBy((said) => said.includes(id)));
+    const words = make("span", { className: "words" }, labelName(label), label.description && make("small", { dir: "auto" }, label.description), this.#saidBy((said) => said.includes(id)));
     const parts = [words, this.#doubt(id) >= IN_DOUBT && make("span", { className: "badge warning" }, "in doubt"), this.#chance(id)];
-    const choose = () => this.#choose(id);
+    const choose = () => this.choose(id);
     const row = this.decidesAtOnce
-      ? this.#button(digit, this.ticked.has(id), choose, ...parts)
-      : make("label", { className: "choice" }, this.#digit(digit), make("input", { type: "checkbox", value: id, checked: this.ticked.has(id), onchange: choose }), ...parts);
+      ? choice(digit, this.ticked.has(id), choose, ...parts)
+      : make("label", { className: "choice" }, keyCap(digit), make("input", { type: "checkbox", value: id, checked: this.ticked.has(id), onchange: choose }), ...parts);
     row.title = label.description;
-    for (const event of ["mousemove", "focusin"]) row.addEventListener(event, () => this.screen.explain(id));
+    for (const event of ["mousemove", "focusin"]) row.addEventListener(event, () => this.screen.reading.explain(id));
     return row;
   }
 
   #yesAndNo() {
     const [label] = this.scheme.labels.values();
     const yes = this.ticked.has(label.id);
-    const words = (text, count, more) => make("span", { className: "words" }, make("span", { className: "name" }, text), more && make("small", { dir: "auto" }, more), this.#saidBy((said) => said.length === count));
+    const words = (text, count, more) => make("span", { className: "words" }, make("span", { className: "name" }, text), more && make("small", { className: "whole", dir: "auto" }, more), this.#saidBy((said) => said.length === count));
     return [
-      this.#button("Y", yes, () => this.#answer(true), words("Yes", 1, label.description), this.#chance(label.id)),
-      this.#button("N", !yes, () => this.#answer(false), words("No", 0)),
+      choice("Y", yes, () => this.#answer(true), words("Yes", 1, label.description), this.#chance(label.id)),
+      choice("N", !yes, () => this.#answer(false), words("No", 0)),
     ];
-  }
-
-  #button(digit, pressed, onclick, ...parts) {
-    const properties = { className: "choice", ariaPressed: String(pressed), onclick };
-    return make("button", properties, this.#digit(digit), make("span", { className: "dot" }), ...parts);
-  }
-
-  #digit(digit) {
-    return make("kbd", { ariaHidden: "true", className: digit ? "" : "none" }, digit);
   }
 
   #chance(id) {
     if (!this.chances.has(id)) return null;
     const percent = Math.round(this.chances.get(id) * 100);
     return make("span", { className: "chance" }, percent < 1 ? "<1%" : percent > 99 ? ">99%" : `${percent}%`);
-  }
-
-  #find() {
-    this.#matches = search.value.trim() ? this.scheme.find(search.value, this.chances) : [];
-    this.#active = 0;
-    this.#drawMatches();
-  }
-
-  #closeSearch() {
-    search.value = "";
-    this.#find();
-  }
-
-  #drawMatches() {
-    const options = this.#matches.map((label, place) => {
-      const onmousedown = (event) => {
-        event.preventDefault();
-        this.#active = place;
-        this.chooseMatch();
-      };
-      const properties = { id: `match-${place}`, role: "option", ariaSelected: String(place === this.#active), onmousedown };
-      return make("li", properties, nameOf(label), this.ticked.has(label.id) && make("span", { className: "badge accent" }, "ticked"));
-    });
-    const nothing = make("li", { role: "option", ariaDisabled: "true", className: "muted" }, "No label matches. To propose one, flag the document and write a note.");
-    matchList.replaceChildren(...(options.length ? options : [nothing]));
-    matchList.hidden = !search.value.trim();
-    search.ariaExpanded = String(!matchList.hidden);
-    search.setAttribute("aria-activedescendant", options[this.#active]?.id ?? "");
   }
 }

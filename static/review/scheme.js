@@ -5,8 +5,8 @@ const MOST_MATCHES = 8;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_\-/]+/g, " ");
 
 export class Scheme {
-  constructor({ labels, groups, merged, keywords, version }) {
-    Object.assign(this, { merged, keywords, version });
+  constructor({ labels, groups, merged, keywords, reasons, version }) {
+    Object.assign(this, { merged, keywords, reasons, version });
     const all = labels.map(([id, name, groupId, description]) => {
       const group = groups[groupId];
       const searched = [folded(name), folded(`${group.name} ${name}`), folded(description)];
@@ -26,6 +26,23 @@ export class Scheme {
 
   names(ids) {
     return this.current(ids).map((id) => this.labels.get(id).name);
+  }
+
+  hasName(typed) {
+    return [...this.labels.values()].some(({ name, group }) => [name, `${group.name}/${name}`].some((each) => each.toLowerCase() === typed.toLowerCase()));
+  }
+
+  /** The ids after choosing one. In a group that `isSingle`, it takes the place of any other. */
+  toggled(ids, id, isSingle) {
+    const { group } = this.labels.get(id);
+    if (isSingle(group)) return [...ids.filter((other) => this.labels.get(other).group !== group), id];
+    return ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
+  }
+
+  /** Whether the server would refuse these. */
+  lacksChoice(ids) {
+    const count = (group) => this.current(ids).filter((id) => this.labels.get(id).group === group).length;
+    return this.groups.some((group) => group.single && group.confirmed && count(group) !== 1);
   }
 
   /** The best matches first; among equals, the label that is likelier for this document. */

@@ -5,15 +5,20 @@ import { make } from "./elements.js";
 // A long text is drawn in blocks, which the browser lays out only as they come into view.
 const BLOCK = 4000;
 const MOST_KEYWORD_MARKS = 2000;
+const MOST_PARAGRAPHS = 2000;
+const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
 /** `evidence` holds [start, end, weight] in code points. */
-export function drawText(element, text, evidence, keywords) {
+export function drawText(element, text, evidence, keywords, tag = "div") {
+  const isMixed = RIGHT_TO_LEFT.test(text);
   const marks = [...keywordMarks(text, keywords), ...evidenceMarks(text, evidence)].sort((a, b) => a.start - b.start);
   const blocks = [];
   for (let start = 0, next = 0; start < text.length; ) {
-    const end = blockEnd(text, start);
-    const block = make("div", { className: blocks.length ? "later" : "" });
+    // Where directions may differ, each paragraph is a block with its own.
+    const end = Math.min(blockEnd(text, start), (isMixed && blocks.length < MOST_PARAGRAPHS && text.indexOf("\n", start) + 1) || Infinity);
+    const block = make(tag, { className: end - start >= BLOCK && start ? "later" : "" });
+    if (isMixed) block.dir = directionOf(text.slice(start, end));
     for (; next < marks.length && marks[next].start < end; next++) {
       const mark = marks[next];
       if (mark.start < start || mark.end > end) continue;
@@ -25,6 +30,13 @@ export function drawText(element, text, evidence, keywords) {
     start = end;
   }
   element.replaceChildren(...blocks);
+}
+
+/** By most of its words. A browser goes by the first letter, which may be a Latin brand in Arabic. */
+export function directionOf(text) {
+  const starts = text.slice(0, BLOCK).split(/\s+/).map((word) => word.match(/\p{L}/u)?.[0]).filter(Boolean);
+  const lead = starts.reduce((sum, letter) => sum + (RIGHT_TO_LEFT.test(letter) ? 1 : -1), 0);
+  return lead ? (lead > 0 ? "rtl" : "ltr") : "auto";
 }
 
 /** At a line break if there is one in reach, else at a space or a full stop. */

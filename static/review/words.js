@@ -1,10 +1,12 @@
 // What the screen says about answers, the queue and the connection.
 
+import { sentence } from "./elements.js";
+
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const documentsAre = (count) => `${counted(count, "document")} ${count === 1 ? "is" : "are"}`;
 
 export function question(name) {
-  return name.endsWith("?") ? name : `Is it “${name}”?`;
+  return name.endsWith("?") ? sentence`${name}` : sentence`Is it “${name}”?`;
 }
 
 export function answerInWords(scheme, labelIds) {
@@ -35,11 +37,12 @@ const NOT_READY = {
 };
 
 /** A title, then the lines that say why the queue is empty. */
-export function emptyQueue({ state, held_by_others, skipped, for_another_reviewer, being_ranked, accepted }) {
+export function emptyQueue({ state, held_by_others, skipped, for_another_reviewer, being_ranked, accepted }, isScreening) {
   if (state in NOT_READY) return NOT_READY[state];
   const reasons = [
     held_by_others && ["Held by others", `${documentsAre(held_by_others)} with other people. Any that they leave will appear here.`],
-    skipped && ["Only skipped documents are left for you", `You skipped ${counted(skipped, "document")}.`],
+    skipped && isScreening && ["Only your Maybes are left", `You said Maybe to ${counted(skipped, "document")}.`],
+    skipped && !isScreening && ["Only skipped documents are left for you", `You skipped ${counted(skipped, "document")}.`],
     for_another_reviewer && ["Nothing more for you", `${documentsAre(for_another_reviewer)} waiting for a second person.`],
     being_ranked && ["More are on their way", `${documentsAre(being_ranked)} being ranked.`],
     accepted && [

@@ -110,7 +110,7 @@ def test_of_two_leads_on_one_page_the_second_is_told(ready, people, lead):
 def test_a_second_tab_cannot_overwrite_an_answer_but_the_same_screen_can(screen, lead):
     card = screen.card("a")
     first, _ = screen.act(card, names=["oil"])
-    assert screen.sync(shown=card["id"])["lost"]["cause"] == "already has your answer"
+    assert screen.sync(shown=card["id"])["lost"] == {str(card["id"]): "already has your answer"}
     assert "another window" in screen.act(card, names=["ships"])[1]
     assert labels_of(lead, "a") == ["oil"]
     assert not screen.act(card, names=["grain"], undoes=first)[1]
@@ -121,7 +121,7 @@ def test_a_document_that_went_to_someone_else_is_not_given_back_by_an_undo(ready
     skip, _ = screen.act(card, "skip")
     Screen(people.second, ready).card("a")
     screen.act(card, "undo", undoes=skip)
-    assert screen.sync(shown=card["id"])["lost"] == {"id": card["id"], "cause": "is now with someone else"}
+    assert screen.sync(shown=card["id"])["lost"] == {str(card["id"]): "is now with someone else"}
 
 
 def test_whoever_disputes_an_answer_is_told(ready, annotator, second):
@@ -251,7 +251,7 @@ def test_an_audit_is_kept_from_every_earlier_reader_and_from_whoever_holds_a_car
     run_jobs()
     lead.post("/audits", size=5, machine_only=False)
     run_jobs()
-    assert "audit" in screen.sync(shown=ahead["id"])["lost"]["cause"]
+    assert "audit" in screen.sync(shown=ahead["id"])["lost"][str(ahead["id"])]
 
     def offered(user):
         ready.leases.all().delete()
