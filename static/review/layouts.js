@@ -8,9 +8,9 @@ const latinOf = new Map();
 /** A digit, a sign, a Latin letter in lower case, or a name such as "Enter". */
 export function shortcutOf(event) {
   const { key, code } = event;
-  // AZERTY needs Shift for its digits.
-  const isPlain = !event.shiftKey && !event.getModifierState("AltGraph");
-  if (isPlain && /^Digit\d$/.test(code)) return code.at(-1);
+  // AZERTY needs Shift for its digits. Software that types for a person may send a sign without the Shift.
+  const digit = code.match(/^Digit(\d)$/)?.[1];
+  if (digit && !event.shiftKey && !event.getModifierState("AltGraph") && key !== ")!@#$%^&*("[digit]) return digit;
   if (OTHER_SCRIPT.test(key) && /^Key[A-Z]$/.test(code)) latinOf.set(key, code.at(-1).toLowerCase());
   return STAND_INS[key] ?? latinOf.get(key) ?? (key.length === 1 ? key.toLowerCase() : key);
 }

@@ -112,10 +112,10 @@ def test_a_long_mixed_text_on_a_phone_and_a_russian_keyboard(visit, server):
     screen.press(",")
     assert not page.locator("#choices small").evaluate(is_cut)
 
-    for letter, russian in zip("PRIV", "зкшм", strict=True):
+    for letter, russian in zip("REFU", "куаг", strict=True):
         press_at(page, f"Key{letter}", russian)
-    page.keyboard.insert_text("зкшм")
+    page.keyboard.insert_text("куаг")
     screen.advance()
-    assert screen.saved()["x" * 60]["labels"] == ["privacy"]
+    assert screen.saved()["x" * 60]["labels"] == ["refund"]
     page.get_by_role("link", name="Your history").click()
     expect(page.get_by_role("link", name="Change")).to_be_in_viewport(ratio=1)
