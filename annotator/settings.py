@@ -74,6 +74,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "annotator.server.addresses.PublicAddress",
+    "annotator.server.addresses.api_on_demand",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -89,6 +90,7 @@ MIDDLEWARE = [
 ]
 DATA_UPLOAD_MAX_MEMORY_SIZE = None  # `annotator.server.web` refuses a large body before it has arrived.
 ROOT_URLCONF = "annotator.urls"
+API_URLCONF = "annotator.api.urls"
 APPEND_SLASH = False
 FORM_RENDERER = "annotator.forms.FormRenderer"
 TEMPLATES = [

@@ -1,12 +1,12 @@
+"""The pages. The API's addresses are in `annotator.api.urls`."""
+
 from django.conf import settings
 from django.urls import include, path
 
-from annotator.api.root import api
 from annotator.server.health import health
 
 urlpatterns = [
     path("health", health, name="health"),
-    path("api/v1/", api.urls),
     path("", include("annotator.teams.urls")),
     path("", include("annotator.training.urls")),
     path("", include("annotator.review.urls")),

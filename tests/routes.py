@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
 
+from django.conf import settings
 from django.urls import get_resolver, reverse
 
 
@@ -242,7 +243,7 @@ CALLS = {
 
 def discover(patterns=None, namespace="", parameters=()):
     """Every URL that the server has, as (name, the names of its parameters, the view)."""
-    for each in get_resolver().url_patterns if patterns is None else patterns:
+    for each in get_resolver(settings.API_URLCONF).url_patterns if patterns is None else patterns:
         names = (*parameters, *each.pattern.regex.groupindex)
         if hasattr(each, "url_patterns"):
             yield from discover(
@@ -258,7 +259,7 @@ def parameters_of(name):
 
 
 def page_address(name, ids):
-    path = reverse(name, kwargs={each: ids[each] for each in parameters_of(name)})
+    path = reverse(name, settings.API_URLCONF, kwargs={each: ids[each] for each in parameters_of(name)})
     return with_query(path, PAGES[name], ids)
 
 

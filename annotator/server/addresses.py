@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable
 from ipaddress import ip_address
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -66,6 +67,17 @@ class PublicAddress:
             if is_ip_address(client):
                 meta["REMOTE_ADDR"] = client.strip("[]").partition("%")[0]
         return self.get_response(request)
+
+
+def api_on_demand(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    """The API is loaded by its first call: no page needs it, and building it would slow every start."""
+
+    def middleware(request: Any) -> HttpResponse:
+        if request.path_info.startswith("/api/"):
+            request.urlconf = settings.API_URLCONF
+        return get_response(request)
+
+    return middleware
 
 
 def refuse_form(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -165,5 +165,5 @@ def test_a_setting_that_cannot_work_is_refused_by_name(monkeypatch, variables, n
 
 
 def test_starting_does_not_load_the_package():
-    code = "import sys, annotator.jobs.preload, annotator.urls; sys.exit('openai' in sys.modules)"
+    code = "import sys, annotator.jobs.preload, annotator.api.urls; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
