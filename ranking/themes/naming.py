@@ -1,4 +1,4 @@
-"""The words and phrases that tell groups of texts apart, with no list of any language's words."""
+"""The words and phrases that tell groups of texts apart, in any script."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from ranking.features import UNSPACED
 from ranking.highlights import WORD
@@ -18,6 +18,7 @@ WHOLE = 0.6  # A phrase takes the place of its part if it is in this share of th
 LEAST_LIFT = 1.5
 # A word is filler if it is in this share of the texts, and the group tells less than this share of where.
 COMMON, EVEN, FILLER_WORTH = 0.02, 0.27, 0.4
+EVEN_IF_LISTED = 0.5  # The list of English filler also has words such as "fire" and "top".
 NAMED_BY, NEARLY_AS_TELLING = 3, 0.4
 
 _UNSPACED = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
@@ -74,16 +75,20 @@ def _terms(text: str) -> Iterator[str]:
 
 
 def _worth(terms: np.ndarray, inside: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
-    """Less for filler, such as "my", and nothing for a pair that has some."""
+    """Less for filler, and nothing for a pair that has some, or for English filler such as "my"."""
 
     def entropy(share: np.ndarray) -> np.ndarray:
         return entr(share) + entr(1 - share)
 
     shares = inside.sum(0) / sizes.sum()
-    common = np.flatnonzero(shares >= COMMON)
-    left = sizes / sizes.sum() @ entropy(inside[:, common].toarray() / sizes[:, None])
-    filler = set(terms[common[left >= (1 - EVEN) * entropy(shares[common])]])
-    return np.array([FILLER_WORTH if term in filler else filler.isdisjoint(term.split()) for term in terms])
+    is_listed = np.array([term in ENGLISH_STOP_WORDS for term in terms])
+    usual = np.flatnonzero((shares >= COMMON) | is_listed)
+    left = sizes / sizes.sum() @ entropy(inside[:, usual].toarray() / sizes[:, None])
+    even = usual[left >= (1 - np.where(is_listed[usual], EVEN_IF_LISTED, EVEN)) * entropy(shares[usual])]
+    filler = set(terms[even])
+    worth = np.array([filler.isdisjoint(term.split()) for term in terms], float)
+    worth[even] = FILLER_WORTH * ~is_listed[even]
+    return worth
 
 
 def _distinct(candidates: list[tuple[str, float, float]]) -> dict[str, float]:

@@ -24,7 +24,7 @@ from ranking.themes import FEWEST_TEXTS, TYPICAL
 from ranking.themes.finding import sample_of, themes_of
 
 # A lead is waiting, so on a slow machine the sample ends where the time does.
-EMBEDDING_SECONDS, FEWEST_EMBEDDED, EMBEDDED_AT_ONCE = 60, 500, 50
+EMBEDDING_SECONDS, FEWEST_EMBEDDED, EMBEDDED_AT_ONCE = 120, 500, 50
 FITS = 0.5  # The probability from which a label fits.
 TYPICAL_KEPT = 2 * TYPICAL  # Some may be removed, or drawn for an audit.
 
