@@ -87,12 +87,12 @@ def for_profit(
     The result's `standing` has those suggestions, and each review's expected net gain as its `gain`.
     """
     tariff = Tariff(costs, standing.scheme)
-    answers = standing.answers
     parts = [sparse.csr_array(tariff.decide(belief)) for _, belief in beliefs(standing, standing.waiting)]
     if fixed and parts:
         parts = [fixed[standing.waiting].over(sparse.vstack(parts, "csr"))]
-    stacked = sparse.vstack([*parts, sparse.csr_array(answers.labels)], "csr")
-    decided = stacked[np.argsort(np.concatenate([standing.waiting, answers.rows]))]
+    settled = np.concatenate([standing.answers.rows, standing.bulk])
+    stacked = sparse.vstack([*parts, standing.decided[settled]], "csr")
+    decided = stacked[np.argsort(np.concatenate([standing.waiting, settled]))]
     routing = route(replace(standing, decided=decided), costs, lengths)
     return replace(routing, standing=replace(routing.standing, gain=routing.ledger.net, priority=None))
 

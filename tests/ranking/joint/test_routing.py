@@ -37,6 +37,14 @@ def test_a_dear_miss_lowers_the_bar_for_suggesting_a_label():
     assert decided.ravel().tolist() == [False, True, True]
 
 
+def test_labels_given_in_bulk_are_kept_and_never_routed():
+    scores, nobody = Scores.of(np.array([[0.1], [0.4], [0.9]])), Answers([], np.zeros((0, 1), bool), 0)
+    bulk = Answers([0], np.ones((1, 1), bool), 0)
+    routing = for_profit(assess(scores, nobody, Scheme(("a",)), Method(), bulk=bulk), Costs())
+    assert routing.standing.labels(slice(None)).ravel().tolist() == [True, False, True]
+    assert routing.hardest(3).tolist() == [1, 2]
+
+
 def test_answers_are_kept_and_never_routed():
     routing = for_profit(standing([0.01, 0.4, 0.02, 0.01], answered=[3, 0]), Costs())
     assert routing.standing.labels(slice(None)).ravel().tolist() == [True, False, False, True]
