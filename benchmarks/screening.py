@@ -1,76 +1,110 @@
-"""Reviews needed to find 95% of the relevant documents, from five relevant and five irrelevant examples.
+"""How often screening's stops fall short of 95% recall, and how good its estimate of the number left is.
 
-ASReview's own `simulate` runs with its default model from the same ten. It retrains after every document,
-and Gainsay by its usual rule. Install ASReview elsewhere and give the path of its command.
+Each run starts from one relevant and one irrelevant reference, and reviews ten at a time. Its order is
+recorded, and the sure stop is then asked after every single review. In the "hidden" runs, irrelevant
+references drawn at random are declared relevant until they make a tenth of the relevant ones.
 """
 
 import argparse
-import csv
-import math
-import sqlite3
-import subprocess
-import tempfile
-import zipfile
-from contextlib import closing
+import json
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import gmean
 
 from corpus.formats import load
-from ranking import Review
+from ranking.embeddings import choose
+from ranking.features import featurize
+from ranking.learning import retrain_due
+from ranking.problem import Answers, Method, Scheme
+from ranking.screening.learner import KeptSearch
+from ranking.screening.progress import Progress
+from ranking.screening.reading import Reading
+from ranking.screening.stopping import reviews_to_stop
+from ranking.shards import Shard
 
-CORPORA = ("screening_ace", "screening_nudging")
-
-
-def needed_by_gainsay(texts, relevant, examples, wanted):
-    pool = np.setdiff1d(np.arange(len(texts)), examples)
-    answers = [{"Relevant"} if flag else set() for flag in relevant]
-    review = Review([texts[i] for i in examples], [answers[i] for i in examples], [texts[i] for i in pool])
-    found = done = 0
-    while found < wanted:
-        (position,) = review.next()
-        review.record(position, answers[pool[position]])
-        found, done = found + relevant[pool[position]], done + 1
-    return done
+RECALL, BATCH, SCHEME = 0.95, 10, Scheme(("Relevant",))
 
 
-def needed_by_asreview(command, texts, relevant, examples, wanted):
-    with tempfile.TemporaryDirectory() as folder:
-        table, project = Path(folder, "corpus.csv"), Path(folder, "run.asreview")
-        with table.open("w", newline="", encoding="utf-8") as file:
-            rows = [
-                (*text.partition("\n\n")[::2], int(flag)) for text, flag in zip(texts, relevant, strict=True)
-            ]
-            csv.writer(file).writerows([("title", "abstract", "included"), *rows])
-        arguments = ["simulate", table, "--seed", "0", "-o", project, "--prior-idx", *map(str, examples)]
-        subprocess.run([command.absolute(), *arguments], cwd=folder, check=True, capture_output=True)
-        with zipfile.ZipFile(project) as archive:
-            name = next(name for name in archive.namelist() if name.endswith("results.db"))
-            with closing(sqlite3.connect(archive.extract(name, folder))) as results:
-                order = [row for (row,) in results.execute("SELECT record_id FROM results ORDER BY rowid")]
-    found = np.cumsum([relevant[row] for row in order if row not in examples])
-    return int(np.searchsorted(found, wanted)) + 1
+def prepared(texts):
+    """What a Review works out before its first fit. All runs on a corpus share it."""
+    embedder = choose(texts).embedder
+    shard = Shard(featurize(texts), embedder.embed_cached(texts))
+    return KeptSearch(shard, SCHEME, embedder.embed_labels(SCHEME))
+
+
+def recorded_order(search, relevant, examples):
+    """Whether each review is a find."""
+    rows, fitted_on, everything = np.array(examples), 0, np.arange(len(relevant))
+    while relevant[rows].sum() < relevant.sum():
+        if retrain_due(fitted_on, len(rows), Method(recall=RECALL)):
+            answers, fitted_on = Answers(rows, relevant[rows, None], len(examples)), len(rows)
+            queue = np.argsort(-search.scores(answers, everything).dense()[:, 0], kind="stable")
+        rows = np.append(rows, queue[~np.isin(queue, rows)][:BATCH])
+    return np.pad(relevant[rows], (0, len(relevant) - len(rows)))[len(examples) :]
+
+
+def reading_after(order, done):
+    return Reading(1, order[:done], np.ones(done, bool), len(order) - done)
+
+
+def run(search, relevant, seed, hidden):
+    random, relevant = np.random.default_rng(seed), relevant.copy()
+    example, others = random.choice(np.flatnonzero(relevant)), random.permutation(np.flatnonzero(~relevant))
+    if hidden:
+        relevant[others[-round(relevant.sum() / 9) :]] = True
+    order = recorded_order(search, relevant, [example, others[0]])
+    size, found = len(order), np.concatenate([[1], 1 + order.cumsum()])
+    sure = next(done for done in range(size + 1) if not reviews_to_stop(reading_after(order, done), RECALL))
+    looks = [Progress.of(reading_after(order, done), RECALL) for done in range(0, sure, 2 * BATCH)]
+    probably = next((look.reviewed for look in looks if look.probably_there), sure)
+    ranges = [(look.left, found[-1] - look.found) for look in looks if look.left]
+    return {
+        "size": size,
+        "sure": sure,
+        "sure_recall": found[sure] / found[-1],
+        "probably": probably,
+        "probably_recall": found[probably] / found[-1],
+        "covered": np.mean([left.low <= truth <= left.high for left, truth in ranges]),
+    }
+
+
+def summary(runs, rival_stops):
+    column = {key: np.array([each[key] for each in runs]) for key in runs[0]}
+    figures = {"runs": len(runs), "range_covers": column["covered"].mean()}
+    for stop in ("sure", "probably"):
+        figures |= {
+            f"{stop}_read": (column[stop] / column["size"]).mean(),
+            f"{stop}_recall": column[f"{stop}_recall"].mean(),
+            f"{stop}_short": (column[f"{stop}_recall"] < RECALL).sum(),
+        }
+        if rival_stops:
+            figures[f"{stop}_saving"] = gmean([rival_stops[name] for name in column["name"]] / column[stop])
+    return {key: round(float(value), 3) for key, value in figures.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz")
-    parser.add_argument("--asreview", type=Path, help="without it, only Gainsay is run")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("corpora", type=Path, nargs="+", help="files in which a labelled row is relevant")
+    parser.add_argument("--seeds", type=int, default=13)
+    parser.add_argument("--rival", type=Path, help='JSON Lines with "case" and "rival_stop"')
     args = parser.parse_args()
-    print("| Corpus | Seed | Gainsay | ASReview |")
-    for name in CORPORA:
-        records = load(args.corpora / f"{name}.jsonl.gz")[0]
-        texts, relevant = [r.text for r in records], np.array([bool(r.labels) for r in records])
-        wanted = math.ceil(0.95 * (relevant.sum() - 5))
-        for seed in range(args.seeds):
-            rng = np.random.default_rng(seed)
-            examples = [
-                i for side in (relevant, ~relevant) for i in rng.permutation(np.flatnonzero(side))[:5]
+    lines = map(json.loads, args.rival.read_text().splitlines()) if args.rival else []
+    rival_stops = {line["case"]: line["rival_stop"] for line in lines if "case" in line}
+    runs = defaultdict(list)
+    for path in args.corpora:
+        # Copies would share one review, so each text is taken once.
+        name, labelled = path.name.partition(".")[0], {r.text: bool(r.labels) for r in load(path)[0]}
+        search, relevant = prepared(list(labelled)), np.array(list(labelled.values()))
+        for kind in ("plain", "hidden"):
+            rows = [
+                run(search, relevant, seed, kind == "hidden") | {"name": name} for seed in range(args.seeds)
             ]
-            ours = needed_by_gainsay(texts, relevant, examples, wanted)
-            theirs = args.asreview and needed_by_asreview(args.asreview, texts, relevant, examples, wanted)
-            print(f"| {name} | {seed} | {ours} | {theirs} |", flush=True)
+            runs[kind] += rows
+            print(name, kind, summary(rows, kind == "plain" and rival_stops), flush=True)
+    for kind, rows in runs.items():
+        print("all", kind, summary(rows, kind == "plain" and rival_stops))
 
 
 if __name__ == "__main__":

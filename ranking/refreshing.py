@@ -17,7 +17,7 @@ from ranking.joint.costs import Costs
 from ranking.problem import Answers, Method, Scheme
 from ranking.scores import Scores
 from ranking.screening.progress import Progress
-from ranking.screening.reading import Reading
+from ranking.screening.reading import Reading, likeliest_first
 from ranking.spot_checks import Draws, offer, share_due
 from ranking.standing import DrawnRows, Standing, assess
 from ranking.suggestions import Suggestions, vote
@@ -121,7 +121,7 @@ def refresh(
 
     divided = reading = None
     if method.recall:
-        standing = replace(standing, priority=scores[standing.waiting].dense()[:, 0])
+        standing = replace(standing, priority=likeliest_first(standing))
         passed = np.union1d(np.asarray(undecided, np.int64), skipped)
         reading = Reading.of(standing, np.asarray(unranked, np.int64), passed, arrived)
     elif costs is not None and (calibrated or has_evidence(standing)):

@@ -94,6 +94,8 @@ class Review:
         else:
             if any(each is not None for each in (costs, classifier, probabilities, suggestions, columns)):
                 raise ValueError("find takes no costs, classifier, probabilities, suggestions or columns")
+            if recall is None:
+                raise ValueError("recall must be a share to find, such as 0.95, not None")
             self.scheme = inputs.sought(find, given, labels)
             given = [each & {find} for each in given]
         self._examples, self._size = len(examples), len(pool)
@@ -102,7 +104,6 @@ class Review:
         self._suggested = {name: [None] * len(examples) + said for name, said in suggested.items()}
         self._handed_out: list[int] = []
         self._skipped: frozenset[int] = frozenset()
-        self._served: frozenset[int] = frozenset()
         self._unranked: frozenset[int] = frozenset()
 
         everything = examples + pool
@@ -131,15 +132,10 @@ class Review:
         """Up to `count` unreviewed positions, most useful first. Retrains when that is due."""
         count = inputs.count(count)
         self._retrain_if_due()
-        # What was handed out before the last row to be answered has been passed over.
-        answered = [at for at, row in enumerate(self._handed_out) if row in self._reviews]
-        passed = set(self._handed_out[: max(answered, default=0)]).difference(self._reviews)
-        if answered and len(answered) < len(self._handed_out):
-            self._skipped, self._overview = self._skipped | passed, None
+        if 0 < sum(row in self._reviews for row in self._handed_out) < len(self._handed_out):
+            self._skipped, self._overview = self._skipped | self._passed_over(), None
         self._handed_out = []
         self._handed_out = self.overview.queue(count).tolist()
-        if self.method.recall:
-            self._served = self._served.union(self._handed_out)
         return [row - self._examples for row in self._handed_out]
 
     def screening(self) -> Progress:
@@ -151,7 +147,7 @@ class Review:
     def may_stop(self) -> bool:
         """Whether the `recall` is reached, at 95% confidence. It may be asked after every answer.
 
-        Only answers to what `next` served, in that order, are evidence.
+        Only answers to the latest `next` are evidence, and a text that was passed over must be answered.
         """
         return self.screening().may_stop
 
@@ -187,7 +183,8 @@ class Review:
         scheme = self.scheme
         if self.method.recall:
             names &= set(scheme.names)
-            if (row := self._examples + int(position)) not in self._served:
+            row = self._examples + int(position)
+            if row not in self._handed_out and row not in self._reviews:
                 self._unranked |= {row}
         if new := sorted(names.difference(scheme.names)):
             scheme = replace(
@@ -294,6 +291,7 @@ class Review:
                 lengths=self._lengths,
                 calibrated=isinstance(self._own, OwnProbabilities),
                 unranked=list(self._unranked),
+                undecided=list(self._passed_over()),
             )
             self._first, self._journal, self._shown = (
                 self._overview.first,
@@ -301,6 +299,11 @@ class Review:
                 self._overview.shown,
             )
         return self._overview
+
+    def _passed_over(self) -> set[int]:
+        """What was handed out before the last row to be answered, and has no answer itself."""
+        answered = [at for at, row in enumerate(self._handed_out) if row in self._reviews]
+        return set(self._handed_out[: max(answered, default=0)]).difference(self._reviews)
 
     def _answers(self) -> Answers:
         """The examples, the reviews, and then the duplicates of those. Each is as wide as it was asked."""

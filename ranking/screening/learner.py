@@ -24,7 +24,8 @@ INCLUSION, MOST_FOR_AN_EXCLUSION, CRITERIA = 3.0, 0.6, 3.0  # Weights in the fit
 INTERCEPT = 0.1  # Its prior variance. Being small, it makes the average document count as an exclusion.
 SAMPLE = 3000  # Texts that show what the average document is.
 # The log-odds at a score of a half, and their slope, before any answer.
-USUAL_CURVE, CURVE_SPREAD, LEAST_SLOPE = np.array([-2.0, 8.0]), np.array([1.5, 3.0]), 2.0
+USUAL_CURVE, CURVE_SPREAD, LEAST_SLOPE = np.array([0.0, 12.0]), np.array([1.0, 2.0]), 2.0
+OWN = 0.7  # The share of an answer's part in its own score that the others would not make up without it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Search:
         return cls(space, sample.summed(np.ones(count, np.float32) / count), space.place(criteria), scheme)
 
     def fit(self, answered: Vectors, answers: Answers, copies: np.ndarray) -> tuple[Finder, np.ndarray]:
-        """The model, and each answer's probabilities without its own part in the fit.
+        """The model, and each answer's probabilities, roughly as if it had been left out.
 
         The criteria are one more inclusion. Without any, the label's name is, until there is a real one.
         """
@@ -74,7 +75,7 @@ class Search:
             x + self.criteria, np.append(included, True), np.append(importance, CRITERIA * guides)
         )
         own = x.squares() - 2 * x.times(self.average) + self.average @ self.average
-        held_out = x.times(weights) + offset - duals[:-1] * own
+        held_out = x.times(weights) + offset - OWN * duals[:-1] * own
         middle, slope = _calibrate(held_out[known] - 0.5, included[known])
         finder = Finder(self.space, slope * weights, middle + slope * (offset - 0.5), len(self.scheme.names))
         return finder, _as_table(middle + slope * (held_out[group] - 0.5), finder.labels)

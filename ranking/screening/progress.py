@@ -59,8 +59,8 @@ class Progress:
         return cls(
             recall,
             reading.found,
-            len(reading.rows),
-            len(reading.unread),
+            len(reading.included),
+            reading.unread,
             reading.undecided,
             remainder.estimate() if remainder else None,
             not needed[recall] or chance >= PROBABLY,
@@ -75,5 +75,5 @@ def _curve(reading: Reading) -> list[Point]:
     """The start, each find (thinned evenly if there are many), and now."""
     found = reading.examples_found + np.concatenate([[0], reading.included.cumsum()])
     finds = np.flatnonzero(reading.included)[::-1] + 1
-    at = np.union1d(finds[:: len(finds) // MOST_POINTS + 1], [0, len(reading.rows)])
+    at = np.union1d(finds[:: len(finds) // MOST_POINTS + 1], [0, len(reading.included)])
     return [Point(*each) for each in zip(at.tolist(), found[at].tolist(), strict=True)]

@@ -10,41 +10,49 @@ from ranking.standing import Standing
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`included`, `ranked` and `rows` run over the reviews in the order made.
+    """`included` and `ranked` are bool, and run over the reviews in the order made.
 
-    A review is `ranked` if the queue chose its document. `unread` has the rows that wait, of which
-    `undecided` were passed over. The latest of them arrived after `since` reviews.
+    A review is `ranked` if the queue chose its document. Of the `unread` documents, `undecided` were passed
+    over. The latest of them arrived after `since` reviews.
     """
 
     examples_found: int
-    rows: np.ndarray
     included: np.ndarray
     ranked: np.ndarray
-    unread: np.ndarray
-    undecided: int
-    since: int
+    unread: int
+    undecided: int = 0
+    since: int = 0
 
     @classmethod
     def of(
         cls, standing: Standing, unranked: np.ndarray, undecided: np.ndarray, arrived: np.ndarray | None
     ) -> Self:
-        answers, once = standing.answers, standing.counts_once
-        copies = np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies
-        is_review = once & (np.arange(len(once)) >= answers.examples)
-        included, groups = answers.labels[:, 0], copies[answers.rows]
-        waiting = standing.waiting[~np.isin(copies[standing.waiting], groups)]
-        unread = waiting[np.unique(copies[waiting], return_index=True)[1]]
-        latest = 0 if arrived is None else int(arrived[unread].max(initial=0))
+        answers, copies = standing.answers, _copies(standing)
+        groups = copies[answers.rows]
+        is_found, is_read = np.zeros((2, len(copies)), bool)
+        is_found[groups[standing.counts_once & answers.labels[:, 0]]], is_read[groups] = True, True
+        first = np.sort(np.unique(groups, return_index=True)[1])
+        examples, reviews = first[first < answers.examples], first[first >= answers.examples]
+        unread = np.unique(copies[~is_read[copies]])
         return cls(
-            int(included[once & ~is_review].sum()),
-            answers.rows[is_review],
-            included[is_review],
-            ~np.isin(answers.rows[is_review], unranked),
-            unread,
-            int(np.isin(copies[unread], copies[undecided]).sum()),
-            int(is_review[:latest].sum()),
+            int(is_found[groups[examples]].sum()),
+            is_found[groups[reviews]],
+            ~np.isin(groups[reviews], copies[unranked]),
+            len(unread),
+            int(np.isin(unread, copies[undecided]).sum()),
+            0 if arrived is None else int(np.searchsorted(reviews, arrived[unread].max(initial=0))),
         )
 
     @property
     def found(self) -> int:
         return self.examples_found + int(self.included.sum())
+
+
+def likeliest_first(standing: Standing) -> np.ndarray:
+    """The waiting rows' priority. Duplicates share theirs, as the queue adds them up."""
+    groups = _copies(standing)[standing.waiting]
+    return standing.scores.dense(standing.waiting)[:, 0] / np.bincount(groups)[groups]
+
+
+def _copies(standing: Standing) -> np.ndarray:
+    return np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies

@@ -7,6 +7,7 @@ it explains the finds. It reads no model's probabilities, which are least reliab
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from ranking.ranges import TAIL, Estimate
 from ranking.screening.reading import Reading
 
 FEWEST_FINDS, FEWEST_REVIEWS = 3, 20
-STRETCHES = 12
+STRETCHES, NEGLIGIBLE = 12, 1e-5
 EARLY = 0.3  # This share of the finds makes one stretch, as their pace shows a model that is still learning.
 
 # The curves: where half is found and how widely the finds spread, both in probits, and the share hidden.
@@ -39,7 +40,7 @@ class Remainder:
     @classmethod
     def of(cls, reading: Reading) -> Self | None:
         """None with too little evidence, as just after new documents have arrived."""
-        included, unread = reading.included[reading.ranked], len(reading.unread)
+        included, unread = reading.included[reading.ranked], reading.unread
         finds, others = int(included.sum()), int((~included).sum())
         if finds < FEWEST_FINDS or reading.ranked[reading.since :].sum() < FEWEST_REVIEWS:
             return None
@@ -49,15 +50,24 @@ class Remainder:
         read = ends / (others + unread + 2)
         reached = (1 - HIDDEN) * ndtr((ndtri(read) - MIDDLE) / SPREAD) + HIDDEN * read
         shares = np.diff(reached, prepend=0) / reached[:, -1:]
-        return cls(finds, unread, softmax(LOG_PRIOR + np.log(shares) @ counts), reached[:, -1])
+        weights = softmax(LOG_PRIOR + np.log(shares) @ counts)
+        likely = weights > NEGLIGIBLE
+        return cls(finds, unread, weights[likely], reached[likely, -1])
 
     def chance_of_at_most(self, count: int) -> float:
         """For each curve the number left is negative binomial. It cannot exceed the unread."""
-        counts = np.array([[min(count, self.unread)], [self.unread]])
-        wanted, possible = betainc(self.finds, counts + 1, self.reached) @ self.weights
-        return float(wanted / possible if possible else count >= self.unread)
+        if count >= self.unread or not self._possible:
+            return float(count >= self.unread)
+        return self._unbounded(count) / self._possible
 
     def estimate(self) -> Estimate:
         """The median, and a 95% range."""
         counts, chances = range(self.unread + 1), (TAIL, 0.5, 1 - TAIL)
         return Estimate.around(*(bisect_left(counts, each, key=self.chance_of_at_most) for each in chances))
+
+    @cached_property
+    def _possible(self) -> float:
+        return self._unbounded(self.unread)
+
+    def _unbounded(self, count: int) -> float:
+        return float(betainc(self.finds, count + 1, self.reached) @ self.weights)

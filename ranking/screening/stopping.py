@@ -31,7 +31,7 @@ def bar(missed: int) -> float:
 
 def reviews_to_stop(reading: Reading, recall: float) -> int:
     """How many more are needed, if none of them is relevant. 0 means that the recall is reached."""
-    missed, unread = too_many(reading.found, recall), len(reading.unread)
+    missed, unread = too_many(reading.found, recall), reading.unread
     if unread < missed:
         return 0
     lacking = bar(missed) - _evidence(reading, missed)
@@ -44,7 +44,7 @@ def reviews_to_stop(reading: Reading, recall: float) -> int:
 def _evidence(reading: Reading, missed: int) -> float:
     """Reviews made before a document arrived could not have found it, so they do not count."""
     included, ranked = reading.included[reading.since :], reading.ranked[reading.since :]
-    unread = len(reading.unread) + np.arange(len(included), 0, -1)
+    unread = reading.unread + np.arange(len(included), 0, -1)
     walk = np.where(included, -COST_OF_A_FIND, ranked * _surprise(unread, missed)).cumsum()
     return float(walk[-1] - walk.min(initial=0)) if len(walk) else 0
 
