@@ -1,4 +1,10 @@
-"""Journeys drive Chromium against a real `gainsay serve`. Each makes its own project."""
+"""Journeys drive Chromium against a real `gainsay serve`. Each makes its own project.
+
+FIREFOX=PATH drives that stock Firefox instead, over WebDriver BiDi. It needs a Playwright of the same age,
+such as 1.62 for Firefox 153.
+"""
+
+import os
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -22,12 +28,17 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: Django refuses database calls while Playwright's event loop is open.
-    executable = require_program("chromium")
     with sync_playwright() as playwright:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-        yield playwright.chromium.launch(
-            executable_path=executable, args=[only_loopback, "--no-proxy-server"]
-        )
+        if firefox := os.environ.get("FIREFOX"):
+            only_loopback = {"network.dns.disabled": True, "network.proxy.type": 0}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=only_loopback
+            )
+        else:
+            rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+            yield playwright.chromium.launch(
+                executable_path=require_program("chromium"), args=[rules, "--no-proxy-server"]
+            )
 
 
 @pytest.fixture
