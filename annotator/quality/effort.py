@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, Sum, Value
 from django.db.models.functions import Least, Length
 
+from annotator.review.models import LISTED
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from ranking.joint.pace import at_work
@@ -54,15 +55,16 @@ def read_twice(project: Project) -> int:
     return readers.filter(count__gt=1, document__example_labels=None).count()
 
 
-def recent_times(project: Project) -> list[tuple[int, float]]:
+def recent_times(project: Project, *, alone: bool = False) -> list[tuple[int, float]]:
     """The text's length and the seconds of the reviews that set the team's pace, for planner and costs."""
     timed = project.reviews.filter(TIMED, withdrawn_at=None).order_by("-pk")
+    timed = timed.exclude(batch=LISTED) if alone else timed
     return list(timed.values_list(Length("document__text"), SECONDS)[:PACE_REVIEWS])
 
 
-def seconds_each(project: Project) -> float | None:
-    """None until a few reviews have been timed."""
-    recent = [seconds for _, seconds in recent_times(project)]
+def seconds_each(project: Project, *, alone: bool = False) -> float | None:
+    """None until a few reviews have been timed. `alone` leaves out the rows of lists, which are quicker."""
+    recent = [seconds for _, seconds in recent_times(project, alone=alone)]
     return float(at_work(recent).mean()) if len(recent) >= FEWEST_TIMED else None
 
 

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from pydantic import BaseModel, Field
 
 from annotator.review import cards, leasing, lifecycle, lists, marks
+from annotator.screening.standing import progress_of, verdict
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
 from corpus.catalog import Catalog
@@ -91,6 +92,8 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
         reply["scheme"] = scheme
     if project.is_screening:
         reply |= maybes_for(project, user, sent.maybes_after, catalog)
+        progress = progress_of(project)
+        reply["stop"] = verdict(project, progress) if progress and progress.may_stop else ""
     if not leases:
         reply["empty"] = asdict(leasing.remaining(project, user)) | {"state": project_status(project).state}
     return reply

@@ -21,10 +21,11 @@ export function showTrouble(cause, unsent, isHeld) {
   byId("trouble").hidden = false;
 }
 
-export function showProgress({ reviewed, waiting, note, empty, maybes }) {
+export function showProgress({ reviewed, waiting, note, empty, maybes, stop = "" }) {
   byId("trouble").hidden = true;
   byId("counts").textContent = `${reviewed.toLocaleString("en")} reviewed, ${waiting.toLocaleString("en")} waiting`;
   byId("queue-note").textContent = (!empty?.accepted && note) || "";
+  if (byId("stop").textContent !== stop) byId("stop").textContent = stop;
   byId("maybes").hidden = !maybes;
   byId("maybes").textContent = `Decide ${counted(maybes ?? 0, "Maybe")}`;
 }

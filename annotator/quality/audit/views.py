@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.quality.audit import services
 from annotator.quality.audit.models import Audit, counts_of
+from annotator.quality.effort import seconds_each
 from annotator.review.assignments import kept
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
@@ -70,11 +71,12 @@ def sizes(request: Request, project: Project) -> HttpResponse:
     )
     if upload:
         figures = replace(figures, f=None)  # The project's estimate says nothing of one file.
+    pace = seconds_each(project, alone=True)
     rows = [
         {
             **row,
             "proves": figures.f and max(0, figures.f.value - row["below"]),
-            "time": figures.seconds_each and duration(figures.seconds_each * row["size"] / 3600),
+            "time": pace and duration(pace * row["size"] / 3600),
         }
         for row in proposed or ()
     ]

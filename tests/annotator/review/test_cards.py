@@ -1,5 +1,7 @@
 """What a card shows beside the text, what a screener's keys store, and a label added on the way."""
 
+from itertools import product
+
 import pytest
 from django.urls import reverse
 
@@ -13,7 +15,7 @@ from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from tests.annotator.review.test_life_cycle import Screen
 from tests.annotator.screening.papers import CRITERIA, REASONS, papers
-from tests.support import Api, import_rows, signed_in
+from tests.support import Api, import_rows, run_jobs, signed_in
 
 
 @pytest.fixture
@@ -63,6 +65,15 @@ def test_a_maybe_is_no_answer_and_returns_until_it_is_decided(search, people):
     first.act(one, "skip")
     first.act(first.change(other["key"]), names=["relevant"])
     assert first.sync()["maybes"] == 1 and search.skips.get().document_id == one["id"]
+
+
+def test_screeners_are_told_when_they_may_stop(search, people):
+    screen = Screen(people.annotator, search)
+    assert screen.sync()["stop"] == ""
+    for user, key in product((people.annotator, people.second), "0123"):
+        Api(user, search).post("/reviews", id=key, labels=["relevant"] * (key == "0"))
+    run_jobs()
+    assert screen.sync()["stop"].startswith("You may stop")
 
 
 def test_the_api_takes_a_known_reason_for_an_exclusion(search, people):

@@ -4,6 +4,7 @@ import uuid
 from collections import defaultdict
 
 from annotator.projects.sample import sample_rows
+from annotator.quality.effort import seconds_each
 from annotator.review.assignments import ask_blind
 from annotator.review.lists import SHORT
 from annotator.review.models import Lease
@@ -24,7 +25,8 @@ def turns(screen, *actions, **body):
 
 def accepting(cards):
     named = ({"document": c["id"], "ticket": c["ticket"], "labels": c["suggestion"]} for c in cards)
-    return [each | {"key": uuid.uuid4().hex, "type": "review", "listed": len(cards) > 1} for each in named]
+    alike = {"type": "review", "listed": len(cards) > 1, "seconds": 20 / len(cards)}
+    return [each | alike | {"key": uuid.uuid4().hex} for each in named]
 
 
 def test_spot_checks_come_alone_and_as_often_as_in_the_single_view(project, people):
@@ -71,6 +73,7 @@ def test_long_texts_audits_and_second_readings_come_alone(project, people):
         actions = accepting(found[0])
     apart = {audited.key, *(card["key"] for card in rows), *(row["id"] for row in long)}
     assert {sizes[key] for key in apart} == {1} and max(sizes.values()) > 1
+    assert seconds_each(project) < seconds_each(project, alone=True) == 20  # An audit's pace.
 
 
 def test_an_undone_list_is_held_again_but_for_a_row_that_an_audit_drew(project, people):
