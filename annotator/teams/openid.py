@@ -13,6 +13,8 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
+from annotator.teams.claims import verified_address
+
 NOT_VERIFIED = (
     "The provider did not confirm your e-mail address, so no account here could be matched to it. "
     "Sign in with a password and link the provider under Your account, or tell an admin. "
@@ -47,20 +49,6 @@ class ExistingAccountsOnly(DefaultSocialAccountAdapter):
 
     def on_authentication_error(self, request: HttpRequest, *_: Any, **__: Any) -> NoReturn:
         turn_back(request, "The provider did not sign you in. If this goes on, tell an admin.")
-
-
-def verified_address(answers: dict[str, Any]) -> str:
-    """The address that the provider vouches for, or "". A mark counts only for the address beside it.
-
-    Microsoft Entra sends no `email_verified`, and its `email` may be anything that was typed. Its optional
-    claim `xms_edov`, in the ID token alone, says that the owner of the address's domain has been verified.
-    """
-    both = [answers.get(source) or {} for source in ("userinfo", "id_token")]
-    for mark in ("email_verified", "xms_edov"):
-        for claims in both:
-            if mark in claims:
-                return str(claims.get("email") or "") if str(claims[mark]).lower() in ("true", "1") else ""
-    return ""
 
 
 def awaiting_account(address: str) -> User | None:
