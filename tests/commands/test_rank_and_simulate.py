@@ -85,6 +85,29 @@ def test_rank_writes_the_librarys_order_and_suggestions(gainsay, name):
     ]
 
 
+@pytest.mark.parametrize(
+    ("examples", "criteria"), [(LABELLED, []), ([], ["--criteria", "latem0 latem1 latem2"])]
+)
+def test_rank_can_put_one_labels_rows_first(gainsay, examples, criteria):
+    assert gainsay("rank", examples + UNLABELLED, "--out", "out.jsonl", "--find", "metal", *criteria)[0] == 0
+    records = load("out.jsonl")[0]
+    assert len(records) == len(TEXTS)
+    assert all("metal" in TRUTH[int(record.id)] for record in records[:3])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--find", "Metal"], "Its labels are grain, metal, ships"),
+        (["--criteria", "copper"], "give both"),
+        (["--find", "metal", "--order", "random"], "its own learner and order"),
+    ],
+)
+def test_rank_refuses_a_search_that_it_cannot_make(gainsay, arguments, cause):
+    status, _, err = gainsay("rank", LABELLED + UNLABELLED, "--out", "out.jsonl", *arguments)
+    assert status == 1 and cause in err
+
+
 def test_rank_names_a_row_without_an_id_as_an_import_does(gainsay):
     gainsay("rank", LABELLED + [{"text": text} for text in TEXTS], "--out", "out.jsonl")
     imported = {record.key for record in load("in.jsonl")[0] if record.labels is None}
