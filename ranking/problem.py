@@ -142,15 +142,6 @@ class Answers:
         """`asked`, spelt out: bool like `labels`."""
         return np.broadcast_to(True, self.labels.shape) if self.asked is None else self.asked | self.labels
 
-    def after(self, examples: "Answers") -> "Answers":
-        """With more examples in front, but for any rows that are answered here."""
-        more = examples.only(~np.isin(examples.rows, self.rows))
-        if not len(more.rows):
-            return self
-        rows, labels = np.concatenate([more.rows, self.rows]), np.concatenate([more.labels, self.labels])
-        known = np.concatenate([more.known, self.known])
-        return Answers(rows, labels, len(more.rows) + self.examples, None if known.all() else known)
-
     def only(self, wanted: np.ndarray) -> "Answers":
         """Those where the bool array is True."""
         asked = None if self.asked is None else self.asked[wanted]

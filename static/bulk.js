@@ -2,6 +2,7 @@
 
 const form = document.getElementById("bulk");
 const boxes = () => [...document.querySelectorAll("input[name=ticked]")];
+const give = document.getElementById("give");
 const allShown = document.getElementById("all-shown");
 const allMatches = () => document.getElementById("all-matches");
 let last = null;
@@ -11,8 +12,8 @@ function update() {
   const count = allMatches()?.checked ? Number(allMatches().dataset.count) : ticked;
   allShown.checked = ticked > 0 && ticked === boxes().length;
   allShown.indeterminate = ticked > 0 && !allShown.checked;
-  document.getElementById("chosen").textContent = count ? ` to ${count.toLocaleString("en")}` : "";
-  document.getElementById("give").disabled = !count;
+  give.textContent = `Give this label${count ? ` to ${count.toLocaleString("en")}` : ""}`;
+  give.disabled = !count;
 }
 
 function follow({ target, shiftKey }) {
@@ -36,6 +37,6 @@ if (allShown) {
   addEventListener("pageshow", update);
   // As one field, since a request may have only so many.
   form.addEventListener("formdata", ({ formData }) => formData.set("ticked", formData.getAll("ticked").join(" ")));
-  form.addEventListener("submit", () => (document.getElementById("give").disabled = true));
+  form.addEventListener("submit", () => (give.disabled = true));
   update();
 }

@@ -18,6 +18,7 @@ from annotator.training.publishing import publish
 from annotator.training.screening import with_first_answers
 from annotator.training.tasks import DISTIL, EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
+from ranking.bulk import with_bulk
 from ranking.distilling import distil
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.shards import Shard
@@ -102,7 +103,7 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
     model = learning.fit(
         contents,
         # A published method keeps to the examples and the reviews, as it was described.
-        answers.after(inputs.bulk()) if inputs.method.learner == "auto" else answers,
+        with_bulk(answers, inputs.bulk()) if inputs.method.learner == "auto" else answers,
         inputs.scheme,
         inputs.method,
         label_embeddings=names,

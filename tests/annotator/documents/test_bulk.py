@@ -141,6 +141,15 @@ def test_the_model_learns_from_an_act_that_proves_nothing(project, pile, lead, a
     assert not project.queue.filter(document__source=Document.Source.BULK).exists()
 
 
+def test_an_act_for_one_label_does_not_spread_it_over_the_rest(project, people, lead):
+    rows = piles.pile(200, "ABCD")
+    import_rows(project, people.admin, [{"id": key, "text": text} for key, text, _ in rows])
+    lead.post("/labels", labels=[{"name": of, "description": words} for of, words in piles.SUBJECTS.items()])
+    give(lead, [key for key, _, of in rows if of == "A"][:40], "A")
+    run_jobs()
+    assert 40 <= sum("A" in row["labels"] for row in lead.export().values()) <= 60
+
+
 def test_wrong_bulk_labels_never_pass_for_good_ones_and_an_audit_finds_them(project, pile, lead, annotator):
     read = {each["id"] for each in annotator.review(pile, 60)}
     give(lead, pile.keys() - read, pile["t0"][0])
