@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from annotator.projects.setup import create_project
 from annotator.review import bulk
@@ -148,6 +149,20 @@ def test_an_act_for_one_label_does_not_spread_it_over_the_rest(project, people, 
     give(lead, [key for key, _, of in rows if of == "A"][:40], "A")
     run_jobs()
     assert 40 <= sum("A" in row["labels"] for row in lead.export().values()) <= 60
+
+
+def test_a_pile_labelled_wholly_in_bulk_has_its_pages_and_a_model_but_no_figure(project, pile, lead, people):
+    lead.send("PUT", "/costs", {"missed": 5, "wrong": 2, "hourly": 30})
+    for label in "ABC":
+        give(lead, [key for key in pile if pile[key] == [label]], label)
+    lead.post("/predictions", texts=["parcel"])
+    run_jobs()
+    page, names = signed_in(people.lead), ("dashboard", "results", "scorecard", "costs", "report", "audits")
+    shown = [page.get(reverse(name, args=[project.pk])) for name in names]
+    assert {reply.status_code for reply in shown} == {200} and "Audit to know the quality" in shown[0].text
+    assert lead.get().json()["estimate"] is None
+    assert {(share["low"], share["high"]) for share in lead.get("/results").json()} == {(0, 1)}
+    assert lead.post("/predictions", texts=[piles.pile(301)[-1][1]]).json()[0]["labels"] == ["A"]
 
 
 def test_wrong_bulk_labels_never_pass_for_good_ones_and_an_audit_finds_them(project, pile, lead, annotator):
