@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from annotator.projects.sample import label_descriptions, sample_rows
+from annotator.projects.sample import TOPICS, sample_rows
 from annotator.training.assessment import assess_project
 from corpus.formats import limits
 from corpus.models import Document
@@ -42,12 +42,13 @@ def taught(project, label):
 def test_a_project_without_labels_starts_on_the_labels_page(project, people, lead, annotator):
     import_rows(project, people.admin, [{"text": row["text"]} for row in sample_rows(examples=0, pool=40)])
     assert lead.get().json()["state"] == "needs-labels"
-    typed = "".join(f"{name}: {text}\r\n\r\n" for name, text in label_descriptions().items())
+    described = {name: topic[1] for name, topic in TOPICS.items()}
+    typed = "".join(f"{name}: {text}\r\n\r\n" for name, text in described.items())
     typed += " Tone / angry\tNote: pasted from a spreadsheet\n10:30"
     signed_in(people.lead).post(reverse("labels", args=[project.pk]), {"labels": typed})
     run_jobs()
     assert {label["name"]: label["description"] for label in lead.get("/labels").json()} == {
-        **label_descriptions(),
+        **described,
         "Tone/angry": "Note: pasted from a spreadsheet",
         "10:30": "",
     }
