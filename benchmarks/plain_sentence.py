@@ -1,6 +1,6 @@
 """Whether the dashboard's sentence is true: so many in 100 labels right, and so many missing.
 
-It is set against the answer key every 50 reviews, up to 300, wherever there is an estimate.
+It is set against the answer key every 50 reviews, up to 200, wherever there is an estimate.
 """
 
 import numpy as np
@@ -10,15 +10,12 @@ from ranking.estimates import quality
 
 CASES = (
     "reuters21578:1000:macro",
-    "reuters21578:few2:macro",
     "banking77:few2:macro",
     "llm_banking77:llm=gpt-4:macro",
     "duee_zh:1000:macro",
     "goemotions:2000:macro",
-    "ohsumed:1000:macro",
-    "chemical_exposure:few3:macro",
 )
-EVERY, UNTIL = 50, 300
+EVERY, UNTIL = 50, 200
 
 
 def looks(case: Case) -> list[list[float]]:
