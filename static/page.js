@@ -31,10 +31,6 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// On a phone the sub-pages scroll sideways, and the current one may lie out of sight.
-const currentPage = document.querySelector(".pages [aria-current]");
-if (currentPage) currentPage.parentElement.scrollLeft = currentPage.offsetLeft - innerWidth / 3;
-
 // Answers that the review screen has not sent yet, under gainsay:PROJECT:CREATED:USER:action:…
 const unsentBy = (user) => Object.keys(localStorage).map((name) => name.split(":")).filter((parts) => parts[4] === "action" && (!user || parts[3] === user));
 const unsent = document.getElementById("unsent");

@@ -61,6 +61,7 @@ def test_a_lead_goes_from_a_target_through_an_audit_to_the_report(server, visit)
         expect(annotator.locator(f'[data-document-id="{name}"]')).to_have_count(0)
 
     expect(lead.locator(".certified")).to_contain_text("With 95% confidence, micro F1")
+    expect(lead.locator(".audited")).to_contain_text(re.compile(r"\d+ in 100 labels are right"))
     with lead.expect_download() as download:
         lead.get_by_role("link", name="Export the frozen labels").click()
     frozen = download.value.path().read_bytes()

@@ -15,6 +15,7 @@ from annotator.charts.drawing import stylesheet
 from annotator.quality import effort
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.goals import goal_of
+from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.wording import describe_goal
 from annotator.results.drawing import overall_chart
 from annotator.results.scorecard import Scorecard
@@ -42,6 +43,7 @@ def report(request: HttpRequest, project: Project, *, download: bool) -> HttpRes
     context = {
         "project": project,
         "figures": figures,
+        "headlines": headlines(project, figures),
         "goal_words": goal and describe_goal(goal, figures),
         "imports": project.imports.filter(state=Import.State.DONE).order_by("pk"),
         "groups": [group for group in catalog.groups.values() if group.single_choice],
