@@ -16,6 +16,7 @@ from annotator.review.leasing import lease_documents
 from annotator.review.lifecycle import answer
 from annotator.review.marks import skip
 from annotator.screening.standing import may_stop
+from annotator.training.status import project_status
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
@@ -32,7 +33,9 @@ PAUSE_SECONDS = 0.8  # Lets the order follow the answers, as it would with a per
 @transaction.atomic
 def create_sample_project(creator: User, purpose: str) -> Project:
     sample = OFFERS[purpose].sample
-    project = start_project(creator, sample.name, purpose, is_synthetic=True, **sample.settings)
+    project = start_project(
+        creator, sample.name, purpose, is_synthetic=True, is_practice=True, **sample.settings
+    )
     if sample.labels:
         group = project.groups.create(name="", single_choice=sample.single_choice, confirmed=True)
         for name, description in sample.labels.items():
@@ -57,6 +60,11 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
     annotator, _ = User.objects.get_or_create(username=SIMULATED_ANNOTATOR, defaults=defaults)
     with attempt.finishing() as project:
         if may_stop(project):
+            return
+        status = project_status(project)
+        if not (status.serves or status.failures) and status.state in ("importing", "training"):
+            # Asked for before the first ranking, as on a sample that has only just been opened.
+            enqueue(SIMULATE, project, delay=PAUSE_SECONDS, count=count, request=request)
             return
         catalog = Catalog(project)
         # Later answers move the order less, so it can follow in longer strides.

@@ -16,9 +16,7 @@ def simulated(visit, job):
     page = visit("admin")
     page.get_by_role("region", name=job).get_by_role("button", name="Try the sample").click()
     expect(page.get_by_text("Synthetic", exact=True)).to_be_visible()
-    page.get_by_role("link", name=re.compile("^Start (reviewing|screening)")).click()
-    expect(page.locator("[data-document-id]")).to_be_visible()
-    go(page, "Dashboard")
+    # At once, while its file may still be read.
     page.get_by_role("button", name="Simulate").click()
     return page
 
