@@ -20,7 +20,7 @@ from ranking.scores import Scores
 from ranking.screening.space import SearchSpace, Vectors
 from ranking.shards import Shard, gather
 
-INCLUSION, MOST_FOR_AN_EXCLUSION, CRITERIA = 3.0, 0.6, 3.0  # Weights in the fit.
+INCLUSION, MOST_FOR_AN_EXCLUSION, CRITERIA = 3.0, 0.6, 8.0  # Weights in the fit.
 INTERCEPT = 0.1  # Its prior variance. Being small, it makes the average document count as an exclusion.
 SAMPLE = 3000  # Texts that show what the average document is.
 # The log-odds at a score of a half, and their slope, before any answer.
