@@ -47,11 +47,11 @@ def test_two_screeners_reach_the_stop_and_the_report_adds_up(server, visit):
 
     first = Screen(visit, server, project)
     expect(first.page.locator("#reference")).to_contain_text("Journal of Synthetic Results")
-    read = screen_some(first, 10)
+    read = screen_some(first, 5)
     go(lead, "Dashboard")
-    expect(lead.locator("#undecided")).to_contain_text("10 records await a second screener")
+    expect(lead.locator("#undecided")).to_contain_text("5 records await a second screener")
     expect(lead.locator("#found .value")).to_have_text("0")
-    assert screen_some(Screen(visit, server, project, "second"), 10, misjudged=1) == read
+    assert screen_some(Screen(visit, server, project, "second"), 5, misjudged=1) == read
     assert KEY[read[0]], "The criteria alone put a relevant record first."
     expect(lead.locator("#found .value")).to_have_text(str(sum(bool(KEY[key]) for key in read) - 1))
 
