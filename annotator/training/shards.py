@@ -22,7 +22,6 @@ from ranking import columns, duplicates
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.embeddings.choice import WITHOUT
 from ranking.features import Features, featurize
-from ranking.learning import need_of_vectors
 from ranking.scores import Scores
 from ranking.shards import joined
 from ranking.suggestions import Suggestions, concatenate_sources
@@ -192,6 +191,8 @@ def embeddings_of(shard: StoredShard, run: Run) -> np.ndarray | None:
 
 def lacking_vectors(shard: StoredShard, index: ShardIndex, had: list[Vectors], run: Run | None) -> np.ndarray:
     """A row for each text that has none: the answered, and then those that the run doubts most."""
+    from ranking.learning import need_of_vectors  # The web server loads this module, but needs no learner.
+
     need = np.zeros(shard.size)
     if run and run.fitted_on is not None and shard.pk in run.scored_shard_ids:
         need = need_of_vectors(scores_of(run, [shard]).scores, shard.project.average)

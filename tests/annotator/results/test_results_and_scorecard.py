@@ -161,7 +161,8 @@ def test_dates_go_by_month_only_where_it_is_clear(cells, months):
 def test_the_web_process_needs_no_learning_library():
     code = (
         "import django, sys; django.setup(); import annotator.urls; "
-        "assert 'ninja' not in sys.modules; import annotator.api.urls; sys.exit('sklearn' in sys.modules)"
+        "assert 'ninja' not in sys.modules; import annotator.api.urls; "
+        "sys.exit('sklearn' in sys.modules or 'ranking.learning' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
