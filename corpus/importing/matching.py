@@ -192,8 +192,8 @@ class Matcher:
         if record.source:  # One of our exports: our suggestions and our columns tell us nothing new.
             ours = {self.names.sources.get("gainsay"), *self.names.paid_sources}
             content.sources = {pk: said for pk, said in content.sources.items() if pk not in ours}
-            ours = (*OWN_COLUMNS, *[REASON] * is_answered(document))
-            content.metadata = {name: v for name, v in content.metadata.items() if name not in ours}
+            added = (*OWN_COLUMNS, *[REASON] * is_answered(document))
+            content.metadata = {name: v for name, v in content.metadata.items() if name not in added}
         if self.names.agree(content.labels, held.labels):
             content.labels = held.labels
         after, is_overruled = held.then(content), False
