@@ -263,7 +263,10 @@ export class Screen {
     this.shownAt = performance.now();
     this.shownFirst = this.card;
     showEmpty(this.card ? null : { state: "fetching" });
-    if (!this.card) return this.reading.clear();
+    if (!this.card) {
+      byId("rows").replaceChildren();
+      return this.reading.clear();
+    }
     byId("desk").classList.remove("fixing");
     this.draw();
     if (scrollY) scrollTo(0, 0);
