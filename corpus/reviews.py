@@ -11,6 +11,7 @@ from corpus.catalog import Catalog
 from corpus.models import Document, Project, Review
 
 SECOND_REVIEW = "second"  # The batch of a double review's second reading.
+LISTED = "list"  # That of the reviews that were given in a list.
 ANSWER_FIELDS = ("source", "labels", "newest_label", "retired_labels", "answered_at")
 UNANSWERED: dict[str, Any] = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, Sum, Value
 from django.db.models.functions import Least, Length
 
-from annotator.review.models import LISTED
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
+from corpus.reviews import LISTED
 from ranking.joint.pace import at_work
 
 NO_LABEL: list[str | None] = [None]

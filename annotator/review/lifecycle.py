@@ -27,7 +27,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.review import assignments
-from annotator.review.models import LISTED, RECHOOSE, Assignment, Lease
+from annotator.review.models import RECHOOSE, Assignment, Lease
 from annotator.training.models import QueueEntry
 from annotator.training.requests import request_refresh
 from annotator.training.suggestions import published_suggestions
@@ -40,6 +40,7 @@ from corpus.fields import LabelIds
 from corpus.models import Document, Project, Review
 from corpus.reviews import (
     ANSWER_FIELDS,
+    LISTED,
     SECOND_REVIEW,
     add_to_counts,
     deciding,

@@ -7,7 +7,6 @@ from corpus.models import Document, Project
 
 DOUBTFUL = "doubtful"  # The batch of the examples that a lead has asked to have read again.
 RECHOOSE = "rechoose"  # That of the documents whose single choice was retired.
-LISTED = "list"  # That of the reviews that were given in a list. No assignment has it.
 
 
 class Assignment(Hint):

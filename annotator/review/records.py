@@ -12,11 +12,10 @@ from django.db.models.functions import Left
 
 from annotator.review.blindness import audited
 from annotator.review.marks import maybes
-from annotator.review.models import LISTED
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
-from corpus.reviews import SECOND_REVIEW, standing_among
+from corpus.reviews import LISTED, SECOND_REVIEW, standing_among
 
 EXCERPT = 160
 KINDS = {("review", SECOND_REVIEW): "second review", ("review", LISTED): "review in a list"}
