@@ -107,7 +107,7 @@ def test_a_long_mixed_text_on_a_phone_and_a_russian_keyboard(visit, server):
         expect(page.locator(name)).to_be_in_viewport()
     assert not violations(page, STANDARDS) and not page.evaluate(OVERFLOW)
 
-    is_cut = "(words) => words.scrollHeight > words.clientHeight"
+    is_cut = "(words) => words.scrollHeight > words.clientHeight + 1"  # Firefox rounds the two apart.
     assert page.locator("#choices small").evaluate(is_cut)
     screen.press(",")
     assert not page.locator("#choices small").evaluate(is_cut)
