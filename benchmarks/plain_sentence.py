@@ -8,13 +8,7 @@ import numpy as np
 from benchmarks.cases import Case, case_parser
 from ranking.estimates import quality
 
-CASES = (
-    "reuters21578:1000:macro",
-    "banking77:few2:macro",
-    "llm_banking77:llm=gpt-4:macro",
-    "duee_zh:1000:macro",
-    "goemotions:2000:macro",
-)
+CASES = ("banking77:few2:macro", "duee_zh:1000:macro", "llm_banking77:llm=gpt-4:macro")
 EVERY, UNTIL = 50, 200
 
 

@@ -1,23 +1,10 @@
 """The scores of the models that a project checks, worked out with each refresh for the dashboard."""
 
-from dataclasses import dataclass
-
+from annotator.training.figures import CheckedModel
 from ranking.estimates.figures import found_share, overall, right_share
 from ranking.estimates.scoring import Within
-from ranking.ranges import Estimate
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
-
-
-@dataclass(frozen=True)
-class CheckedModel:
-    """On the `documents` that it answered. `right` and `found` are as in `ranking.estimates.Quality`."""
-
-    name: str
-    documents: int
-    f: Estimate
-    right: Estimate
-    found: Estimate
 
 
 def checked_models(standing: Standing, sources: tuple[Suggestions, ...]) -> list[CheckedModel]:

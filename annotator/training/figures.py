@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from annotator.training.checking import CheckedModel
 from annotator.training.models import Snapshot
 from corpus.models import Project
 from ranking.forecast import Forecast
@@ -12,6 +11,17 @@ from ranking.ranges import Estimate
 from ranking.screening.progress import Point, Progress, Stop
 
 Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class CheckedModel:
+    """On the `documents` that it answered. `right` and `found` are as in `ranking.estimates.Quality`."""
+
+    name: str
+    documents: int
+    f: Estimate
+    right: Estimate
+    found: Estimate
 
 
 @dataclass(frozen=True)

@@ -65,5 +65,6 @@ def span(share: Estimate) -> str:
 
 def margin_of(figures: Figures) -> float | None:
     """The furthest that a headline's range reaches from its figure."""
-    shares = [share for each in figures.models or [figures] for share in (each.right, each.found) if share]
+    of_models = [share for model in figures.models for share in (model.right, model.found)]
+    shares = of_models or filter(None, (figures.right, figures.found))
     return max((max(share.value - share.low, share.high - share.value) for share in shares), default=None)
