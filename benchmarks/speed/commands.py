@@ -5,16 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.speed.timing import Tables, Timing, synthetic_rows
+from benchmarks.speed.timing import Tables, Timing, screening_rows, synthetic_rows
 from tests.basics import json_lines
 
 GAINSAY = Path(sys.executable).with_name("gainsay")
 # A child's peak memory starts from its parent's, so a bare interpreter stands between.
 REPORTER = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
 """
 
 
@@ -27,11 +27,19 @@ def run(line: str, folder: Path, data: str = "data") -> Timing:
 
 
 def measure(size: int, folder: Path) -> Tables:
-    (folder / "rows.jsonl").write_bytes(json_lines(synthetic_rows(size)))
+    from ranking import Review
+
+    rows = synthetic_rows(size)
+    (folder / "rows.jsonl").write_bytes(json_lines(rows))
+    (folder / "papers.jsonl").write_bytes(json_lines(screening_rows(size)))
+    texts, labels = [row["text"] for row in rows[:200]], [set(row["labels"]) for row in rows[:200]]
+    Review(texts[:100], labels[:100], texts[100:]).model().save(folder / "model.gainsay")
     lines = [
         "--help",
         "inspect rows.jsonl",
         "rank rows.jsonl --out ranked.jsonl",
+        "rank papers.jsonl --find relevant --out ranked.jsonl",
+        "predict model.gainsay rows.jsonl",
         "simulate rows.jsonl --learner svm --order utility",
         "joint-effort rows.jsonl",
         "joint-effort --simulate",

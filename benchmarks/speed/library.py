@@ -1,8 +1,9 @@
 """Each public call of `ranking.Review`."""
 
+from functools import partial
 from pathlib import Path
 
-from benchmarks.speed.timing import Tables, synthetic_rows, timed
+from benchmarks.speed.timing import Tables, screening_rows, synthetic_rows, timed
 
 
 def measure(size: int, folder: Path) -> Tables:
@@ -20,6 +21,15 @@ def measure(size: int, folder: Path) -> Tables:
     first = audit.positions[0]
     given = {"labels": review.scheme.names, "probabilities": review.probabilities()}
     priced = Review([], [], inputs[2], costs=Costs(hourly=30), **given)
+
+    model, labelling = review.model(), review.labels()
+    papers = screening_rows(size)
+    decided = [row["text"] for row in papers[:100]], [set(row["labels"]) for row in papers[:100]]
+    start_search = partial(Review, *decided, [row["text"] for row in papers[100:]], find="relevant")
+    search = start_search()
+    for position in search.next(100):
+        search.record(position, papers[100 + position]["labels"])
+    search.next()
 
     def after_a_review(call):
         """Else the call would only return what it worked out last time."""
@@ -40,5 +50,12 @@ def measure(size: int, folder: Path) -> Tables:
         "`audit_size`": lambda: review.audit_size(0.1),
         "`audit(200)`": lambda: review.audit(200),
         "`audit.result`": lambda: audit.result(answers),
+        "`record`, `shares`": after_a_review(review.shares),
+        "`record`, `score`": after_a_review(lambda: review.score(labelling)),
+        "`model`": review.model,
+        "`Model.predict` for every text": lambda: model.predict(inputs[2]),
+        "`Review(…, find=…).next(10)`": lambda: start_search().next(10),
+        "`record`, `may_stop`": lambda: (search.record(position, []), search.may_stop()),
+        "`record`, `screening`": lambda: (search.record(position, []), search.screening()),
     }
     return {"Library": {name: timed(call) for name, call in calls.items()}}

@@ -36,10 +36,25 @@ def synthetic_rows(size: int) -> list[dict]:
     ]
 
 
+def screening_rows(size: int) -> list[dict]:
+    """The documents with one of the labels are relevant. The first hundred are decided already."""
+    return [
+        row | {"labels": ["relevant"] * ("label1" in row["labels"]), "split": "train" if n < 100 else "test"}
+        for n, row in enumerate(synthetic_rows(size))
+    ]
+
+
 def seconds_of(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
     return time.perf_counter() - started
+
+
+def cpu_seconds_of(action: Callable[[], object]) -> float:
+    """Other work on the machine changes this far less than it does the time on the clock."""
+    started = time.process_time()
+    action()
+    return time.process_time() - started
 
 
 def timed(action: Callable[[], object]) -> Timing:
@@ -48,7 +63,7 @@ def timed(action: Callable[[], object]) -> Timing:
     action()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    times = [seconds_of(action)]
+    times = [cpu_seconds_of(action)]
     if times[0] < WORTH_REPEATING:
-        times += [seconds_of(action) for _ in range(REPEATS - 1)]
+        times += [cpu_seconds_of(action) for _ in range(REPEATS - 1)]
     return Timing(statistics.median(times), peak / 1e6)
