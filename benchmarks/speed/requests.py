@@ -154,7 +154,8 @@ def prepare(name: str, admin: User, ids: dict) -> dict:
 
 def page(name: str, admin: User, values: dict, body: dict) -> tuple[str, Send]:
     address, browser = routes.page_address(name, values), signed_in(admin)
-    path = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", resolve(address.partition("?")[0]).route)
+    urls = "annotator.api.urls" if name.startswith("api-") else None
+    path = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", resolve(address.partition("?")[0], urls).route)
     path = path.replace("/projects/{project_id}", "~")
     if name == "sync":
         return f"POST {path}", lambda: browser.post(
