@@ -13,8 +13,9 @@ from annotator.documents.themes.asking import request_names
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.kinds import KINDS, Lane, load_handlers
 from annotator.jobs.models import Job
-from annotator.jobs.queue import ensure
+from annotator.jobs.queue import enqueue, ensure
 from annotator.llm.errands import start_errand
+from annotator.llm.tasks import LEARN
 from annotator.projects.deletion import delete_project
 from annotator.projects.practice import start_simulation
 from annotator.projects.setup import create_project
@@ -94,6 +95,7 @@ def cause_other_jobs(worker: TimedWorker, admin: User, ids: dict, rows: list[dic
     """Those that setting the stage does not need. The last retraining is left undone."""
     project = Project.objects.get(pk=ids["project_id"])
     start_errand(project, admin, 20)
+    enqueue(LEARN, project)  # An errand that is stopped leaves this behind.
     request_names(project, admin)
     ensure(INDEX_COLUMNS, project)
     worker.run()

@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from urllib.parse import parse_qsl
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
@@ -154,8 +155,9 @@ def prepare(name: str, admin: User, ids: dict) -> dict:
 
 def page(name: str, admin: User, values: dict, body: dict) -> tuple[str, Send]:
     address, browser = routes.page_address(name, values), signed_in(admin)
-    urls = "annotator.api.urls" if name.startswith("api-") else None
-    path = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", resolve(address.partition("?")[0], urls).route)
+    path = "/" + re.sub(
+        r"<\w+:(\w+)>", r"{\1}", resolve(address.partition("?")[0], settings.API_URLCONF).route
+    )
     path = path.replace("/projects/{project_id}", "~")
     if name == "sync":
         return f"POST {path}", lambda: browser.post(
