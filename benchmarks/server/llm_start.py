@@ -7,13 +7,14 @@ each model's labels by name. The export is scored against the truth after every 
 import gzip
 import json
 import random
+import time
 from pathlib import Path
 
 import httpx
 import numpy as np
 
 from benchmarks.server.rig import Rig, parser_for, rig
-from tests.basics import json_lines, wait_for
+from tests.basics import json_lines
 
 BATCH, LARGEST_POOL = 10, 2_000
 
@@ -34,7 +35,8 @@ class Replay:
 
     def look(self) -> tuple[float, dict[str, float] | None]:
         """Once the worker has kept up: the export's true micro F1, and the estimate."""
-        state = wait_for(lambda: (found := self.get().json())["idle"] and found, 3_600)
+        while not (state := self.get().json())["idle"]:
+            time.sleep(0.5)  # Asking more often would take the processor from the worker.
         rows = map(json.loads, self.get("/export?format=jsonl").content.splitlines())
         pairs = [(set(row["labels"]), set(self.truth[row["id"]])) for row in rows]
         f = 2 * sum(len(said & true) for said, true in pairs) / sum(len(a) + len(b) for a, b in pairs)
