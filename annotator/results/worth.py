@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import Sum
+from scipy import sparse
 
 from annotator.llm.models import Question
 from annotator.results.segments import Scope
@@ -39,7 +40,9 @@ def _before(scope: Scope, model: str) -> Suggestions:
     )
     ours = dict(asked.order_by("pk").values_list("document", "before"))
     column = {pk: at for at, pk in enumerate(evidence.label_ids.tolist())}
-    said: list[list[int] | None] = [None] * len(evidence.document_ids)
-    for row in scope.rows_of(np.fromiter(ours, np.int64)):
-        said[row] = [column[pk] for pk in catalog.current(ours[evidence.document_ids[row]]) if pk in column]
-    return Suggestions.of(said, evidence.standing.scheme)
+    rows = scope.rows_of(np.fromiter(ours, np.int64))
+    labels = (catalog.current(ours[pk]) for pk in evidence.document_ids[rows].tolist())
+    cells = [(row, column[pk]) for row, ids in zip(rows, labels, strict=True) for pk in ids if pk in column]
+    at, shape = tuple(np.array(cells, np.int64).reshape(-1, 2).T), evidence.standing.scores.shape
+    said = sparse.csr_array((np.ones(len(cells), bool), at), shape)
+    return Suggestions("before", np.isin(np.arange(shape[0]), rows), said, said)

@@ -9,11 +9,11 @@ import json
 import random
 from pathlib import Path
 
-from benchmarks.server.llm_start import BATCH, Replay, start_project
+from benchmarks.server.llm_start import Replay, start_project
 from benchmarks.server.rig import parser_for, rig
 from tests.llm_mock import MockLlm
 
-REVIEWS = 100
+REVIEWS, BATCH = 100, 20
 
 
 def review(replay: Replay) -> None:
