@@ -73,11 +73,16 @@ class Gain:
     lead: Estimate | None
 
 
+def is_checked(asked: Within) -> bool:
+    """Whether an LLM can be scored. Its documents were picked, so answers on others say little about it."""
+    return asked.can_judge and len(asked.reviewed) >= min(FEWEST_CHECKS, asked.inside.sum())
+
+
 def gain_from(standing: Standing, answers: Suggestions, before: Suggestions) -> Gain:
     """How much better the LLM's `answers` are than what our model had said `before` it asked."""
     asked = answers.given & before.given
     beliefs, differs = Within(standing, asked), (answers.said != before.said).sum(1) > 0
-    lead = beliefs.difference(answers, before) if beliefs.can_judge else None
+    lead = beliefs.difference(answers, before) if is_checked(beliefs) else None
     settled = beliefs.reviewed[differs[beliefs.reviewed]]
     won, lost = (
         int(((each.said[settled] != standing.decided[settled]).sum(1) == 0).sum())

@@ -12,6 +12,8 @@ from annotator.results.segments import Scope
 from annotator.review.blindness import sealed_among
 from annotator.training.models import measure_name
 from corpus.models import Document
+from corpus.sources import paid_sources
+from ranking.asking import is_checked
 from ranking.estimates.scoring import Score, Within, own_source
 from ranking.ranges import Estimate
 from ranking.suggestions import Suggestions
@@ -80,12 +82,12 @@ class Scorecard:
 
     def row(self, name: str) -> ScoredSource:
         beliefs = self._about(source := self._source(name))
-        score = beliefs.score(beliefs.judge(source)) if beliefs.can_judge else None
+        score = beliefs.score(beliefs.judge(source)) if self._can_judge(beliefs, name) else None
         return ScoredSource(name, source is self.own, int(beliefs.inside.sum()), len(self.wrong(name)), score)
 
     def compare(self, first: str, second: str) -> Comparison:
         beliefs = self._about(*(pair := (self._source(first), self._source(second))))
-        lead = beliefs.difference(*pair) if beliefs.can_judge else None
+        lead = beliefs.difference(*pair) if self._can_judge(beliefs, first, second) else None
         return Comparison(first, second, int(beliefs.inside.sum()), lead)
 
     def wrong(self, name: str) -> np.ndarray:
@@ -106,6 +108,13 @@ class Scorecard:
             for pk, theirs, labels in zip(ids, scheme.decode(said), scheme.decode(right), strict=True):
                 if document := documents.get(pk):
                     yield KnownError(pk, document.key, document.text, sorted(theirs), sorted(labels))
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        return set(paid_sources(self.scope.project).values_list("name", flat=True))
+
+    def _can_judge(self, beliefs: Within, *names: str) -> bool:
+        return is_checked(beliefs) if self._asked.intersection(names) else beliefs.can_judge
 
     def _source(self, name: str) -> Suggestions:
         if name not in self.sources:

@@ -54,6 +54,7 @@ def test_from_a_trial_to_the_scorecard(visit, server, mock, tmp_path):
     server.settled(project)
     page.get_by_role("link", name="Was it worth it?").click()
     expect(page.locator(".worth")).to_contain_text("1,650")
+    expect(page.locator(".worth")).to_contain_text("Too early to say")
 
     with zipfile.ZipFile(backup) as zipped:
         assert not any(KEY.encode() in zipped.read(name) for name in zipped.namelist())

@@ -199,6 +199,13 @@ def test_paid_answers_outlive_imports_and_undos(project, people, lead, llm, rows
     assert answers(lead) == paid and ask(lead, 60)["answered"] == 0 and len(llm.bodies) == 60
 
 
+def test_an_llm_has_no_score_until_people_have_seen_some_of_its_answers(project, lead, annotator):
+    annotator.review(answer_key(project), 50)
+    ask(lead, 5)
+    rows = {row["name"]: row for row in lead.get("/sources").json()}
+    assert rows["Gainsay"]["value"] and rows["mock"]["value"] is rows["mock"]["gain"] is None
+
+
 def test_the_scorecard_sets_the_gain_against_the_tokens(project, people, lead, annotator):
     before, key = lead.export(), answer_key(project)
     ask(lead, 60)
