@@ -42,7 +42,7 @@ def count_matches(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def give_labels(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(BulkForm(request.POST))
-    ids = fields["matches"] if fields["all"] else fields["ticked"]
+    ids = fields["matched"] if fields["all"] else fields["ticked"]
     try:
         act, left = bulk.give_labels(project, request.user, ids, ticked_labels(request.POST), fields["seen"])
     except Refusal as refusal:

@@ -76,7 +76,7 @@ class IdsField(forms.Field):
 
 class BulkForm(forms.Form):
     ticked = IdsField(label="The ticked documents", required=False)
-    matches = IdsField(label="The matches", required=False)
+    matched = IdsField(label="The matches", required=False)
     all = forms.BooleanField(required=False)
     seen = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
 

@@ -97,7 +97,7 @@ def test_the_page_labels_the_matches_that_it_counted(small, people, lead, load):
     assert ">15 matches<" in counted
     assert lead.get("/matches", search="Report 5").json()["count"] == 15
     load([{"id": "late", "text": "Report 5 again"}])
-    form = {"matches": re.search(r'name="matches" value="(.*?)"', counted)[1], "all": "on", "seen": 0}
+    form = {"matched": re.search(r'name="matched" value="(.*?)"', counted)[1], "all": "on", "seen": 0}
     oil, grain = (label_ids(lead)[name] for name in ("oil", "grain"))
     shown = page.post(f"{root}/bulk?search=Report+5", form | {"group-1": oil}, follow=True).text
     assert "Gave “oil” to 15 documents." in shown
@@ -115,7 +115,7 @@ def test_the_count_goes_on_in_steps_and_offers_no_more_than_one_act_takes(small,
         address = next(iter(re.findall(r'hx-get="(.*?)"', steps[-1])), None)
     assert len(steps) == 3
     assert ">60 matches<" in steps[-1] and "the first 25" in steps[-1]
-    assert len(" ".join(re.findall(r'name="matches" value="(.*?)"', "".join(steps))).split()) == 25
+    assert len(" ".join(re.findall(r'name="matched" value="(.*?)"', "".join(steps))).split()) == 25
 
 
 @pytest.fixture
