@@ -9,6 +9,7 @@ import argparse
 import json
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.stats import gmean
@@ -27,14 +28,15 @@ from ranking.shards import Shard
 RECALL, BATCH, SCHEME = 0.95, 10, Scheme(("Relevant",))
 
 
-def prepared(texts):
+def prepared(texts: list[str]) -> KeptSearch:
     """What a Review works out before its first fit. All runs on a corpus share it."""
-    embedder = choose(texts).embedder
+    if not (embedder := choose(texts).embedder):
+        raise SystemExit("The default encoder could not be loaded.")
     shard = Shard(featurize(texts), embedder.embed_cached(texts))
     return KeptSearch(shard, SCHEME, embedder.embed_labels(SCHEME))
 
 
-def recorded_order(search, relevant, examples):
+def recorded_order(search: KeptSearch, relevant: np.ndarray, examples: list[int]) -> np.ndarray:
     """Whether each review is a find."""
     rows, fitted_on, everything = np.array(examples), 0, np.arange(len(relevant))
     while relevant[rows].sum() < relevant.sum():
@@ -45,11 +47,11 @@ def recorded_order(search, relevant, examples):
     return np.pad(relevant[rows], (0, len(relevant) - len(rows)))[len(examples) :]
 
 
-def reading_after(order, done):
+def reading_after(order: np.ndarray, done: int) -> Reading:
     return Reading(1, order[:done], np.ones(done, bool), len(order) - done)
 
 
-def run(search, relevant, seed, hidden):
+def run(search: KeptSearch, relevant: np.ndarray, seed: int, hidden: bool) -> dict[str, Any]:
     random, relevant = np.random.default_rng(seed), relevant.copy()
     example, others = random.choice(np.flatnonzero(relevant)), random.permutation(np.flatnonzero(~relevant))
     if hidden:
@@ -70,7 +72,7 @@ def run(search, relevant, seed, hidden):
     }
 
 
-def summary(runs, rival_stops):
+def summary(runs: list[dict[str, Any]], rival_stops: dict[str, int]) -> dict[str, float]:
     column = {key: np.array([each[key] for each in runs]) for key in runs[0]}
     figures = {"runs": len(runs), "range_covers": column["covered"].mean()}
     for stop in ("sure", "probably"):
@@ -92,7 +94,7 @@ def main() -> None:
     args = parser.parse_args()
     lines = map(json.loads, args.rival.read_text().splitlines()) if args.rival else []
     rival_stops = {line["case"]: line["rival_stop"] for line in lines if "case" in line}
-    runs = defaultdict(list)
+    runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for path in args.corpora:
         # Copies would share one review, so each text is taken once.
         name, labelled = path.name.partition(".")[0], {r.text: bool(r.labels) for r in load(path)[0]}
@@ -102,9 +104,9 @@ def main() -> None:
                 run(search, relevant, seed, kind == "hidden") | {"name": name} for seed in range(args.seeds)
             ]
             runs[kind] += rows
-            print(name, kind, summary(rows, kind == "plain" and rival_stops), flush=True)
+            print(name, kind, summary(rows, rival_stops if kind == "plain" else {}), flush=True)
     for kind, rows in runs.items():
-        print("all", kind, summary(rows, kind == "plain" and rival_stops))
+        print("all", kind, summary(rows, rival_stops if kind == "plain" else {}))
 
 
 if __name__ == "__main__":
