@@ -51,3 +51,8 @@ def llm(settings):
         key = "sk-mock-7f3a9c1e5b"
         settings.LLM = {"address": urlsplit(mock.url), "model": "mock", "key": key, "per_minute": 10**6}
         yield mock
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A packed file holds the time, and parallel workers refuse to run if their tests' names differ."""
+    return argname if isinstance(val, bytes) else None
