@@ -80,6 +80,7 @@ def make_model(worker: TimedWorker, ids: dict) -> None:
 
 def start_screening(worker: TimedWorker, admin: User, size: int) -> dict:
     """Returns a value for each parameter of its URLs."""
+    Job.objects.filter(state=Job.State.QUEUED).delete()  # Other projects' work must not be counted here.
     project = create_project(admin, "Screening", purpose="find")
     file = ContentFile(json_lines(screening_rows(size)), "papers.jsonl")
     start_import(receive_upload(project, admin, file, hides_answer_key=True))
