@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 import pytest
 from django.contrib.auth.models import User
 
-from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.teams.models import Role
 from tests.llm_mock import MockLlm
+from tests.messages import sample_rows
 from tests.support import PASSWORD, import_rows
 
 

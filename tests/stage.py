@@ -5,13 +5,13 @@ from django.core.files.base import ContentFile
 from django.test import override_settings
 
 from annotator.jobs.models import ACTIVE, Job
-from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.teams.accounts import add_user, password_path
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
 from corpus.models import Document
 from tests.basics import wait_for
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, json_lines
 
 # Markup, a long word and right-to-left text, wherever users can put text.

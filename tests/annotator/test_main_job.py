@@ -2,8 +2,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from annotator.projects.sample import sample_rows
 from corpus.models import Project
+from tests.messages import sample_rows
 from tests.support import Api, json_lines, run_jobs
 
 

@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.navigation import go
+from tests.messages import sample_rows
 
 STOP = "The next review is no longer worth its cost"
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.basics import PASSWORD, json_lines
 from tests.journeys.navigation import go
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 
 SHOWN = "[data-document-id]"
 

@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.annotator.screening.papers import CRITERIA, REASONS, papers
 from tests.journeys.screen import Screen
 from tests.journeys.test_every_page import OVERFLOW, PHONE, STANDARDS, violations
+from tests.messages import sample_rows
 
 ROWS = [
     row | {"labels": row["labels"][:1], "text": row["text"][:300]}

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.screen import Screen
+from tests.messages import sample_rows
 
 ROWS = list(sample_rows(examples=80, pool=60))
 SAFARI_ENTER = "{key: 'Enter', keyCode: 229, bubbles: true}"

@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.navigation import go
+from tests.messages import sample_rows
 
 IN_THE_BROWSER = 3
 

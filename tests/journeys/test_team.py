@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.navigation import go
+from tests.messages import sample_rows
 from tests.support import PASSWORD
 
 ROWS = list(sample_rows(examples=80, pool=40))

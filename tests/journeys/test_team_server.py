@@ -7,10 +7,10 @@ import pytest
 from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
 
-from annotator.projects.sample import sample_rows
 from tests.basics import PASSWORD, json_lines
 from tests.journeys.navigation import go
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 from tests.services import Nginx
 
 IDENTITIES = [

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 
 # Raise it for a deeper search.
 EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", "3")

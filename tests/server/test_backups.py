@@ -4,9 +4,9 @@ from itertools import count
 
 import pytest
 
-from annotator.projects.sample import sample_rows
 from tests.basics import wait_for
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 
 ROWS = [
     {**row, "année": {"z": 1.5, "a": [2**63, None, "\\N\t"]}, "source file": "été\r\n\\."}

@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from annotator.projects.sample import sample_rows
 from benchmarks.server.checkpoints import Checkpoints
 from benchmarks.server.faults import FaultRun
 from benchmarks.server.rig import SET_UPS, rig
 from tests.basics import json_lines, wait_for
+from tests.messages import sample_rows
 
 
 @pytest.mark.parametrize("set_up", SET_UPS)

@@ -2,8 +2,8 @@
 
 import os
 
-from annotator.projects.sample import sample_rows
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 from tests.services import family
 
 AS_ON_AN_INTEL_MAC = """

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from annotator.projects.sample import sample_rows
 from tests.basics import json_lines, require_program
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 
 UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]
 ROWS = list(sample_rows(examples=30, pool=30))

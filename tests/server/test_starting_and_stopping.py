@@ -5,9 +5,9 @@ import sys
 import psutil
 import pytest
 
-from annotator.projects.sample import sample_rows
 from tests.basics import free_port, json_lines, wait_for
 from tests.journeys.server import Server
+from tests.messages import sample_rows
 from tests.services import family, kill_family
 
 

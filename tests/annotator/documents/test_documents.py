@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from annotator.documents import searching
 from annotator.documents.matching import Query
-from annotator.projects.sample import sample_rows
 from corpus.catalog import Catalog
 from corpus.models import Document
+from tests.messages import sample_rows
 from tests.support import import_rows, run_jobs, signed_in
 
 TEXTS = {

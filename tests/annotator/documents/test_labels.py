@@ -1,10 +1,10 @@
 import pytest
 from django.urls import reverse
 
-from annotator.projects.sample import TOPICS, sample_rows
 from annotator.training.assessment import assess_project
 from corpus.formats import limits
 from corpus.models import Document
+from tests.messages import TOPICS, sample_rows
 from tests.support import import_rows, run_jobs, signed_in
 
 

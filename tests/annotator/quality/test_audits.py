@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from annotator.projects.sample import sample_rows
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
 
 

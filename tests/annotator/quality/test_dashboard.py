@@ -5,9 +5,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.projects.sample import sample_rows
 from annotator.training.figures import read_figures
 from annotator.training.requests import request_training
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.projects.sample import sample_rows
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from annotator.projects.sample import sample_rows
 from annotator.training import publishing
 from annotator.training.models import Ranking
 from corpus.models import Document
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, spot_checks
 
 

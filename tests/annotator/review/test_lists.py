@@ -3,13 +3,13 @@
 import uuid
 from collections import defaultdict
 
-from annotator.projects.sample import sample_rows
 from annotator.quality.effort import seconds_each
 from annotator.review.assignments import ask_blind
 from annotator.review.lists import SHORT
 from annotator.review.models import Lease
 from corpus.models import Document, Project, Review
 from tests.annotator.review.test_life_cycle import Screen
+from tests.messages import sample_rows
 from tests.support import import_rows, run_jobs, spot_checks
 
 ROWS = [row | {"text": row["text"][:SHORT]} for row in sample_rows(examples=30, pool=120)]

@@ -12,13 +12,13 @@ from django.utils import timezone
 from annotator.jobs.attempts import MOST_ATTEMPTS, claim, execute
 from annotator.jobs.models import Job
 from annotator.jobs.presence import show_alive
-from annotator.projects.sample import sample_rows
 from annotator.server import environment
 from annotator.server.outages import FILES_AWAY, FilesAway
 from annotator.teams.accounts import create_token
 from annotator.training.requests import request_refresh
 from annotator.training.status import project_status
 from tests.basics import json_lines
+from tests.messages import sample_rows
 from tests.support import import_rows, run_jobs
 
 

@@ -7,12 +7,12 @@ from django.db import connection
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
-from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.training import artefacts, pipeline
 from annotator.training.models import live_shards
 from annotator.training.requests import documents_replaced, request_training
 from corpus.models import Document
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, start_rows
 
 NEW = [{"id": f"new{n}", "text": row["text"]} for n, row in enumerate(sample_rows(0, 400, seed=1))]

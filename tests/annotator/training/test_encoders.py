@@ -8,7 +8,6 @@ import pytest
 from django.utils import timezone
 
 from annotator.jobs.attempts import claim, execute
-from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.training import encoders, pipeline, planning, shards
 from annotator.training.models import ranking_of
@@ -17,6 +16,7 @@ from corpus.models import Document
 from ranking import Review
 from ranking.embeddings import EmbeddingsUnavailable, choice
 from tests.annotator.training.test_arrivals import NEW, arrive, queued, run_only
+from tests.messages import sample_rows
 from tests.support import Api, import_rows, run_jobs
 
 

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from annotator.projects.sample import sample_rows
 from ranking import Costs, Review
 from ranking.embeddings import DEFAULT_MODEL, Embedder, EmbeddingsUnavailable
 from ranking.embeddings.choice import pinned
+from tests.messages import sample_rows
 from tests.support import Api, import_rows, run_jobs
 
 ROWS = [{key: row[key] for key in ("id", "text", "labels")} for row in sample_rows(examples=0, pool=200)]

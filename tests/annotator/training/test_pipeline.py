@@ -8,7 +8,6 @@ from moto import mock_aws
 
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
-from annotator.projects.sample import sample_rows
 from annotator.projects.setup import create_project
 from annotator.server import environment
 from annotator.server.storage import stored_files
@@ -16,6 +15,7 @@ from annotator.training import artefacts, planning, shards
 from annotator.training.assessment import load_run
 from annotator.training.requests import request_refresh, request_training
 from corpus.models import Document, Project
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, signed_in
 
 ROWS = list(sample_rows(examples=60, pool=60))

@@ -2,12 +2,12 @@
 
 import pytest
 
-from annotator.projects.sample import sample_rows
 from annotator.training import artefacts
 from annotator.training.assessment import assess_project, load_run
 from annotator.training.models import SpotChecks
 from annotator.training.requests import request_refresh
 from corpus.models import Document
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs, spot_checks
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotator.projects.sample import sample_rows
+from tests.messages import sample_rows
 from tests.support import Api, answer_key, import_rows, run_jobs
 
 POOL = list(sample_rows(examples=0, pool=60))

@@ -5,10 +5,10 @@ import json
 import pytest
 from django.utils import timezone
 
-from annotator.projects.sample import sample_rows
 from annotator.training import artefacts
 from annotator.training.requests import request_training
 from tests.annotator.transfers.files import content, undo
+from tests.messages import sample_rows
 from tests.support import answer_key, import_rows, run_jobs, signed_in
 
 FIRST = list(sample_rows(examples=12, pool=60))
