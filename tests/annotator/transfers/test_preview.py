@@ -119,7 +119,7 @@ def test_a_file_with_no_labels_leads_on_to_naming_them(page, project):
     press(page, address, "start")
     run_jobs()
 
-    assert "Name the labels" in page.get(address).text
+    assert f'href="/projects/{project.pk}/labels">Choose the labels' in page.get(address).text
 
 
 def test_a_stale_preview_neither_discards_nor_changes_nor_restarts_the_import(page, people, project):
