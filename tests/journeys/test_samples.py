@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from annotator.projects.samples.chats import CHATS
 from tests.journeys.navigation import go
 from tests.journeys.test_every_page import faults_of
+from tests.messages import sample_rows
 
 LONG_MS = 240_000
 
@@ -58,3 +59,14 @@ def test_the_search_ends_in_a_stop_and_a_report(visit):
     go(page, "Results", "Report")
     expect(page.get_by_text("PRISMA").first).to_be_visible()
     assert_accessible(page, "dashboard", "report", "review", "settings", "export")
+
+
+def test_a_click_on_simulate_counts_before_the_scripts_have_run(visit, server):
+    project = server.new_project(sample_rows(examples=40, pool=10))
+    page = visit("lead")
+    page.route("**/htmx*.js", lambda route: route.abort())
+    page.goto(f"/projects/{project}/dashboard")
+    with page.expect_response("**/simulate") as sent:
+        page.get_by_role("button", name="Simulate").click()
+    assert sent.value.status == 302
+    assert server.settled(project)["reviewed"] == 10
