@@ -97,10 +97,10 @@ class Server:
         )
 
     def add_people(self, names=("admin", *ROLES)):
-        for name in names:
-            self.run(
-                "user", "add", name, "--password-stdin", *["--admin"] * (name == "admin"), input=PASSWORD
-            )
+        self.evaluate(
+            f"[add_user(name, {PASSWORD!r}, admin=name == 'admin').pk for name in {list(names)}]",
+            "from annotator.teams.accounts import add_user",
+        )
 
     def api(self, name="admin"):
         if name not in self.tokens:
