@@ -54,6 +54,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(visit, ids):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.slow
 def test_so_is_every_screen_of_an_empty_project(visit, server):
     with server.api() as api:
         ids = {"project_id": api.post("/projects", json={"name": "Empty"}).json()["id"]}

@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from annotator.projects.samples.chats import CHATS
@@ -38,6 +39,7 @@ def test_the_survey_ends_in_shares_by_line(visit):
     expect(page.get_by_text("“Crowding” is higher in City")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_router_ends_in_a_scorecard(visit):
     page = simulated(visit, "Check a model")
     expect(page.locator("#reviewed .value")).to_have_text("100")
@@ -51,6 +53,7 @@ def test_the_router_ends_in_a_scorecard(visit):
     assert_accessible(page, "dashboard", "results/scorecard")
 
 
+@pytest.mark.slow
 def test_the_search_ends_in_a_stop_and_a_report(visit):
     page = simulated(visit, "Find the relevant documents")
     page.locator("#advice").get_by_role("link", name="Open the report").wait_for(timeout=LONG_MS)
