@@ -46,16 +46,18 @@ def create_sample_project(creator: User, purpose: str) -> Project:
     return project
 
 
-def start_simulation(project: Project, actor: User, count: int) -> None:
+def start_simulation(project: Project, actor: User, count: int | None) -> None:
+    """With no `count` it goes on to the stop, through documents that may still be on their way in."""
     if not project.is_practice:
         raise Refusal("Only a practice project has an answer key to simulate an annotator from.")
     with locked(project.pk):
-        log_change(project, actor, f"Asked the simulated annotator for {count} reviews")
+        wanted = "to screen to the stop" if count is None else f"for {count} reviews"
+        log_change(project, actor, f"Asked the simulated annotator {wanted}")
         # The log entry tells two requests apart, which would otherwise be taken for one.
         enqueue(SIMULATE, project, count=count, request=project.log.latest("pk").pk)
 
 
-def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
+def simulate_reviews(attempt: Attempt, count: int | None, request: int) -> None:
     defaults = {"is_active": False, "password": make_password(None)}
     annotator, _ = User.objects.get_or_create(username=SIMULATED_ANNOTATOR, defaults=defaults)
     with attempt.finishing() as project:
@@ -69,7 +71,7 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
         catalog = Catalog(project)
         # Later answers move the order less, so it can follow in longer strides.
         at_once = min(max(REVIEWS_AT_ONCE, project.reviewed_count // 8), MOST_AT_ONCE)
-        leases = lease_documents(project, annotator, catalog, min(count, at_once))
+        leases = lease_documents(project, annotator, catalog, min(count or at_once, at_once))
         answered = 0
         for lease in leases:
             document = Document.objects.defer("text", "metadata").get(pk=lease.document_id)
@@ -79,5 +81,5 @@ def simulate_reviews(attempt: Attempt, count: int, request: int) -> None:
             elif not lease.is_blind:
                 skip(project, annotator, document)
         project.leases.filter(holder=annotator).delete()
-        if 0 < answered < count:
-            enqueue(SIMULATE, project, delay=PAUSE_SECONDS, count=count - answered, request=request)
+        if answered and (left := None if count is None else max(count - answered, 0)) != 0:
+            enqueue(SIMULATE, project, delay=PAUSE_SECONDS, count=left, request=request)

@@ -71,7 +71,7 @@ def settings(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.LEAD)
 @require_POST
 def simulate(request: Request, project: Project) -> HttpResponse:
-    count = project.waiting_count if project.is_screening else SIMULATED_AT_A_CLICK
+    count = None if project.is_screening else SIMULATED_AT_A_CLICK
     practice.start_simulation(project, request.user, count)
     return redirect("dashboard", project.pk)
 

@@ -53,7 +53,6 @@ def test_the_router_ends_in_a_scorecard(visit):
     assert_accessible(page, "dashboard", "results/scorecard")
 
 
-@pytest.mark.slow
 def test_the_search_ends_in_a_stop_and_a_report(visit):
     page = simulated(visit, "Find the relevant documents")
     page.locator("#advice").get_by_role("link", name="Open the report").wait_for(timeout=LONG_MS)

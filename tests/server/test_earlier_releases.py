@@ -18,7 +18,9 @@ KEY = RECORDED["key"]
 MESSAGES, TWICE, PRACTICE, *STOPPED = range(1, 8)
 
 
-@pytest.fixture(scope="module", params=["folder", "backup", "backup on postgresql"])
+@pytest.fixture(
+    scope="module", params=["folder", "backup", pytest.param("backup on postgresql", marks=pytest.mark.slow)]
+)
 def upgraded(request, tmp_path_factory):
     folder, environment = tmp_path_factory.mktemp("upgraded"), {}
     if request.param == "backup on postgresql":
