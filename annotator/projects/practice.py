@@ -81,5 +81,6 @@ def simulate_reviews(attempt: Attempt, count: int | None, request: int) -> None:
             elif not lease.is_blind:
                 skip(project, annotator, document)
         project.leases.filter(holder=annotator).delete()
-        if answered and (left := None if count is None else max(count - answered, 0)) != 0:
+        left = None if count is None else count - answered
+        if answered and (left is None or left > 0):
             enqueue(SIMULATE, project, delay=PAUSE_SECONDS, count=left, request=request)

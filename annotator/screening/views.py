@@ -6,9 +6,9 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django_htmx.http import trigger_client_event
 
 from annotator.quality.dashboard import curves
+from annotator.quality.dashboard.views import live_update
 from annotator.review.rulings import disputes
 from annotator.screening.drawing import finds_chart, without_bands
 from annotator.screening.report import Report
@@ -43,12 +43,7 @@ def dashboard(request: Request, project: Project) -> HttpResponse:
 
 @project_page(Role.LEAD)
 def figures(request: Request, project: Project) -> HttpResponse:
-    """The live part, or nothing if the page already shows it."""
-    context = overview(project)
-    if request.GET.get("version") == context["version"]:
-        return HttpResponse(status=204)
-    response = render(request, "screening/update.html", context | details(context))
-    return trigger_client_event(response, "figures-changed")
+    return live_update(request, "screening/update.html", overview(project), details)
 
 
 def overview(project: Project) -> dict[str, Any]:

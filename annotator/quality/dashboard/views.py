@@ -1,6 +1,7 @@
 """The dashboard. It reads one stored snapshot, and the project's own counts."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpResponse
@@ -31,11 +32,19 @@ def dashboard(request: Request, project: Project) -> HttpResponse:
 
 @project_page(Role.LEAD)
 def figures(request: Request, project: Project) -> HttpResponse:
-    """The live parts, or nothing if the page already shows them."""
-    context = overview(project)
+    return live_update(request, "quality/dashboard/update.html", overview(project), details)
+
+
+def live_update(
+    request: Request,
+    template: str,
+    context: dict[str, Any],
+    details_of: Callable[[dict[str, Any]], dict[str, Any]],
+) -> HttpResponse:
+    """The live parts, or nothing if the page already shows their version."""
     if request.GET.get("version") == context["version"]:
         return HttpResponse(status=204)
-    response = render(request, "quality/dashboard/update.html", context | details(context))
+    response = render(request, template, context | details_of(context))
     return trigger_client_event(response, "figures-changed")
 
 
