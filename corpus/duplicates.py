@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db.models import Q
+from django.db.models import BigIntegerField, Q
+from django.db.models.functions import Coalesce
 
 from corpus.models import Document, Project
 from corpus.projects import outdate_model
 from corpus.reviews import ANSWER_FIELDS, UNANSWERED, add_to_counts, take_from_counts, tally_copies
 
 IDS_AT_ONCE = 400  # A query can have as few as 999 variables.
+
+
+def group_of(via: str = "") -> Coalesce:
+    """The id of the document that is read for a group. `via` is the path to the document, as "document__"."""
+    return Coalesce(f"{via}original", f"{via}pk", output_field=BigIntegerField())
 
 
 def link_duplicates(project: Project, groups: Sequence[Sequence[int]]) -> None:

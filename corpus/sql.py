@@ -1,8 +1,14 @@
 """Plain SQL, for the few queries of every save: the ORM takes longer to write one than it takes to run."""
 
+from collections.abc import Sized
 from typing import Any
 
 from django.db import connection
+
+
+def marks(values: Sized) -> str:
+    """The placeholders of an IN."""
+    return ", ".join(["%s"] * len(values))
 
 
 def rows(sql: str, *values: Any) -> list[Any]:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.review.blindness import sealed_among, visible_reviews
 from annotator.review.bulk import names_given, recent_acts
 from annotator.review.records import ReviewRecord, review_records
 from annotator.review.rulings import flags_version, version
 from annotator.training.suggestions import published_suggestions
+from annotator.visibility import (
+    hidden_among,
+    visible_reviews,
+)
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import BulkAct, Document, Project
@@ -62,7 +65,7 @@ class Story:
 def list_documents(project: Project, ids: list[int]) -> list[Listed]:
     catalog, suggested = Catalog(project), published_suggestions(project)
     documents = list(Document.objects.filter(project=project, pk__in=ids).defer("answer_key"))
-    hidden, imported = sealed_among(project, ids), imported_suggestions(catalog, ids)
+    hidden, imported = hidden_among(project, ids), imported_suggestions(catalog, ids)
     flagged = set(project.flags.filter(document__in=ids).values_list("document", flat=True))
     reviewers: dict[int, dict[str, None]] = {pk: {} for pk in ids}
     reviews = visible_reviews(project).filter(document__in=ids, withdrawn_at=None).order_by("pk")

@@ -14,10 +14,13 @@ from django.db.models import Max, Min, Q, QuerySet
 
 from annotator.documents.matching import Query, fold, has_value
 from annotator.results.segments import NO_IDS, file_ids, split
-from annotator.review.blindness import sealed, visible_reviews
 from annotator.review.rulings import disputes
-from annotator.training.models import documents_between, live_shards
+from annotator.training.models import live_shards
 from annotator.training.suggestions import published_suggestions
+from annotator.visibility import (
+    visible_documents,
+    visible_reviews,
+)
 from corpus.fields import holds_any
 from corpus.models import Document, Label, Project
 from corpus.projects import documents_of
@@ -122,7 +125,8 @@ class Narrowing:
 
     def __call__(self, first_id: int, last_id: int) -> QuerySet[Document, Any]:
         project, filters, ends = self.project, self.filters, (first_id, last_id)
-        documents = documents_between(project, *ends)
+        # A match would give a hidden document's label away.
+        documents = (visible_documents if self.label_ids else documents_of)(project).filter(pk__range=ends)
         if filters.source:
             # As subqueries, these are answered from an index, without reading any document.
             by_source = Document.objects.filter(project=project, source=filters.source, pk__range=ends)
@@ -143,5 +147,5 @@ class Narrowing:
         if self.label_ids:
             suggested = self.suggested[(self.suggested >= first_id) & (self.suggested <= last_id)].tolist()
             has_label = holds_any("labels", self.label_ids) | Q(labels__isnull=True, pk__in=suggested)
-            documents = documents.filter(has_label).exclude(sealed(project))
+            documents = documents.filter(has_label)
         return documents

@@ -12,10 +12,12 @@ from annotator.llm.client import Client, Reply, Unavailable
 from annotator.llm.endpoint import Endpoint, agreed
 from annotator.llm.errands import take_in_answers
 from annotator.llm.models import Errand, Question
-from annotator.llm.privacy import sendable
 from annotator.llm.prompts import BadAnswer, Prompt
 from annotator.llm.rounds import next_round
 from annotator.llm.tasks import LEARN
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.errors import Refusal
 from corpus.models import Document, PaidAnswer
 from corpus.projects import locked
@@ -97,7 +99,9 @@ class Turn:
     def document_of(self, question: Question) -> Document | None:
         """Unless it has been reviewed, sealed or answered since it was chosen. Another gets its place."""
         errand, project = self.errand, self.errand.project
-        found = sendable(project).filter(pk=question.document_id, labels__isnull=not question.is_check)
+        found = visible_documents(project).filter(
+            pk=question.document_id, labels__isnull=not question.is_check
+        )
         if document := found.only("text", "text_hash").first():
             if any(text_hash == document.text_hash for _, text_hash in self.in_flight.values()):
                 self.collect(until=0)

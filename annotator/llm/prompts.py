@@ -8,7 +8,9 @@ from typing import Any
 from django.db.models.functions import Left
 
 from annotator.llm.client import Messages
-from annotator.llm.privacy import sendable
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.fields import LabelIds
@@ -94,7 +96,8 @@ class Prompt:
 
     def _examples(self, ids: Sequence[int]) -> list[tuple[str, LabelIds]]:
         """As they stand now, and only those that answer every label: a gap would read as a "no"."""
-        catalog, trusted = self.catalog, sendable(self.project).filter(labels__isnull=False, disputed=False)
+        catalog = self.catalog
+        trusted = visible_documents(self.project).filter(labels__isnull=False, disputed=False)
         rows = trusted.filter(pk__in=ids).values_list(
             "pk", Left("text", EXAMPLE_CHARACTERS), "labels", "newest_label", "retired_labels"
         )

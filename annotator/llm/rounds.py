@@ -7,7 +7,6 @@ import numpy as np
 from annotator.jobs.queue import STOPPED
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import EXAMPLES
-from annotator.review.blindness import sealed
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
 from annotator.training.inputs import LazyShards
@@ -15,6 +14,9 @@ from annotator.training.models import Run
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
 from annotator.training.tasks import EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
+from annotator.visibility import (
+    hidden_documents,
+)
 from corpus.errors import Refusal
 from corpus.models import SourceAnswer
 from ranking import storage
@@ -53,7 +55,7 @@ def choose(errand: Errand, assessment: Assessment) -> list[Question]:
     closed = [
         *told,
         *errand.questions.values_list("document", flat=True),
-        *inputs.documents.filter(sealed(project)).values_list("pk", flat=True),
+        *hidden_documents(project).values_list("pk", flat=True),
     ]
     # No answer would change a label that was delivered, and a text that was refused is likely to be again.
     last = list(unusable.values_list("document", flat=True))

@@ -14,11 +14,13 @@ from annotator.llm import errands
 from annotator.llm.client import Messages
 from annotator.llm.endpoint import agreed
 from annotator.llm.models import Errand, Question
-from annotator.llm.privacy import sendable
 from annotator.llm.prompts import EXAMPLES, Prompt
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.models import Neighbours
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale
 from corpus.models import Document, Project, SourceAnswer
@@ -73,7 +75,7 @@ def steer(request: Request, project: Project) -> HttpResponse:
 def specimen(prompt: Prompt) -> Messages:
     """The prompt for a document near the head of the queue, whose similar ones are known already."""
     project = prompt.project
-    waiting = sendable(project).filter(source=Document.Source.SUGGESTION).only("text").order_by("pk")
+    waiting = visible_documents(project).filter(source=Document.Source.SUGGESTION).only("text").order_by("pk")
     head = list(project.queue.order_by("rank").values_list("pk", flat=True)[:SHOWN])
     if not (document := waiting.filter(pk__in=head).first() or waiting.first()):
         return prompt.messages("", [])
@@ -95,7 +97,7 @@ def latest_answers(errand: Errand) -> list[dict[str, Any]]:
     project, catalog = errand.project, Catalog(errand.project)
     answered = errand.questions.filter(state=Question.State.ANSWERED).order_by("-pk")[:SHOWN]
     before = dict(answered.values_list("document", "before"))
-    texts = sendable(project).filter(pk__in=before).values_list("pk", Left("text", SHOWN_CHARACTERS))
+    texts = visible_documents(project).filter(pk__in=before).values_list("pk", Left("text", SHOWN_CHARACTERS))
     answers = SourceAnswer.objects.filter(document__in=before, source__name=errand.model)
     said = dict(answers.values_list("document", "labels"))
     return [

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, Sum, Value
 from django.db.models.functions import Least, Length
 
+from annotator.visibility import visible_reviews
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from corpus.reviews import LISTED
@@ -70,7 +71,7 @@ def seconds_each(project: Project, *, alone: bool = False) -> float | None:
 
 def confusions(project: Project, catalog: Catalog) -> list[dict[str, Any]]:
     """The commonest corrections in recent reviews. A side is None if a label was only added or removed."""
-    shown = project.reviews.filter(withdrawn_at=None, suggestion__isnull=False).order_by("-pk")
+    shown = visible_reviews(project).filter(withdrawn_at=None, suggestion__isnull=False).order_by("-pk")
     counts: Counter[tuple[str | None, str | None]] = Counter()
     pairs = Counter(shown.values_list("suggestion", "labels")[:CONFUSION_REVIEWS])
     for (suggestion, answer), count in pairs.items():

@@ -9,9 +9,10 @@ from django.http import Http404
 from scipy import sparse
 
 from annotator.results.segments import Scope
-from annotator.review.blindness import sealed_among
 from annotator.training.models import measure_name
-from corpus.models import Document
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.sources import paid_sources
 from ranking.asking import is_checked
 from ranking.estimates.scoring import Score, Within, own_source
@@ -102,8 +103,8 @@ class Scorecard:
         for start in range(0, len(wrong), READ_AT_ONCE):
             rows = wrong[start : start + READ_AT_ONCE]
             ids = self.scope.evidence.document_ids[rows].tolist()
-            found = Document.objects.filter(project=project, labels__isnull=False).only("key", "text")
-            documents = found.in_bulk(set(ids) - sealed_among(project, ids))
+            answered = visible_documents(project).filter(labels__isnull=False)
+            documents = answered.only("key", "text").in_bulk(ids)
             said, right = self._source(name).said[rows].toarray(), self.standing.labels(rows)
             for pk, theirs, labels in zip(ids, scheme.decode(said), scheme.decode(right), strict=True):
                 if document := documents.get(pk):

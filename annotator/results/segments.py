@@ -10,7 +10,7 @@ import numpy as np
 from annotator.results.columns import MOST_VALUES, ids_by_value, too_many
 from annotator.results.dates import months_of
 from annotator.training.evidence import StoredEvidence, published_evidence
-from annotator.transfers.exports import withheld_documents
+from annotator.visibility import withheld_documents
 from corpus.errors import Refusal
 from corpus.exporting import finished_imports, metadata_columns
 from corpus.models import Import, Project

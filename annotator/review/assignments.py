@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.queue import enqueue
-from annotator.review.blindness import group_of
 from annotator.review.models import DOUBTFUL, Assignment
+from corpus.duplicates import group_of
 from corpus.errors import Refusal
 from corpus.models import Document, Project, Review
 from corpus.reviews import SECOND_REVIEW
@@ -140,7 +140,7 @@ def blind_answers(batch: str, document_ids: Collection[int]) -> dict[int, Review
 
 def count_seen_before(answers: dict[int, Review]) -> int:
     """How many of these blind readers had reviewed the document, or any copy of it."""
-    groups = dict(Document.objects.filter(pk__in=answers).values_list("pk", group_of("")))
+    groups = dict(Document.objects.filter(pk__in=answers).values_list("pk", group_of()))
     groups |= {pk: review.copy_of for pk, review in answers.items() if review.copy_of}
     earlier = defaultdict(list)
     for ids in (list(groups), list(groups.values())):

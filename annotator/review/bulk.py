@@ -9,11 +9,14 @@ from django.contrib.auth.models import User
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from annotator.review.blindness import group_of, sealed
 from annotator.review.lifecycle import settle_unread, unread
 from annotator.training.requests import request_training
+from annotator.visibility import (
+    visible_documents,
+)
 from annotator.wording import counted
 from corpus.catalog import Catalog
+from corpus.duplicates import group_of
 from corpus.errors import Refusal, Stale
 from corpus.fields import LabelIds
 from corpus.models import BulkAct, BulkMark, Document, ImportedRow, Project
@@ -46,10 +49,10 @@ def give_labels(
             raise Refusal("A screening’s stop rests on what people have read, so it takes no bulk decisions.")
         catalog = Catalog(project)
         given = whole_answer(tuple(labels), catalog)
-        groups = list(documents_of(project).filter(pk__in=document_ids).values_list(group_of(""), flat=True))
+        groups = list(documents_of(project).filter(pk__in=document_ids).values_list(group_of(), flat=True))
         if len(groups) < len(set(document_ids)):
             raise Stale("Some of these documents are no longer in the project. Nothing was changed.")
-        free = unread(Document.objects.filter(pk__in=set(groups))).exclude(sealed(project))
+        free = unread(visible_documents(project).filter(pk__in=set(groups)))
         ids = set(free.values_list("pk", flat=True)) - delivered_groups(project, set(groups))
         if not ids:
             raise Refusal(f"None of these documents can be labelled in bulk: {LEFT_ALONE}.")

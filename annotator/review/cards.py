@@ -8,20 +8,22 @@ from typing import Any, NamedTuple
 import orjson
 from django.contrib.auth.models import User
 from django.core import signing
-from django.db.models.functions import Left
 from django.utils import timezone
 
-from annotator.review.blindness import sealed
 from annotator.review.context import context_of
 from annotator.review.lifecycle import RULED, Seen, is_ruled, own_among, require_document
 from annotator.review.lists import SHORT
 from annotator.review.marks import maybes
 from annotator.review.models import DOUBTFUL, RECHOOSE, Lease
 from annotator.training.models import LabelWords, Neighbours
+from annotator.visibility import (
+    is_withheld,
+    visible_excerpts,
+)
 from corpus import sql
 from corpus.catalog import Catalog
 from corpus.errors import Stale
-from corpus.models import Document, Project, Review
+from corpus.models import Project, Review
 from corpus.reviews import SECOND_REVIEW, in_force, reviews_of
 from corpus.sources import named_answers
 from ranking.highlights import highlights
@@ -75,7 +77,7 @@ def reopened_card(project: Project, user: User, document_id: int, catalog: Catal
         return maybe_card(project, user, document_id, catalog)
     standing = in_force(reviews_of(document), catalog)
     review = own_among(standing, user)
-    if review is None or document.assignments.filter(blind=True).exists():
+    if review is None or is_withheld(project, document):
         raise Stale(RULED if is_ruled(standing, catalog) else "That answer can no longer be changed.")
     suggestion = None if review.blind else review.suggestion or ()
     seen = Seen(suggestion, catalog.newest_label, review.run_id, at=timezone.now().timestamp())
@@ -153,13 +155,10 @@ def similar(project: Project, document_id: int, catalog: Catalog) -> list[dict[s
     found = Neighbours.objects.raw("SELECT * FROM training_neighbours WHERE document_id = %s", [document_id])
     if not (ids := [pk for each in found for pk in each.document_ids]):
         return []
-    shown = Document.objects.filter(project=project, pk__in=ids, labels__isnull=False).exclude(
-        sealed(project)
-    )
-    rows = shown.values_list("pk", "key", Left("text", EXCERPT), "labels")
+    shown = visible_excerpts(project, ids, EXCERPT)
     return [
-        {"key": key, "excerpt": text, "labels": catalog.current(labels or ())}
-        for _, key, text, labels in sorted(rows, key=lambda row: ids.index(row[0]))
+        {"key": key, "excerpt": text, "labels": catalog.current(labels)}
+        for key, text, labels in (shown[pk] for pk in ids if pk in shown)
     ]
 
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from annotator.review.blindness import audited
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.catalog import Catalog
 from corpus.models import Document, LabelGroup, Project
 
@@ -28,7 +30,7 @@ def open_questions(project: Project) -> list[Question]:
     if len(ids := set(against.values_list("document", flat=True)[:RECENT])) < RECURRING:
         return []
     catalog, found = Catalog(project), dict[LabelGroup, list[Document]]()
-    answered = Document.objects.filter(pk__in=ids, source=Document.Source.REVIEW).exclude(audited(project))
+    answered = visible_documents(project).filter(pk__in=ids, source=Document.Source.REVIEW)
     for document in answered.only("key", "labels", "newest_label").order_by("pk"):
         for group in catalog.broken_choices(document.labels, document.newest_label or 0):
             found.setdefault(group, []).append(document)

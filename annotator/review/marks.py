@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from annotator.review.lifecycle import check_note
 from annotator.review.models import Flag, Skip
 from annotator.training.requests import request_refresh, request_training
+from annotator.visibility import is_withheld
 from corpus.duplicates import set_duplicates_apart
 from corpus.errors import Refusal
 from corpus.models import Document, Project
@@ -57,7 +58,7 @@ def raise_flag(project: Project, user: User, document: Document, note: str) -> N
 
 
 def read_duplicates_separately(project: Project, user: User, original: Document) -> None:
-    if original.assignments.filter(blind=True).exists():
+    if is_withheld(project, original):
         raise Refusal(SEALED)
     if original.copies.exists():
         count = set_duplicates_apart(project, original)

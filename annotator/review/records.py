@@ -10,8 +10,10 @@ from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
-from annotator.review.blindness import audited
 from annotator.review.marks import maybes
+from annotator.visibility import (
+    own_reviews,
+)
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
@@ -49,7 +51,7 @@ class ReviewRecord:
 
 
 def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRecord]:
-    """Pass reviews that come from `blindness.visible_reviews`."""
+    """Pass reviews that come from `visibility.visible_reviews`."""
     rows = list(reviews.annotate(key=F("document__key"), name=F("reviewer__username")))
     fate = fates(rows)
     used = {pk for review in rows for pk in (*review.labels, *(review.suggestion or ()))}
@@ -105,8 +107,8 @@ class OwnAnswer:
 
 
 def own_answers(project: Project, user: User, before: int | None, count: int) -> list[OwnAnswer]:
-    """Newest first. Not even one's own earlier answer shows while an audit asks for the document blind."""
-    own = project.reviews.filter(reviewer=user).exclude(audited(project, "document__")).order_by("-pk")
+    """Newest first."""
+    own = own_reviews(project, user).order_by("-pk")
     own = own.annotate(key=F("document__key"), excerpt=Left("document__text", EXCERPT))
     rows = list((own.filter(pk__lt=before) if before else own)[:count])
     flags = project.flags.filter(user=user, document__in=[review.document_id for review in rows])

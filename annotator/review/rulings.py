@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotator.review.blindness import sealed, sealed_among
 from annotator.review.lifecycle import Seen, answer, require_document, withdraw
 from annotator.review.marks import SEALED, read_duplicates_separately
 from annotator.review.models import Flag
+from annotator.visibility import (
+    hidden_among,
+    visible_documents,
+)
 from corpus.bulk import acts_on
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
@@ -38,7 +41,7 @@ class Dispute:
 
 
 def disputes(project: Project) -> QuerySet[Document]:
-    return Document.objects.filter(project=project, disputed=True).exclude(sealed(project)).order_by("pk")
+    return visible_documents(project).filter(disputed=True).order_by("pk")
 
 
 def dispute_over(document: Document, catalog: Catalog) -> Dispute:
@@ -131,6 +134,6 @@ def separate_duplicates(project: Project, lead: User, document_id: int) -> None:
 
 def unsealed_document(project: Project, document_id: int) -> Document:
     document = require_document(project, document_id)
-    if sealed_among(project, [document.pk]):
+    if hidden_among(project, [document.pk]):
         raise Refusal(SEALED)
     return document

@@ -11,6 +11,7 @@ from annotator.review import cards, leasing, lifecycle, lists, marks
 from annotator.screening.standing import progress_of, verdict
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
+from annotator.visibility import is_withheld
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale
 from corpus.formats import limits
@@ -113,7 +114,7 @@ def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -
     if not (document := lifecycle.find_document(project, document_id)):
         return "is no longer in the project"
     standing = in_force(reviews_of(document), catalog)
-    if document.assignments.filter(blind=True).exists():
+    if is_withheld(project, document):
         return "has been drawn for an audit, and goes to someone who has not seen it"
     if lifecycle.is_ruled(standing, catalog):
         return "has been ruled on by a lead"

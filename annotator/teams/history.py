@@ -6,8 +6,10 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from annotator.review.blindness import visible_reviews
 from annotator.review.records import ReviewRecord, review_records
+from annotator.visibility import (
+    visible_reviews,
+)
 from corpus.models import Project
 
 PAGE = 100

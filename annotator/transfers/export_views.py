@@ -9,12 +9,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.forms import cleaned
-from annotator.review.blindness import visible_reviews
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
 from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
+from annotator.visibility import (
+    visible_reviews,
+)
 from corpus.exporting import finished_import, finished_imports, metadata_columns, scopes_of
 from corpus.formats import TABLE_FORMATS, WRITERS
 from corpus.models import Project

@@ -13,11 +13,14 @@ from django.http import FileResponse
 from django.utils import timezone
 from django.utils.text import slugify
 
-from annotator.review.blindness import audited, group_of, visible_reviews
 from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
 from annotator.transfers.uploads import local_path
 from annotator.transfers.waves import changed_since
+from annotator.visibility import (
+    visible_reviews,
+    withheld_documents,
+)
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.exporting import (
@@ -30,8 +33,7 @@ from corpus.exporting import (
 )
 from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
-from corpus.importing.withdrawn import withdrawn_documents
-from corpus.models import Document, Import, Project, Review
+from corpus.models import Import, Project, Review
 from corpus.projects import documents_of, ids_of, locked
 from corpus.screening import included
 
@@ -40,16 +42,8 @@ OWN_FILE_FORMATS = ("xlsx", "csv")
 INCLUDING, EXCLUDING = {"relevant", "include", "included"}, {"irrelevant", "exclude", "excluded"}
 
 
-def withheld_documents(project: Project) -> QuerySet[Document]:
-    """Those that await an audit's blind reading, and their duplicates."""
-    groups = project.assignments.filter(audited(project, "document__")).values(group=group_of("document__"))
-    return Document.objects.filter(Q(pk__in=groups) | Q(original__in=groups))
-
-
 def listed_reviews(project: Project) -> QuerySet[Review]:
-    """With those of withdrawn documents, unless they would await a second reading on their return."""
-    withdrawn = withdrawn_documents(project).filter(needs_second_review=False).values("pk")
-    return Review.objects.filter(Q(pk__in=visible_reviews(project).values("pk")) | Q(document__in=withdrawn))
+    return visible_reviews(project, with_withdrawn_documents=True)
 
 
 def row_counts(project: Project) -> dict[str, int]:

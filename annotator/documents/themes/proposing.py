@@ -10,14 +10,16 @@ from django.db.models.functions import Left
 from annotator.documents.themes.deciding import main_group
 from annotator.documents.themes.models import Proposal, Theme
 from annotator.jobs.attempts import Attempt
-from annotator.review.blindness import sealed
 from annotator.training import artefacts, encoders, shards
 from annotator.training.models import live_shards, ranking_of
 from annotator.training.suggestions import published_suggestions
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.catalog import Catalog
 from corpus.fields import holds_any
 from corpus.models import Document, Project
-from corpus.projects import documents_of, ids_of
+from corpus.projects import ids_of
 from ranking.embeddings import Embedder, choice
 from ranking.features import MAX_CHARACTERS
 from ranking.themes import FEWEST_TEXTS, TYPICAL
@@ -31,7 +33,7 @@ TYPICAL_KEPT = 2 * TYPICAL  # Some may be removed, or drawn for an audit.
 
 def propose(attempt: Attempt, unfitted_only: bool, count: int | None) -> None:
     project = attempt.project
-    among = unfitted(project) if unfitted_only else ids_of(documents_of(project).exclude(sealed(project)))
+    among = unfitted(project) if unfitted_only else ids_of(visible_documents(project))
     proposal = Proposal(project=project, unfitted_only=unfitted_only, documents=len(among))
     drawn = among[sample_of(len(among))].tolist()
     stored = dict(Document.objects.filter(pk__in=drawn).values_list("pk", Left("text", MAX_CHARACTERS)))
@@ -68,7 +70,7 @@ def unfitted(project: Project) -> np.ndarray:
     labels = [pk for pk, heir in catalog.heirs.items() if group and catalog.labels[heir].group_id == group.pk]
     owners = np.repeat(suggested.document_ids, np.diff(suggested.bounds))
     fitted = owners[np.isin(suggested.label_ids, labels) & (suggested.chances >= FITS)]
-    documents = documents_of(project).exclude(sealed(project))
+    documents = visible_documents(project)
     without = documents.filter(labels__isnull=False).exclude(holds_any("labels", labels))
     return np.union1d(np.setdiff1d(ids_of(documents.filter(labels=None)), fitted), ids_of(without))
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from django.db.models.functions import Left
 
 from annotator.documents.themes.models import Theme
-from annotator.llm.privacy import sendable
+from annotator.visibility import (
+    visible_documents,
+)
 from corpus.models import Project
 from ranking.themes import TYPICAL
 
@@ -23,6 +25,6 @@ class Typical:
 def typical_texts(project: Project, themes: Iterable[Theme]) -> dict[int, list[Typical]]:
     """By theme. None is under audit, as its theme would give its likely label away."""
     wanted = {theme.pk: theme.typical_ids[: 2 * TYPICAL] for theme in themes}
-    shown = sendable(project).filter(pk__in=[pk for ids in wanted.values() for pk in ids])
+    shown = visible_documents(project).filter(pk__in=[pk for ids in wanted.values() for pk in ids])
     found = {row[0]: Typical(*row) for row in shown.values_list("pk", "key", Left("text", OPENING))}
     return {theme: [found[pk] for pk in ids if pk in found][:TYPICAL] for theme, ids in wanted.items()}

@@ -8,10 +8,10 @@ from annotator.jobs.attempts import claim, execute
 from annotator.llm import job as asking
 from annotator.llm.endpoint import configured
 from annotator.llm.models import Question
-from annotator.review.blindness import sealed
 from annotator.training.evidence import published_evidence
 from annotator.training.status import project_status, retry_failures
 from annotator.transfers.imports import add_rows, undo_import
+from annotator.visibility import hidden_documents
 from corpus.models import Document, SourceAnswer
 from tests.llm_mock import completion, error
 from tests.support import answer_key, import_rows, run_jobs, signed_in
@@ -168,7 +168,7 @@ def test_nothing_blind_or_hidden_is_sent(project, lead, annotator, llm, rows):
         one_turn(project)
     assert lead.post("/audits", size=30, seed=1, machine_only=False).status_code < 300
     run_jobs()
-    blind = set(Document.objects.filter(sealed(project)).values_list("text", flat=True))
+    blind = set(hidden_documents(project).values_list("text", flat=True))
     assert blind & set(reviewed) and Question.objects.filter(state="dropped").exists()
     examples = {turn["content"] for body in llm.bodies for turn in body["messages"][1:-1:2]}
     assert examples & set(reviewed) and examples <= {*reviewed, *(row["text"] for row in rows[:10])}

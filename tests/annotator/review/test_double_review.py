@@ -3,7 +3,14 @@ import re
 import pytest
 from django.urls import reverse
 
+from annotator.review.assignments import ask_blind
+from annotator.review.cards import reopened_card
+from annotator.review.marks import read_duplicates_separately
 from annotator.review.settling import DOCUMENTS_AT_ONCE
+from annotator.training.figures import read_figures
+from corpus.catalog import Catalog
+from corpus.duplicates import link_duplicates
+from corpus.errors import Refusal
 from corpus.models import Document
 from tests.routes import CALLS, PAGES, call_address, page_address, parameters_of
 from tests.support import answer_key, run_jobs, signed_in
@@ -179,3 +186,27 @@ def test_a_label_that_came_between_two_answers_is_no_disagreement(small, lead, a
     answer(second, "d0", "oil", "gas")
     assert disputed(lead) == []
     assert [each["name"] for each in lead.get("/agreement").json()["labels"]] == ["oil"]
+
+
+def test_the_dashboard_does_not_list_a_first_answer_among_its_confusions(trained, lead, annotator, second):
+    lead.patch(double_review_share=1)
+    served = annotator.post("/next").json()
+    unlikely = min({"billing", "delivery", "damage"} - set(served["labels"]))
+    answer(annotator, served["id"], unlikely)
+    run_jobs()
+    assert read_figures(trained).confusions == []
+    answer(second, served["id"], unlikely)
+    run_jobs()
+    assert unlikely in [each["answered"] for each in read_figures(trained).confusions]
+
+
+def test_an_audit_of_a_copy_also_closes_its_original(small, people, annotator):
+    original, copy = Document.objects.filter(key__in=["d0", "d1"]).order_by("pk")
+    link_duplicates(small, [[original.pk, copy.pk]])
+    answer(annotator, "d0", "oil")
+    assert reopened_card(small, people.annotator, original.pk, Catalog(small))["is_change"]
+    ask_blind(small, "audit:1", [copy.pk])
+    with pytest.raises(Refusal, match="can no longer be changed"):
+        reopened_card(small, people.annotator, original.pk, Catalog(small))
+    with pytest.raises(Refusal, match="blind reading"):
+        read_duplicates_separately(small, people.annotator, original)
