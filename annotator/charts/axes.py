@@ -1,13 +1,14 @@
 """Axes: how a value is written, which values get a tick, and where a value lies."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 MINUS = "−"
+Values = Sequence[float | None]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Scale:
     step: float
 
     @classmethod
-    def fit(cls, axis: Axis, values: ArrayLike, intervals: int, *, round_out: bool = True) -> "Scale":
+    def fit(cls, axis: Axis, values: Values, intervals: int, *, round_out: bool = True) -> "Scale":
         """At most about `intervals` steps of 1, 2 or 5 times a power of ten; `round_out` ends on ticks."""
         finite = np.asarray(values, float)
         finite = finite[np.isfinite(finite)]

@@ -4,10 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from annotator.charts.axes import Axis, Scale
-from annotator.charts.drawing import Chart, Markup, Table, linked, shorten, tag, text, text_width
+from annotator.charts.drawing import Chart, Markup, Table, linked, shorten, tag, text, text_width, tick
 
 ROW_HEIGHT, NAME_HEIGHT = 24, 15
 
@@ -42,13 +40,13 @@ class BarChart(Chart):
         above = NAME_HEIGHT if longest > min(width * 0.42, right - 110) else 0
         left, pitch = 10 + (0 if above else longest), ROW_HEIGHT + above
         ends = [0, *(end for bar in self.bars for end in (bar.value, bar.low, bar.high))]
-        scale = Scale.fit(self.value, np.array(ends, float), max(2, int((right - left) / 56)))
+        scale = Scale.fit(self.value, ends, max(2, int((right - left) / 56)))
         bottom = 4 + pitch * len(self.bars)
         parts = []
         for value, label in scale.ticks():
             x = scale.place(value, left, right)
             parts.append(tag("line", "chart-grid" if value else "chart-axis", x1=x, x2=x, y1=0, y2=bottom))
-            parts.append(text(label, x, bottom + 12, "chart-tick", "middle"))
+            parts.append(tick(label, x, bottom + 12))
         for row, bar in enumerate(self.bars):
             y = 2 + pitch * (row + 1) - ROW_HEIGHT / 2
             about = f"{bar.name}: {self.value.write(bar.value)}"

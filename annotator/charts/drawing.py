@@ -44,6 +44,10 @@ def text(content: str, x: float, y: float, classes: str = "", anchor: str = "sta
     return tag("text", classes, content, x=x, y=y + 4.5, text_anchor=anchor)
 
 
+def tick(content: str, x: float, y: float, anchor: str = "middle") -> Markup:
+    return text(content, x, y, "chart-tick", anchor)
+
+
 def text_width(content: str) -> float:
     """A little more than the width in the chart's font, which only the browser knows."""
     return sum(
@@ -86,32 +90,22 @@ class Chart(ABC):
         Scaling one drawing down would make its text unreadable on a phone, so a page gets a wide and a
         narrow drawing, and the stylesheet shows the one that fits.
         """
-        if standalone:
-            return self._file()
-        return tag("div", "chart", self._inline(WIDE, "chart-wide"), self._inline(NARROW, "chart-narrow"))
+        if not standalone:
+            wide, narrow = self._inline(WIDE, "chart-wide"), self._inline(NARROW, "chart-narrow")
+            return tag("div", "chart", wide, narrow)
+        elements, height = self.draw(WIDE)
+        size = {"width": WIDE + 32, "height": round(height + 60)}
+        parts = [
+            tag("style", "", stylesheet()),
+            tag("rect", "chart-paper", **size),
+            text(shorten(self.title, WIDE * 0.9), 16, 24, "chart-title"),
+            tag("g", "", *elements, transform="translate(16 46)"),
+        ]
+        frame = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": "0 0 {width} {height}".format(**size)}
+        return tag("svg", "chart-svg", *parts, **frame, **size, role="img", aria_label=self.title)
 
     def _inline(self, width: int, classes: str) -> Markup:
         elements, height = self.draw(width)
         box = f"0 0 {width} {height:.0f}"
-        role = (
-            "group" if any("<a " in element for element in elements) else "img"
-        )  # An image hides its links.
+        role = "group" if "<a " in "".join(elements) else "img"  # An image hides its links.
         return tag("svg", f"chart-svg {classes}", *elements, viewBox=box, role=role, aria_label=self.title)
-
-    def _file(self) -> Markup:
-        elements, height = self.draw(WIDE)
-        width, height = WIDE + 32, round(height + 60)
-        return tag(
-            "svg",
-            "chart-svg",
-            tag("style", "", stylesheet()),
-            tag("rect", "chart-paper", width=width, height=height),
-            text(shorten(self.title, WIDE * 0.9), 16, 24, "chart-title"),
-            tag("g", "", *elements, transform="translate(16 46)"),
-            xmlns="http://www.w3.org/2000/svg",
-            viewBox=f"0 0 {width} {height}",
-            width=width,
-            height=height,
-            role="img",
-            aria_label=self.title,
-        )

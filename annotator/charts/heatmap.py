@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.charts.axes import Axis, Scale
-from annotator.charts.drawing import Chart, Markup, Table, shorten, tag, text, text_width
+from annotator.charts.drawing import Chart, Markup, Table, shorten, tag, text, text_width, tick
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Heatmap(Chart):
 
     def draw(self, width: int) -> tuple[list[Markup], float]:
         values = np.asarray(self.values, float)
-        scale = Scale.fit(self.value, np.append(values, 0), 5)
+        scale = Scale.fit(self.value, [0, *values.flat], 5)
         left, top = max(text_width(self.y.write(y)) for y in self.ys) + 10, 24
         across, up = (width - 12 - left) / len(self.xs), (130 + width / 4) / len(self.ys)
         bottom = top + up * len(self.ys)
@@ -39,16 +39,12 @@ class Heatmap(Chart):
                 box = (left + j * across, bottom - (i + 1) * up, across - 1, up - 1)
                 parts.append(self._cell(self.xs[j], self.ys[i], value, scale, box))
         for i in range(0, len(self.ys), math.ceil(17 / up)):
-            parts.append(
-                text(self.y.write(self.ys[i]), left - 8, bottom - (i + 0.5) * up, "chart-tick", "end")
-            )
+            parts.append(tick(self.y.write(self.ys[i]), left - 8, bottom - (i + 0.5) * up, "end"))
         names = [self.x.write(x) for x in self.xs]
         for j in range(0, len(names), math.ceil((max(map(text_width, names)) + 6) / across)):
-            parts.append(text(names[j], left + (j + 0.5) * across, bottom + 12, "chart-tick", "middle"))
-        parts.append(
-            text(shorten(self.x.label, width), (left + width) / 2, bottom + 33, "chart-label", "middle")
-        )
-        return [*parts, *self._key(scale, left, bottom + 58, width)], bottom + 104
+            parts.append(tick(names[j], left + (j + 0.5) * across, bottom + 12))
+        label = text(shorten(self.x.label, width), (left + width) / 2, bottom + 33, "chart-label", "middle")
+        return [*parts, label, *self._key(scale, left, bottom + 58, width)], bottom + 104
 
     def table(self) -> Table:
         lines = zip(self.ys, np.asarray(self.values, float).tolist(), strict=True)
@@ -63,9 +59,8 @@ class Heatmap(Chart):
         if max(text_width(figure) * 0.85, 28) <= width - 2 and height >= 14:
             parts.append(text(figure, left + width / 2, top + height / 2 - 0.5, "chart-figure", "middle"))
         elif value < 0:
-            parts.append(
-                tag("path", "chart-axis", d=f"M{left:.1f} {top + height:.1f}l{width:.1f} {-height:.1f}")
-            )
+            hatch = f"M{left:.1f} {top + height:.1f}l{width:.1f} {-height:.1f}"
+            parts.append(tag("path", "chart-axis", d=hatch))
         return tag("g", "", *parts)
 
     def _key(self, scale: Scale, left: float, top: float, width: int) -> list[Markup]:
@@ -74,9 +69,7 @@ class Heatmap(Chart):
         for step, value in enumerate(np.linspace(scale.low, scale.high, steps)):
             parts.append(_shade(value, scale, (left + step * length / steps, top + 11, length / steps, 10)))
         for value, label in scale.ticks():
-            parts.append(
-                text(label, scale.place(value, left, left + length), top + 33, "chart-tick", "middle")
-            )
+            parts.append(tick(label, scale.place(value, left, left + length), top + 33))
         return parts
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from annotator.charts.axes import Axis, Scale
 from annotator.charts.drawing import LINE_HEIGHT, Chart, Markup, Table, linked, shorten, tag, text, text_width
-from annotator.charts.plot import Plot, Point, Rule, draw_marks
+from annotator.charts.plot import Mark, Plot, draw_marks
 
 FEW_POINTS, MOST_POINTS = 12, 400
 MOST_TABLE_ROWS = 101
@@ -65,7 +65,7 @@ class LineChart(Chart):
     x: Axis
     y: Axis
     series: Sequence[Series]
-    marks: Sequence[Rule | Point] = ()
+    marks: Sequence[Mark] = ()
     links: Mapping[float, str] = field(default_factory=dict)  # Where a click leads, by x.
 
     def draw(self, width: int) -> tuple[list[Markup], float]:
@@ -73,13 +73,9 @@ class LineChart(Chart):
         points = np.vstack([np.empty((0, 4)), *(series.thinned for series in self.series)])
         xs = [*points[:, 0], *(mark.x for mark in self.marks)]
         ys = [*points[:, 1:].ravel(), *(mark.y for mark in self.marks)]
-        x = Scale.fit(
-            self.x,
-            np.array(xs, float),
-            width // 85 if self.x.format == "month" else max(5, width // 68),
-            round_out=False,
-        )
-        plot = Plot.lay_out(x, Scale.fit(self.y, np.array(ys, float), 6), width, top)
+        steps = width // 85 if self.x.format == "month" else max(5, width // 68)
+        x, y = Scale.fit(self.x, xs, steps, round_out=False), Scale.fit(self.y, ys, 6)
+        plot = Plot.lay_out(x, y, width, top)
         parts = [*legend, *plot.axes()]
         for layer in (_band, self._line):
             parts += [tag("g", self._classes(s), *layer(s, plot)) for s in self.series]

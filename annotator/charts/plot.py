@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotator.charts.axes import Scale
-from annotator.charts.drawing import LINE_HEIGHT, Markup, shorten, tag, text, text_width
+from annotator.charts.drawing import LINE_HEIGHT, Markup, shorten, tag, text, text_width, tick
+
+Placed = tuple[float, float, float]  # A label's middle, as x and y, and its width.
 
 
 @dataclass(frozen=True)
@@ -33,42 +35,35 @@ class Plot:
         for value, label in self.y.ticks():
             y = self.up(value)
             parts.append(tag("line", "chart-grid", x1=self.left, x2=self.right, y1=y, y2=y))
-            parts.append(text(label, self.left - 8, y, "chart-tick", "end"))
+            parts.append(tick(label, self.left - 8, y, "end"))
         parts.append(tag("line", "chart-axis", x1=self.left, x2=self.right, y1=self.bottom, y2=self.bottom))
         for value, label in self.x.ticks():
             x = self.across(value)
             parts.append(tag("line", "chart-axis", x1=x, x2=x, y1=self.bottom, y2=self.bottom + 4))
-            parts.append(text(label, x, self.bottom + 15, "chart-tick", "middle"))
+            parts.append(tick(label, x, self.bottom + 15))
         label = shorten(self.x.axis.label, self.right - self.left + 30)
         return [*parts, text(label, (self.left + self.right) / 2, self.bottom + 36, "chart-label", "middle")]
 
 
 @dataclass(frozen=True)
-class Rule:
-    """A labelled line across the plot: level at `y`, or upright at `x`."""
+class Mark:
+    """A labelled line across the plot, level at `y` or upright at `x`. With both, it is a ringed point."""
 
     label: str
     x: float | None = None
     y: float | None = None
 
 
-@dataclass(frozen=True)
-class Point:
-    """A ringed, labelled point."""
-
-    label: str
-    x: float
-    y: float
-
-
-def draw_marks(marks: Sequence[Rule | Point], plot: Plot) -> list[Markup]:
+def draw_marks(marks: Sequence[Mark], plot: Plot) -> list[Markup]:
     shapes, labels = [], []
-    taken: list[tuple[float, float, float]] = []
+    taken: list[Placed] = []
     for mark in marks:
         label = shorten(mark.label, plot.right - plot.left - 8)
         width = text_width(label)
-        if isinstance(mark, Point):
-            shapes.append(_point(mark, plot))
+        if mark.x is not None and mark.y is not None:
+            about = f"{mark.label}: {plot.y.axis.write(mark.y)} at {plot.x.axis.write(mark.x)}"
+            ring = tag("circle", "", cx=plot.across(mark.x), cy=plot.up(mark.y), r=5)
+            shapes.append(tag("g", "chart-point", tag("title", "", about), ring))
             x, y = plot.across(mark.x), plot.up(mark.y) - 17
             if min(x - plot.left, plot.right - x) < 1:
                 # A line leaves a point on the edge steeply, so its label goes beside it.
@@ -88,15 +83,7 @@ def draw_marks(marks: Sequence[Rule | Point], plot: Plot) -> list[Markup]:
     return shapes + labels
 
 
-def _point(point: Point, plot: Plot) -> Markup:
-    about = f"{point.label}: {plot.y.axis.write(point.y)} at {plot.x.axis.write(point.x)}"
-    ring = tag("circle", "", cx=plot.across(point.x), cy=plot.up(point.y), r=5)
-    return tag("g", "chart-point", tag("title", "", about), ring)
-
-
-def _free_height(
-    x: float, y: float, width: float, taken: list[tuple[float, float, float]], plot: Plot
-) -> float:
+def _free_height(x: float, y: float, width: float, taken: list[Placed], plot: Plot) -> float:
     """The height nearest to `y` at which a label stays in the plot and covers no earlier label."""
     for shift in (0, 34, -LINE_HEIGHT, 52, -2 * LINE_HEIGHT, 70):
         inside = plot.top - 4 <= y + shift <= plot.bottom - 8

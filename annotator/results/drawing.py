@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from annotator.charts import Axis, Bar, BarChart, Chart, LineChart, Point, Series
+from annotator.charts import Axis, Bar, BarChart, Chart, LineChart, Mark, Series
 from annotator.results.dates import MONTH
 from annotator.results.shares import Results, Share
 
@@ -64,7 +64,7 @@ def trend_chart(results: Results, overall: Share, shares: list[Share]) -> Chart:
         Axis("Month", "month"),
         SHARE,
         [Series(overall.label, list(dated), value, low, high)],
-        [Point(MARKS[share.differs], x, share.value) for x, share in dated.items() if share.differs],
+        [Mark(MARKS[share.differs], x, share.value) for x, share in dated.items() if share.differs],
         {x: link_to(results, share) for x, share in dated.items()},
     )
 

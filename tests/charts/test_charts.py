@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from annotator.charts import Axis, Bar, BarChart, Heatmap, LineChart, Point, Rule, Series
+from annotator.charts import Axis, Bar, BarChart, Heatmap, LineChart, Mark, Series
 from annotator.charts.axes import Scale
 
 AWKWARD = '<script>alert("x")</script> & \x00co'
@@ -22,7 +22,7 @@ def with_class(chart, name):
 def charts_named(name):
     axis = Axis(name)
     return [
-        LineChart(name, axis, axis, [Series(name, [0, 1], [1, 2])], [Point(name, 1, 2), Rule(name, y=1)]),
+        LineChart(name, axis, axis, [Series(name, [0, 1], [1, 2])], [Mark(name, 1, 2), Mark(name, y=1)]),
         BarChart(name, name, axis, [Bar(name, 1, 0.5, 2)]),
         Heatmap(name, axis, axis, axis, [0, 1], [0, 1], [[1, -2], [math.nan, math.inf]]),
     ]
@@ -79,7 +79,7 @@ def test_a_long_series_is_thinned_and_keeps_its_peak():
 
 
 def test_a_marked_point_lies_on_the_line_through_it():
-    chart = line_chart(Series("F1", [0, 5, 10], [0.2, 0.9, 0.4]), marks=[Point("Best", 5, 0.9)])
+    chart = line_chart(Series("F1", [0, 5, 10], [0.2, 0.9, 0.4]), marks=[Mark("Best", 5, 0.9)])
     ring = with_class(chart, "chart-point")[0][-1]
     assert f"L{ring.get('cx')} {ring.get('cy')}L" in with_class(chart, "chart-line")[-1].get("d")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.charts import Axis, Bar, BarChart, LineChart, Point, Series
+from annotator.charts import Axis, Bar, BarChart, LineChart, Mark, Series
 from annotator.wording import duration
 from ranking.joint.explanations import HardLabel, HardWord
 from ranking.joint.plan import ProfitPlan
@@ -54,9 +54,9 @@ def profit_chart(plan: ProfitPlan, true_profits: Sequence[float] | None = None) 
     if true_profits is not None:
         series.append(Series("True profit, by the held-out labels", shares, true_profits))
     best = plan.hard.documents / documents
-    marks = [Point(f"Best: {best:.0%} to people", best, plan.joint)]
-    marks += [Point("Machine only", 0, plan.machine_only)] * (best > 0)
-    marks += [Point("People only", 1, plan.human_only)] * (best < 1)
+    marks = [Mark(f"Best: {best:.0%} to people", best, plan.joint)]
+    marks += [Mark("Machine only", 0, plan.machine_only)] * (best > 0)
+    marks += [Mark("People only", 1, plan.human_only)] * (best < 1)
     x = Axis("Share sent to people, hardest first", "percent", 0, 1)
     return LineChart("Profit against the share sent to people", x, Axis("Profit", decimals=2), series, marks)
 
