@@ -1,46 +1,42 @@
 """The `gainsay` command."""
 
 import argparse
+import ast
 import importlib
 import os
-import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from importlib.metadata import version
+from pathlib import Path
 
-from annotator import commands
 from corpus.errors import Refusal
 
-
-class ShowVersion(argparse.Action):
-    """Looks the version up only when asked, as that takes longer than the rest of `--help`."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"gainsay {version('gainsay')}")
-        parser.exit()
+ON_FILES = ("inspect", "rank", "simulate", "predict", "joint-effort")
+COMMANDS = sorted((*ON_FILES, "serve", "worker", "user", "token", "backup", "restore"))
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(wanted: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
+    """Only the `wanted` commands are imported and get their options, as most of them load the engine."""
     parser = argparse.ArgumentParser(
         prog="gainsay",
         description="Review the documents whose correction gains most, and know when to stop.",
     )
-    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    release = f"gainsay {version('gainsay')}"
+    parser.add_argument("--version", action="version", version=release, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        if hasattr(module, "run"):
-            about = module.__doc__ or ""
-            name = found.name.replace("_", "-")
-            subparser = subparsers.add_parser(name, help=about.splitlines()[0], description=about)
+    for name in COMMANDS:
+        file = Path(__file__).parent / "commands" / f"{name.replace('-', '_')}.py"
+        about = ast.get_docstring(ast.parse(file.read_bytes())) or ""
+        subparser = subparsers.add_parser(name, help=about.splitlines()[0], description=about)
+        if name in wanted:
+            module = importlib.import_module(f"annotator.commands.{file.stem}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    args = build_parser(argv or sys.argv).parse_args(argv)
     try:
         return args.run(args) or 0
     except BrokenPipeError:

@@ -9,15 +9,16 @@ import dataclasses
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from annotator.charts import Chart
 from annotator.commands import options, reviewing
+from annotator.quality.costs import showing, study
 from corpus.errors import Refusal
-
-if TYPE_CHECKING:
-    from annotator.charts import Chart
-    from corpus.formats import Record
-    from ranking.joint.costs import Costs
+from ranking.joint import costs_json
+from ranking.joint.costs import Costs, CostsError
+from ranking.joint.study.analysis import StudyText, analyse
+from ranking.joint.study.monte_carlo import simulate
 
 HOURLY = 30.0
 FIGURES = {
@@ -60,10 +61,7 @@ def run(args: argparse.Namespace) -> None:
         reviewing.note(f"Wrote {len(charts)} charts to {args.plots}.")
 
 
-def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.quality.costs import study
-    from ranking.joint.study.monte_carlo import simulate
-
+def _simulate(args: argparse.Namespace) -> Mapping[str, Chart]:
     result = simulate(seed=args.seed)
     heatmaps = study.study_charts(result)
     if args.json:
@@ -73,36 +71,19 @@ def _simulate(args: argparse.Namespace) -> "Mapping[str, Chart]":
     return heatmaps
 
 
-def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
-    from annotator.quality.costs import showing, study
-    from ranking.joint.study.analysis import StudyText, analyse
-
+def _analyse(args: argparse.Namespace) -> Mapping[str, Chart]:
     costs = _costs(args)
     records = reviewing.read_records(args.file)
-    embeddings = not args.no_embeddings and reviewing.prepare_embeddings(records, args)
-    examples = [r for r in records if r.labels is not None and not r.is_answer_key]
-    key = [r for r in records if r.is_answer_key]
-    unlabelled = [r for r in records if r.labels is None]
-
-    def documents(part: "list[Record]") -> list[StudyText]:
-        return [StudyText(record.text, record.labels or (), record.suggestions) for record in part]
-
+    parts = reviewing.divide(records)
+    examples, key, pool = ([StudyText(r.text, r.labels or (), r.suggestions) for r in part] for part in parts)
+    ids = [record.key for part in parts[1:] for record in part]  # Examples are never sent to people.
+    method: dict[str, Any] = {"beta": args.beta, "seed": args.seed}
+    method["embeddings"] = reviewing.prepare_embeddings(records, args)
     with reviewing.progress_bar("Analysing", args) as progress:
         try:
-            analysis = analyse(
-                documents(examples),
-                documents(key),
-                documents(unlabelled),
-                costs,
-                folds=args.folds,
-                progress=progress,
-                beta=args.beta,
-                seed=args.seed,
-                embeddings=embeddings,
-            )
+            analysis = analyse(examples, key, pool, costs, folds=args.folds, progress=progress, **method)
         except ValueError as error:
             raise Refusal(str(error)) from error
-    ids = [r.key for r in key + unlabelled]
     print(json.dumps(study.analysis_json(analysis, ids)) if args.json else study.analysis_text(analysis))
     return {
         "profit": showing.profit_chart(analysis.plan, analysis.true_profits),
@@ -111,10 +92,7 @@ def _analyse(args: argparse.Namespace) -> "Mapping[str, Chart]":
     }
 
 
-def _costs(args: argparse.Namespace) -> "Costs":
-    from ranking.joint import costs_json
-    from ranking.joint.costs import CostsError
-
+def _costs(args: argparse.Namespace) -> Costs:
     given = {name: getattr(args, name) for name in FIGURES if getattr(args, name) is not None}
     try:
         figures = costs_json.parse(args.costs.read_bytes()) if args.costs else {"hourly": HOURLY}

@@ -7,8 +7,12 @@ import argparse
 import sys
 from pathlib import Path
 
+import orjson
+
 from annotator.commands import reviewing
 from corpus.errors import Refusal
+from ranking.embeddings import EmbeddingsUnavailable
+from ranking.model import Model, UnreadableModel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import orjson
-
-    from ranking.embeddings import EmbeddingsUnavailable
-    from ranking.model import Model, UnreadableModel
-
     try:
         model, records = Model.load(args.model, args.encoder), reviewing.read_records(args.file)
         for record, answer in zip(records, model.answers(record.text for record in records), strict=True):

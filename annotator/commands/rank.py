@@ -8,14 +8,12 @@ import gzip
 import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from annotator.commands import options, reviewing
 from corpus.errors import Refusal
-
-if TYPE_CHECKING:
-    from corpus.formats import ExportRow, Record, Writer
-    from ranking import Review
+from corpus.formats import WRITERS, ExportRow, Record, Writer
+from corpus.formats.writers.columns import original_names
+from ranking import Review
 
 NEAR_MISS = 0.05  # A label that is not suggested has its probability written from here up.
 ROWS_AT_ONCE = 2000
@@ -41,14 +39,13 @@ def run(args: argparse.Namespace) -> None:
     if args.find is not None and (args.evidence or (args.learner, args.order) != ("auto", "auto")):
         raise Refusal("--find has its own learner and order, and takes no --learner, --order or --evidence.")
     records = reviewing.read_records(args.file)
-    examples = [record for record in records if record.labels is not None]
-    pool = [record for record in records if record.labels is None]
-    if not pool:
-        examples = [record for record in records if not record.is_answer_key]
-        pool = [record for record in records if record.is_answer_key]
-        if not pool:
-            raise Refusal(f"{args.file} has no unlabelled row, so there is nothing to rank.")
+    examples, key, pool = reviewing.divide(records)
+    if pool:
+        examples = [record for record in records if record.labels is not None]
+    elif pool := key:
         reviewing.note("Every row has labels, so the answer key’s rows are ranked, with their labels hidden.")
+    else:
+        raise Refusal(f"{args.file} has no unlabelled row, so there is nothing to rank.")
     if args.find is None:
         review = reviewing.start_review(examples, pool, args.order, args)
     else:
@@ -63,9 +60,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"Ranked {len(pool):,} documents from {len(examples):,} examples into {args.out}.")
 
 
-def _writer(path: Path) -> "Writer":
-    from corpus.formats import WRITERS
-
+def _writer(path: Path) -> Writer:
     for writer in WRITERS.values():
         if path.name.lower().removesuffix(".gz").endswith(writer.suffix):
             return writer
@@ -73,11 +68,8 @@ def _writer(path: Path) -> "Writer":
     raise Refusal(f"The output’s name must end in one of {suffixes}, and {path.name} does not.")
 
 
-def _ranked(review: "Review", pool: Sequence["Record"], native: bool) -> Iterator["ExportRow"]:
+def _ranked(review: Review, pool: Sequence[Record], native: bool) -> Iterator[ExportRow]:
     """The native format has a key for suggestions. The others mark them by their source, as exports do."""
-    from corpus.formats import ExportRow
-    from corpus.formats.writers.columns import original_names
-
     order, standing, names = review.next(len(pool)), review.standing, review.scheme.names
     order += sorted(set(range(len(pool))).difference(order))  # Duplicates come last.
     for start in range(0, len(order), ROWS_AT_ONCE):

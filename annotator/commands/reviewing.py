@@ -3,18 +3,19 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from tqdm import tqdm
+
+import ranking  # Its `Review` is loaded on first use, and `gainsay predict` needs none.
 from corpus.errors import Refusal
+from corpus.formats import BadRow, Record, read, recognise
+from ranking.embeddings import Embedder, choose
 
-if TYPE_CHECKING:
-    from corpus.formats import Record
-    from ranking import Review
-    from ranking.embeddings import Embedder
-
+Records = list[Record]
 BAD_ROWS_SHOWN = 5
 
 
@@ -22,9 +23,9 @@ def note(message: str) -> None:
     print(f"gainsay: {message}", file=sys.stderr)
 
 
-def check_output(output: Path, source: Path) -> None:
+def check_output(output: Path, input_file: Path) -> None:
     """Refuses a place that cannot or must not be written, before any work is done."""
-    if output.exists() and output.samefile(source):
+    if output.exists() and output.samefile(input_file):
         raise Refusal(f"{output} is the input file. Choose another name for the output.")
     if output.is_dir():
         raise Refusal(f"{output} is a folder. Name a file for the output.")
@@ -32,10 +33,8 @@ def check_output(output: Path, source: Path) -> None:
         raise Refusal(f"{output.parent} is not a folder that you can write to.")
 
 
-def read_records(path: Path) -> list["Record"]:
+def read_records(path: Path) -> Records:
     """The file's good rows. The bad ones are reported, and so are guesses worth checking."""
-    from corpus.formats import BadRow, Record, read, recognise
-
     layout = recognise(path)
     for doubt in layout.notes:
         note(doubt)
@@ -50,11 +49,15 @@ def read_records(path: Path) -> list["Record"]:
     return [item for item in items if isinstance(item, Record)]
 
 
+def divide(records: Records) -> tuple[Records, Records, Records]:
+    """The examples, the answer key and the unlabelled rows."""
+    examples = [record for record in records if record.labels is not None and not record.is_answer_key]
+    return examples, [r for r in records if r.is_answer_key], [r for r in records if r.labels is None]
+
+
 @contextmanager
 def progress_bar(title: str, args: argparse.Namespace) -> Iterator[Callable[[float], None]]:
     """A bar on standard error, and the function that moves it to a fraction while it is open."""
-    from tqdm import tqdm
-
     layout = "{desc:<10} {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} left"
     pause = 0.1 if sys.stderr.isatty() else 5
     with tqdm(desc=title, total=1, bar_format=layout, mininterval=pause, disable=args.no_progress) as bar:
@@ -66,12 +69,14 @@ def progress_bar(title: str, args: argparse.Namespace) -> Iterator[Callable[[flo
         move(1)
 
 
-def start_review(
-    examples: Sequence["Record"], pool: Sequence["Record"], order: str, args: argparse.Namespace
-) -> "Review":
-    """A trained Review of `pool`. It is told the names in the pool's labels, but never whose they are."""
-    from ranking import Review
+def review_of(examples: Records, pool: Records, args: argparse.Namespace, **options: Any) -> "ranking.Review":
+    train_texts, train_labels = [r.text for r in examples], [r.labels or () for r in examples]
+    options |= {name: getattr(args, name) for name in ("average", "beta", "learner", "seed")}
+    return ranking.Review(train_texts, train_labels, [record.text for record in pool], **options)
 
+
+def start_review(examples: Records, pool: Records, order: str, args: argparse.Namespace) -> "ranking.Review":
+    """A trained Review of `pool`. It is told the names in the pool's labels, but never whose they are."""
     records = [*examples, *pool]
     names = {name for record in records for name in record.labels or ()}
     named = dict.fromkeys(source for record in pool for source in record.sources)
@@ -83,33 +88,17 @@ def start_review(
             raise Refusal(f"{args.file} has no other column called {name}.")
     if sources and args.learner != "auto":
         note(f"The {args.learner} learner makes no use of the file’s suggestions; the auto learner does.")
-    embeddings = args.learner == "auto" and not args.no_embeddings and prepare_embeddings(records, args)
+    columns = {name: [record.metadata.get(name) for record in records] for name in args.evidence}
+    given = {"order": order, "labels": names, "suggestions": sources or None, "columns": columns}
+    embeddings = args.learner == "auto" and prepare_embeddings(records, args)
     with progress_bar("Learning", args) as progress:
-        review = Review(
-            [record.text for record in examples],
-            [record.labels or () for record in examples],
-            [record.text for record in pool],
-            args.average,
-            beta=args.beta,
-            learner=args.learner,
-            order=order,
-            seed=args.seed,
-            labels=names,
-            suggestions=sources or None,
-            embeddings=embeddings,
-            columns={name: [record.metadata.get(name) for record in records] for name in args.evidence},
-            progress=progress,
-        )
+        review = review_of(examples, pool, args, embeddings=embeddings, progress=progress, **given)
         review.next(0)
     return review
 
 
-def start_screening(
-    examples: Sequence["Record"], pool: Sequence["Record"], args: argparse.Namespace
-) -> "Review":
+def start_screening(examples: Records, pool: Records, args: argparse.Namespace) -> "ranking.Review":
     """A Review that looks in `pool` for the label `args.find`."""
-    from ranking import Review
-
     if not args.find.strip():
         raise Refusal("--find needs a label’s name.")
     names = sorted({name for record in examples for name in record.labels or ()})
@@ -120,23 +109,14 @@ def start_screening(
             raise Refusal(f"{lack} Label a relevant row, or describe one with --criteria.")
         if names:
             note(f"{lack} Those rows count as excluded.")
-    return Review(
-        [record.text for record in examples],
-        [record.labels or () for record in examples],
-        [record.text for record in pool],
-        args.average,
-        beta=args.beta,
-        seed=args.seed,
-        labels={args.find: args.criteria or ""},
-        embeddings=not args.no_embeddings and prepare_embeddings([*examples, *pool], args),
-        find=args.find,
-    )
+    labels, embeddings = {args.find: args.criteria or ""}, prepare_embeddings([*examples, *pool], args)
+    return review_of(examples, pool, args, labels=labels, embeddings=embeddings, find=args.find)
 
 
-def prepare_embeddings(records: Sequence["Record"], args: argparse.Namespace) -> "Embedder | bool":
+def prepare_embeddings(records: Records, args: argparse.Namespace) -> Embedder | bool:
     """Chooses as Review would, and fills the cache that it reads, with a bar. False without an encoder."""
-    from ranking.embeddings import choose
-
+    if args.no_embeddings:
+        return False
     texts = [record.text for record in records]
     choice = choose(texts)
     if choice.problem:

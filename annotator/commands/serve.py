@@ -4,7 +4,11 @@ import argparse
 import signal
 import sys
 
+from django.conf import settings
+
 from annotator.commands.worker import add_jobs_argument, share_processors
+from annotator.jobs.supervisor import Supervisor
+from annotator.server.startup import load_settings, loading, open_database
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.jobs.supervisor import Supervisor
-    from annotator.server.startup import load_settings, loading, open_database
-
     share_processors(args.jobs)
     load_settings()
     for ending in (signal.SIGINT, signal.SIGTERM):
@@ -43,7 +44,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def announce(host: str, port: int) -> None:
-    from django.conf import settings
     from django.urls import reverse
 
     from annotator.server.addresses import EVERY_INTERFACE, origin, record_origin

@@ -8,13 +8,12 @@ import argparse
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from annotator.charts import Axis, LineChart, Series
 from annotator.commands import options, reviewing
 from corpus.errors import Refusal
-
-if TYPE_CHECKING:
-    from ranking.simulation import Replay
+from ranking.simulation import Replay, simulate
 
 SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 ENER_SHARES = (0.05, 0.1, 0.2)
@@ -48,19 +47,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ranking.simulation import simulate
-
     if args.plot:
         reviewing.check_output(args.plot, args.file)
         if args.plot.suffix.lower() != ".svg":
             raise Refusal(f"The plot is an SVG file, so its name must end in .svg, not {args.plot.name}.")
-    records = reviewing.read_records(args.file)
-    examples = [record for record in records if record.labels is not None and not record.is_answer_key]
-    pool = [record for record in records if record.is_answer_key]
+    examples, pool, unlabelled = reviewing.divide(reviewing.read_records(args.file))
     if not pool:
         raise Refusal(f'{args.file} has no answer key: mark some labelled rows with "split": "test".')
-    if unlabelled := len(records) - len(examples) - len(pool):
-        reviewing.note(f"Rows without labels cannot be scored, and are left out: {unlabelled:,}.")
+    if unlabelled:
+        reviewing.note(f"Rows without labels cannot be scored, and are left out: {len(unlabelled):,}.")
 
     orders = args.order or ["auto"]
     review = reviewing.start_review(examples, pool, "auto", args)
@@ -90,7 +85,7 @@ def _orders(text: str) -> Sequence[str]:
     return orders
 
 
-def _figures(replay: "Replay", targets: Sequence[float]) -> dict[str, Any]:
+def _figures(replay: Replay, targets: Sequence[float]) -> dict[str, Any]:
     return {
         "start": replay.start,
         "er": replay.er.round(6).tolist(),
@@ -99,7 +94,7 @@ def _figures(replay: "Replay", targets: Sequence[float]) -> dict[str, Any]:
     }
 
 
-def _table(replays: dict[str, "Replay"], targets: Sequence[float]) -> str:
+def _table(replays: dict[str, Replay], targets: Sequence[float]) -> str:
     """A column for each order."""
     results = replays.values()
     rows = [
@@ -114,9 +109,7 @@ def _table(replays: dict[str, "Replay"], targets: Sequence[float]) -> str:
     )
 
 
-def _plot(replays: dict[str, "Replay"], title: str) -> str:
-    from annotator.charts import Axis, LineChart, Series
-
+def _plot(replays: dict[str, Replay], title: str) -> str:
     series = [Series(order, range(len(replay.f)), replay.er) for order, replay in replays.items()]
     axes = Axis("Documents reviewed", "integer"), Axis("Error removed, ER(n)", "percent", high=1)
     return LineChart(title, *axes, series).svg(standalone=True)

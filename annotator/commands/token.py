@@ -2,14 +2,14 @@
 
 import argparse
 
+from annotator.server.startup import open_database
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name")
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.server.startup import open_database
-
     open_database()
     from annotator.teams.accounts import create_token, find_user
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from annotator.server.startup import open_database
 from corpus.errors import Refusal
 
 
@@ -23,8 +24,6 @@ def run(args: argparse.Namespace) -> None:
     password = sys.stdin.readline().rstrip("\r\n") if args.password_stdin else None
     if password == "":
         raise Refusal("Standard input held no password.")
-    from annotator.server.startup import open_database
-
     open_database()
     from annotator.server.addresses import origin
     from annotator.teams.accounts import add_user, find_user, password_path

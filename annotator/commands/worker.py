@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from annotator.server.machine import usable_cores
+from annotator.server.startup import loading, open_database, start_django
 from corpus.errors import Refusal
 
 
@@ -43,8 +44,6 @@ def take_standard_input() -> int:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.server.startup import loading, open_database, start_django
-
     share_processors(args.jobs)
     with loading():
         (start_django if args.supervised else open_database)()
