@@ -16,7 +16,7 @@ from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
 from annotator.training.screening import with_first_answers
-from annotator.training.tasks import DISTIL, EMBED, EMBED_NOW, REFRESH, SCORE
+from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
 from ranking.bulk import with_bulk
 from ranking.distilling import distil
@@ -149,8 +149,6 @@ def distil_run(attempt: Attempt) -> None:
     artefacts.store(run.project_id, f"saved-{run.pk}", model)
     with attempt.finishing() as project:
         Ranking.objects.filter(project=project).update(model_run=run.pk)
-        if not Ranking.objects.filter(project=project, run=run).exists():
-            enqueue(DISTIL, project)
 
 
 def score_with_stored_model(attempt: Attempt, run: Run, leading: list[StoredShard]) -> None:

@@ -1,4 +1,4 @@
-"""A project's model to use. It is made when first asked for, and from then on after each training."""
+"""A project's model to use. It costs twice a fit, so it is made only when a training's is first asked for."""
 
 import io
 import time
@@ -25,29 +25,27 @@ PATIENCE, PAUSE = 50, 0.1  # Seconds. Proxies commonly give up after 60.
 
 
 def model_of(project: Project) -> Model:
-    """Only the first caller waits for the worker. Later ones get the last model while the next is made."""
-    if model := stored_model(project):
-        return model
-    with locked(project.pk):
-        if not (ranking := ranking_of(project)).run_id:
-            raise Refusal("There is no model until the project has documents and labels, and is trained.")
-        Ranking.objects.filter(project=project, model_run=ranking.model_run).update(model_run=0)
-        ensure(DISTIL, project)
-    deadline = time.monotonic() + PATIENCE
-    while not (model := stored_model(project)):
+    """That of the published training, or of a later one. Whoever asks before it is there waits for it."""
+    wanted, deadline = ranking_of(project).run_id, time.monotonic() + PATIENCE
+    if not wanted:
+        raise Refusal("There is no model until the project has documents and labels, and is trained.")
+    has_asked = False
+    while True:
+        made_from = ranking_of(project).model_run
+        if made_from and made_from >= wanted:
+            with suppress(artefacts.ArtefactMissing):
+                return load_saved(project.pk, project.created_at, made_from)
+        # A job that was under way may have made an earlier training's.
+        if made_from or not has_asked:
+            with locked(project.pk):
+                if Ranking.objects.filter(project=project, model_run=made_from).update(model_run=0):
+                    ensure(DISTIL, project)
+            has_asked = True
         if stopped := project.jobs.filter(kind=DISTIL.name, state__in=STOPPED).first():
             raise Refusal(f"The model could not be made: {stopped.error or 'it was cancelled.'} See Jobs.")
         if missing_service() or time.monotonic() > deadline:
             raise Refusal("The model is being made, which needs a worker. Try again in a moment.")
         time.sleep(PAUSE)
-    return model
-
-
-def stored_model(project: Project) -> Model | None:
-    if run_id := ranking_of(project).model_run:
-        with suppress(artefacts.ArtefactMissing):
-            return load_saved(project.pk, project.created_at, run_id)
-    return None
 
 
 @lru_cache(maxsize=4)

@@ -103,7 +103,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             accepted_count=assessment.routing.accepted if assessment.routing else 0,
             note=outlook.queue_note(terms, overview.routing) if terms else "",
         )
-        if ranking_of(project).model_run not in (None, run.pk):
+        if ranking_of(project).model_run == 0:
             ensure(DISTIL, project)
         if ranking.run_id != run.pk:
             project.runs.filter(pk__lt=run.pk).delete()
