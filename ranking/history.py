@@ -59,10 +59,6 @@ class KeptLabels:
         return sparse.csr_array((remains[remains], (rows[remains], columns[remains])), shape), is_new
 
 
-class FirstLabels(KeptLabels):
-    """Each document's first suggestion, whose error is E(0)."""
-
-
 @dataclass(frozen=True, eq=False)
 class Journal:
     """The spot checks, made and on offer. `chances` has the chance with which each was drawn.

@@ -14,6 +14,8 @@ LEARNERS = ("auto", "svm", "mp-boost", "naive-bayes")
 ORDERS = ("auto", "utility", "utility-dynamic", "confidence", "random", "oracle")
 AVERAGES = ("macro", "micro")
 
+Rows = Sequence[int] | np.ndarray
+
 
 @dataclass(frozen=True)
 class Method:

@@ -4,25 +4,60 @@ It does no learning and keeps no state. What must be remembered comes back as `f
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
 
 from ranking import estimates
 from ranking.estimates.calibration import has_evidence
-from ranking.history import FirstLabels, Journal, KeptLabels, Keys
+from ranking.history import Journal, KeptLabels, Keys
 from ranking.joint import routing
 from ranking.joint.costs import Costs
-from ranking.problem import Answers, Method, Scheme
+from ranking.problem import Answers, Method, Rows, Scheme
 from ranking.scores import Scores
 from ranking.screening.progress import Progress
-from ranking.screening.reading import Reading, likeliest_first
+from ranking.screening.reading import Reading, StopFacts, likeliest_first
 from ranking.spot_checks import Draws, offer, share_due
 from ranking.standing import DrawnRows, Standing, assess
 from ranking.suggestions import Suggestions, vote
 
-Rows = Sequence[int] | np.ndarray
+
+@dataclass(frozen=True, eq=False)
+class DocumentFacts:
+    """`copies` gives each row the row that stands for its duplicates, and `sources` are other models.
+
+    If the scores are `calibrated`, they are acted on before any answer, and get no spot checks.
+    """
+
+    keys: Keys | None = None
+    copies: np.ndarray | None = None
+    sources: Sequence[Suggestions] = ()
+    calibrated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Handling:
+    """What people have done with documents, besides answering.
+
+    `leased` rows are in somebody's hands, and `skipped` ones have been passed over. Only an answer replaces
+    `delivered` labels, or those given in `bulk`, which prove nothing.
+    """
+
+    leased: Rows = ()
+    skipped: Rows = ()
+    delivered: Sequence[KeptLabels] = ()
+    bulk: Answers | None = None
+    stop: StopFacts = field(default_factory=StopFacts)
+
+
+@dataclass(frozen=True, eq=False)
+class Costing:
+    """`lengths` has each row's characters. With `for_profit`, the costs also set suggestions and order."""
+
+    costs: Costs
+    lengths: np.ndarray | None = None
+    for_profit: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +74,7 @@ class Overview:
     spot_checks: np.ndarray
     first_labels: sparse.csr_array
     has_sources: bool
-    first: FirstLabels
+    first: KeptLabels
     journal: Journal
     shown: KeptLabels
     reading: Reading | None = None
@@ -74,45 +109,26 @@ def refresh(
     scheme: Scheme,
     method: Method,
     *,
-    keys: Keys | None = None,
-    first: FirstLabels | None = None,
+    documents: DocumentFacts | None = None,
+    handling: Handling | None = None,
+    costing: Costing | None = None,
+    first: KeptLabels | None = None,
     journal: Journal | None = None,
     shown: KeptLabels | None = None,
-    delivered: Sequence[KeptLabels] = (),
-    bulk: Answers | None = None,
-    copies: np.ndarray | None = None,
-    sources: Sequence[Suggestions] = (),
-    leased: Rows = (),
-    skipped: Rows = (),
-    costs: Costs | None = None,
-    lengths: np.ndarray | None = None,
-    for_profit: bool = True,
-    calibrated: bool = False,
-    unranked: Rows = (),
-    undecided: Rows = (),
-    arrived: np.ndarray | None = None,
 ) -> Overview:
-    """`copies` gives each row the row that stands for its duplicates, and `lengths` its characters.
-
-    `leased` rows are in somebody's hands, and `skipped` ones have been passed over. With `for_profit`, the
-    `costs` also set the suggestions and the order. `calibrated` scores need no evidence and get no checks.
-    Only an answer replaces `delivered` labels, or those given in `bulk`, which are evidence of nothing.
-
-    The rest is for screening's stop. `unranked` rows were answered without the queue choosing them.
-    `undecided` ones were read and have no answer yet, like the `skipped`. `arrived` gives each row the
-    number of `answers` that there were when it came.
-    """
-    keys = keys or Keys.counted(*scores.shape)
-    skipped = np.asarray(skipped, np.int64)
-    held = np.union1d(np.asarray(leased, np.int64), skipped)
-    imported = vote(sources, scheme) if sources else None
+    """`first`, `journal` and `shown` are those of the last refresh's `Overview`."""
+    documents, handling = documents or DocumentFacts(), handling or Handling()
+    keys, calibrated = documents.keys or Keys.counted(*scores.shape), documents.calibrated
+    skipped = np.asarray(handling.skipped, np.int64)
+    held = np.union1d(np.asarray(handling.leased, np.int64), skipped)
+    imported = vote(documents.sources, scheme) if documents.sources else None
     has_begun = len(answers.rows) > answers.examples
     incumbent = _incumbent(shown, imported, keys) if has_begun and shown else imported
     defers = method.learner == "auto" and not calibrated
-    fixed = _fixed(delivered, keys)
-    incumbent = incumbent if defers else None
+    fixed = _fixed(handling.delivered, keys)
+    incumbent, copies = incumbent if defers else None, documents.copies
     standing = assess(
-        scores, answers, scheme, method, copies=copies, incumbent=incumbent, fixed=fixed, bulk=bulk
+        scores, answers, scheme, method, copies=copies, incumbent=incumbent, fixed=fixed, bulk=handling.bulk
     )
     taken = Draws.taken_up(journal, keys, answers.rows, held)
     standing = replace(
@@ -122,11 +138,10 @@ def refresh(
     divided = reading = None
     if method.recall:
         standing = replace(standing, priority=likeliest_first(standing))
-        passed = np.union1d(np.asarray(undecided, np.int64), skipped)
-        reading = Reading.of(standing, np.asarray(unranked, np.int64), passed, arrived)
-    elif costs is not None and (calibrated or has_evidence(standing)):
-        divided = routing.for_profit(standing, costs, lengths, fixed)
-        standing = divided.standing if for_profit else standing
+        reading = Reading.of(standing, handling.stop, skipped)
+    elif costing and (calibrated or has_evidence(standing)):
+        divided = routing.for_profit(standing, costing.costs, costing.lengths, fixed)
+        standing = divided.standing if costing.for_profit else standing
     checks = method.order == "auto" and not calibrated and not method.recall
     head, offered = offer(standing, held, share_due(standing) if checks else 0)
     draws = taken + offered
@@ -140,7 +155,7 @@ def refresh(
     if is_new.any():
         labels = labels + _first_suggestions(standing, imported, is_new)
     if not first or (is_new.any() and not _holds(first, keys, labels)):
-        first = FirstLabels(keys.document_ids, keys.label_ids, labels)
+        first = KeptLabels(keys.document_ids, keys.label_ids, labels)
     waiting = standing.waiting
     shown = KeptLabels(keys.document_ids[waiting], keys.label_ids, standing.decided[waiting])
     return Overview(
@@ -189,6 +204,6 @@ def _only(rows: np.ndarray, cells: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(rows, dtype=bool) @ cells)
 
 
-def _holds(first: FirstLabels, keys: Keys, labels: sparse.csr_array) -> bool:
+def _holds(first: KeptLabels, keys: Keys, labels: sparse.csr_array) -> bool:
     stored, is_new = first.recall(keys)
     return not is_new.any() and not (stored != labels).nnz

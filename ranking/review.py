@@ -18,7 +18,7 @@ from ranking.embeddings import Embedder, choose
 from ranking.estimates.scoring import score_of
 from ranking.estimates.shares import shares_of
 from ranking.features import featurize
-from ranking.history import FirstLabels, Journal, KeptLabels
+from ranking.history import Journal, KeptLabels
 from ranking.joint.costs import Costs
 from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import route
@@ -28,10 +28,11 @@ from ranking.model import Model
 from ranking.own import OwnClassifier, OwnProbabilities
 from ranking.problem import Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
-from ranking.refreshing import Overview, refresh
+from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.scores import Scores
 from ranking.screening.learner import KeptSearch
 from ranking.screening.progress import Progress
+from ranking.screening.reading import StopFacts
 from ranking.shards import Shard
 from ranking.standing import Standing, doubtful
 
@@ -56,7 +57,7 @@ class Review:
 
     _scores: Scores | None
     _overview: Overview | None
-    _first: FirstLabels | None = None
+    _first: KeptLabels | None = None
     _journal: Journal | None = None
     _shown: KeptLabels | None = None
 
@@ -275,29 +276,24 @@ class Review:
             answers = self._answers()
             if self._scores is None:
                 self._scores, self._fitted_on = self._learn(answers), len(answers.rows)
-            self._overview = refresh(
+            calibrated = isinstance(self._own, OwnProbabilities)
+            self._overview = last = refresh(
                 self._scores,
                 answers,
                 self.scheme,
                 self.method,
+                documents=DocumentFacts(None, self._shared, self._shard.sources, calibrated),
+                handling=Handling(
+                    leased=[row for row in self._handed_out if row not in self._reviews],
+                    skipped=[row for row in self._skipped if row not in self._reviews],
+                    stop=StopFacts(list(self._unranked), list(self._passed_over())),
+                ),
+                costing=Costing(self._costs, self._lengths) if self._costs else None,
                 first=self._first,
                 journal=self._journal,
                 shown=self._shown,
-                copies=self._shared,
-                sources=self._shard.sources,
-                leased=[row for row in self._handed_out if row not in self._reviews],
-                skipped=[row for row in self._skipped if row not in self._reviews],
-                costs=self._costs,
-                lengths=self._lengths,
-                calibrated=isinstance(self._own, OwnProbabilities),
-                unranked=list(self._unranked),
-                undecided=list(self._passed_over()),
             )
-            self._first, self._journal, self._shown = (
-                self._overview.first,
-                self._overview.journal,
-                self._overview.shown,
-            )
+            self._first, self._journal, self._shown = last.first, last.journal, last.shown
         return self._overview
 
     def _passed_over(self) -> set[int]:

@@ -1,37 +1,26 @@
 """Where a project stands now: its stored probabilities and today's reviews, through the engine's refresh."""
 
-import io
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from zipfile import BadZipFile
 
 from django.utils import timezone
 
 from annotator.quality.costs.terms import CostTerms, costs_of
 from annotator.training import artefacts
+from annotator.training.history import History, read_history
 from annotator.training.inputs import RunInputs
-from annotator.training.models import (
-    Baseline,
-    Run,
-    SpotChecks,
-    StoredShard,
-    deliveries_of,
-    is_current,
-    ranking_of,
-)
+from annotator.training.models import Run, StoredShard, is_current, ranking_of
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
 from annotator.training.screening import stop_inputs
 from annotator.training.shards import ScoredRows, scores_of
 from corpus.errors import Refusal
 from corpus.models import Project
-from ranking import storage
-from ranking.history import FirstLabels, Journal, KeptLabels
+from ranking.history import KeptLabels
 from ranking.joint.routing import Routing
-from ranking.refreshing import Overview, refresh
+from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
 
@@ -43,9 +32,13 @@ class Assessment:
     inputs: RunInputs
     overview: Overview
     terms: CostTerms | None
-    has_new_baseline: bool
     sources: tuple[Suggestions, ...]
-    deliveries: dict[int, bytes]
+    history: History  # As it was before this refresh.
+
+    @property
+    def deliveries(self) -> dict[int, bytes]:
+        """Only until `annotator.llm.rounds` reads `history.delivered`."""
+        return {pk: artefacts.packed(kept).getvalue() for pk, kept in self.history.delivered.items()}
 
     @property
     def standing(self) -> Standing:
@@ -71,9 +64,8 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     leased = list(project.leases.filter(expires_at__gte=timezone.now()).values_list("document", flat=True))
     leased += project.assignments.values_list("document", flat=True)
     skipped = inputs.rows_of(project.skips.values_list("document", flat=True).distinct())
-    first = recall(FirstLabels, Baseline.objects.filter(project=project).values_list("labels", flat=True))
-    shown, deliveries = None, deliveries_of(project)
-    with suppress(artefacts.ArtefactMissing):
+    history, shown = read_history(project), None
+    with suppress(artefacts.ArtefactMissing):  # Without it, the model's view replaces what was suggested.
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
     for_stop = stop_inputs(inputs)
     overview = refresh(
@@ -81,29 +73,20 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         inputs.answers(),
         inputs.scheme,
         inputs.method,
-        keys=inputs.keys,
-        first=first,
+        documents=DocumentFacts(inputs.keys, inputs.copies, scored.sources),
+        handling=Handling(
+            leased=inputs.rows_of(leased),
+            skipped=skipped,
+            delivered=list(history.delivered.values()),
+            bulk=inputs.bulk() if project.bulk_count else None,
+            stop=for_stop,
+        ),
+        costing=Costing(terms.costs, inputs.index.lengths, terms.optimises_profit) if terms else None,
+        first=history.first,
+        journal=history.journal,
         shown=shown,
-        delivered=[storage.load(KeptLabels, io.BytesIO(labels)) for labels in deliveries.values()],
-        journal=recall(Journal, SpotChecks.objects.filter(project=project).values_list("journal", flat=True)),
-        bulk=inputs.bulk() if inputs.project.bulk_count else None,
-        copies=inputs.copies,
-        sources=scored.sources,
-        leased=inputs.rows_of(leased),
-        skipped=skipped,
-        costs=terms.costs if terms else None,
-        lengths=inputs.index.lengths,
-        for_profit=bool(terms and terms.optimises_profit),
-        **for_stop,
     )
-    return Assessment(inputs, overview, terms, overview.first is not first, scored.sources, deliveries)
-
-
-def recall(kind: type[artefacts.T], stored: Iterable[bytes | memoryview]) -> artefacts.T | None:
-    for content in stored:
-        with suppress(BadZipFile, EOFError, ValueError):
-            return storage.load(kind, io.BytesIO(content))
-    return None
+    return Assessment(inputs, overview, terms, scored.sources, history)
 
 
 def current_assessment(project: Project) -> Assessment | None:

@@ -1,4 +1,4 @@
-"""What training keeps. All but `Baseline`, `SpotChecks` and `Delivery` is derived, and can be rebuilt."""
+"""What training keeps. The tables from `Baseline` on are history; the rest is derived, and can be rebuilt."""
 
 from django.conf import settings
 from django.db import models
@@ -73,7 +73,7 @@ class Ranking(models.Model):
     # Where the project optimises profit: how many documents stay with the machine, and what the queue says.
     accepted_count = models.PositiveIntegerField(default=0)
     note = models.TextField(blank=True)
-    # The run that the model to use was made from: null until one is wanted, and 0 until it is there.
+    # The run that the model to use was made from: null until one is wanted, and 0 while one is awaited.
     model_run = models.BigIntegerField(null=True)
 
     # The encoder that new vectors come from, and what it was chosen for. Null is a choice yet to be made.
@@ -174,30 +174,60 @@ def measure_name(average: str, beta: float, label_count: int) -> str:
     return f"{average} F{beta:g}" if label_count > 1 else f"F{beta:g}"
 
 
-class Baseline(models.Model):
-    """Each document's first suggestion. It is history that no model can rebuild, so it is kept here."""
+class StoredLabels(models.Model):
+    """The labels of up to a million documents, which as rows would be too slow to read at each refresh.
+
+    In version 1, `labels` is an .npz archive of four arrays. The document `document_ids[n]` has the labels
+    `label_ids[columns[bounds[n]:bounds[n + 1]]]`. Version 0 is what an upgrade could not read.
+    """
+
+    version = models.PositiveSmallIntegerField()
+    labels = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+
+class Baseline(StoredLabels):
+    """Each document's first suggestion."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="baseline")
-    labels = models.BinaryField()  # A `ranking.history.FirstLabels`.
 
 
-class SpotChecks(models.Model):
-    """Which documents were drawn at random, and with what chance. It is history too."""
-
-    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
-    journal = models.BinaryField()  # A `ranking.history.Journal`.
-
-
-class Delivery(models.Model):
+class Delivery(StoredLabels):
     """A file whose suggestions no model may change any more."""
 
     upload = models.OneToOneField(Import, models.CASCADE, related_name="delivery")
     marked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     marked_at = models.DateTimeField(default=timezone.now)
-    labels = models.BinaryField()  # A `ranking.history.KeptLabels`.
 
 
-def deliveries_of(project: Project) -> dict[int, bytes]:
-    """Their labels by their ids, oldest first."""
-    found = Delivery.objects.filter(upload__project=project).order_by("pk")
-    return {pk: bytes(labels) for pk, labels in found.values_list("pk", "labels")}
+class SpotCheck(models.Model):
+    """A document that the queue drew at random. Keys as in `QueueEntry`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="spot_checks", db_constraint=False)
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="+", db_constraint=False
+    )
+    chance = models.FloatField()  # With which it was drawn.
+    place = models.IntegerField()  # In the queue while it is on offer, and negative once it is taken up.
+    answered = models.PositiveIntegerField()  # How many answers there were when it got that place.
+
+
+class UnreadJournal(models.Model):
+    """A project's spot checks as an earlier release stored them, if the upgrade could not read them."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    journal = models.BinaryField()
+
+
+class SpotChecks:
+    """Only until `tests.support.spot_checks` reads the rows."""
+
+    class objects:
+        @staticmethod
+        def get(project: Project) -> UnreadJournal:
+            from importlib import import_module
+
+            artefacts, history = (import_module(f"annotator.training.{n}") for n in ("artefacts", "history"))
+            return UnreadJournal(journal=artefacts.packed(history.read_history(project).journal).getvalue())

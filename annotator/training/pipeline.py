@@ -18,7 +18,6 @@ from annotator.training.publishing import publish
 from annotator.training.screening import with_first_answers
 from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
-from ranking.bulk import with_bulk
 from ranking.distilling import distil
 from ranking.embeddings import EmbeddingsUnavailable
 from ranking.shards import Shard
@@ -103,7 +102,7 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
     model = learning.fit(
         contents,
         # A published method keeps to the examples and the reviews, as it was described.
-        with_bulk(answers, inputs.bulk()) if inputs.method.learner == "auto" else answers,
+        learning.with_bulk(answers, inputs.bulk()) if inputs.method.learner == "auto" else answers,
         inputs.scheme,
         inputs.method,
         label_embeddings=names,

@@ -18,15 +18,15 @@ from annotator.training.changes import next_times
 from annotator.training.checking import checked_models
 from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
+from annotator.training.history import JournalChanges, label_fields
 from annotator.training.models import (
     Baseline,
+    Delivery,
     QueueEntry,
     Ranking,
     Run,
     Snapshot,
-    SpotChecks,
     StoredShard,
-    deliveries_of,
     measure_name,
     ranking_of,
 )
@@ -54,19 +54,19 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     try:
         taken_from = watermark(project)
         assessment = assess(run, shards, project.revision)
-        inputs, overview = assessment.inputs, assessment.overview
+        inputs, overview, history = assessment.inputs, assessment.overview, assessment.history
         undecided = undecided_rows(inputs)
         head = inputs.copies[
             overview.queue(HEAD + len(undecided), paying_only=assessment.routing is not None)
         ]
         head = head[~np.isin(head, undecided)][:HEAD]
         entries = queue_entries(assessment, head)
-        results = [
+        results: list[Any] = [
             take_snapshot(assessment, taken_from),
-            SpotChecks(project=project, journal=artefacts.packed(overview.journal).getvalue()),
+            JournalChanges.between(history.journal, overview.journal, project),
         ]
-        if assessment.has_new_baseline:
-            results.append(Baseline(project=project, labels=artefacts.packed(overview.first).getvalue()))
+        if overview.first is not history.first:
+            results.append(Baseline(project=project, **label_fields(overview.first)))
         if terms := assessment.terms:
             results.append(
                 outlook.summarise(run, terms, overview.routing, inputs.index.lengths, inputs.texts_of)
@@ -87,7 +87,8 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:
             return False
-        if deliveries_of(project) != assessment.deliveries:
+        deliveries = Delivery.objects.filter(upload__project=project).values_list("pk", flat=True)
+        if set(deliveries) != set(history.delivered):
             return False  # Whoever changed them has asked for another refresh.
         project.queue.all().delete()
         insert(QueueEntry, QUEUED, entries)

@@ -1,7 +1,5 @@
 """What the engine must know of a screening project, besides its answers."""
 
-from typing import Any
-
 import numpy as np
 from django.db.models import Max, Q
 
@@ -10,18 +8,19 @@ from corpus.models import Document, Project, Review
 from corpus.reviews import SECOND_REVIEW
 from corpus.screening import LOOKED_UP
 from ranking.problem import Answers
+from ranking.screening.reading import StopFacts
 
 
-def stop_inputs(inputs: RunInputs) -> dict[str, Any]:
-    """Arguments of the engine's refresh. Read them before the answers, so that no document is in neither."""
+def stop_inputs(inputs: RunInputs) -> StopFacts:
+    """Read them before the answers, so that no document is in neither."""
     project = inputs.project
     if not project.is_screening:
-        return {}
-    return {
-        "undecided": undecided_rows(inputs),
-        "unranked": inputs.rows_of(chosen_by_people(project)),
-        "arrived": answers_on_arrival(inputs),
-    }
+        return StopFacts()
+    return StopFacts(
+        undecided=undecided_rows(inputs),
+        unranked=inputs.rows_of(chosen_by_people(project)),
+        arrived=answers_on_arrival(inputs),
+    )
 
 
 def undecided_rows(inputs: RunInputs) -> np.ndarray:

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from scipy import sparse
 
-from annotator.training.artefacts import packed
 from annotator.training.changes import suggestions_changed
+from annotator.training.history import label_fields
 from annotator.training.models import Delivery
 from annotator.training.requests import request_refresh
 from annotator.training.suggestions import published_suggestions
@@ -42,8 +42,8 @@ def set_delivered(
             delivery.delete()
             log_change(project, actor, f"Took back the delivery of {upload.file_name}")
         else:
-            labels = packed(suggestions_now(project, upload)).getvalue()
-            Delivery.objects.create(upload=upload, marked_by=actor, labels=labels)
+            labels = label_fields(suggestions_now(project, upload))
+            Delivery.objects.create(upload=upload, marked_by=actor, **labels)
             log_change(project, actor, f"Marked {upload.file_name} as delivered")
         request_refresh(project)
 

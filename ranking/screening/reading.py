@@ -5,7 +5,19 @@ from typing import Self
 
 import numpy as np
 
+from ranking.problem import Rows
 from ranking.standing import Standing
+
+
+@dataclass(frozen=True, eq=False)
+class StopFacts:
+    """`unranked` rows were answered without the queue choosing them. `undecided` ones were read and have no
+    answer yet. `arrived` gives each row the number of answers that there were when it came.
+    """
+
+    unranked: Rows = ()
+    undecided: Rows = ()
+    arrived: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +36,9 @@ class Reading:
     since: int = 0
 
     @classmethod
-    def of(
-        cls, standing: Standing, unranked: np.ndarray, undecided: np.ndarray, arrived: np.ndarray | None
-    ) -> Self:
-        answers, copies = standing.answers, _copies(standing)
+    def of(cls, standing: Standing, facts: StopFacts, skipped: np.ndarray) -> Self:
+        answers, copies, arrived = standing.answers, _copies(standing), facts.arrived
+        undecided = np.union1d(np.asarray(facts.undecided, np.int64), skipped)
         groups = copies[answers.rows]
         is_found, is_read = np.zeros((2, len(copies)), bool)
         is_found[groups[standing.counts_once & answers.labels[:, 0]]], is_read[groups] = True, True
@@ -37,7 +48,7 @@ class Reading:
         return cls(
             int(is_found[groups[examples]].sum()),
             is_found[groups[reviews]],
-            ~np.isin(groups[reviews], copies[unranked]),
+            ~np.isin(groups[reviews], copies[np.asarray(facts.unranked, np.int64)]),
             len(unread),
             int(np.isin(unread, copies[undecided]).sum()),
             0 if arrived is None else int(np.searchsorted(reviews, arrived[unread].max(initial=0))),

@@ -7,7 +7,7 @@ from scipy.special import expit
 from ranking.estimates import estimate
 from ranking.history import Keys
 from ranking.problem import Answers, Method, Scheme
-from ranking.refreshing import refresh
+from ranking.refreshing import DocumentFacts, Handling, refresh
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
 from tests.ranking.known_truth import holds, true_figure, world
@@ -22,10 +22,11 @@ class Project:
         self.scores, self.truth, self.examples = Scores.of(p), truth, examples
         self.scheme, self.method, self.rows, self.last = scheme, method, list(range(examples)), None
 
-    def refresh(self, **options):
+    def refresh(self, leased=(), skipped=(), **facts):
         kept = {name: getattr(self.last, name, None) for name in ("first", "journal", "shown")}
         answers = Answers(self.rows, self.truth[self.rows], self.examples)
-        self.last = refresh(self.scores, answers, self.scheme, self.method, **kept | options)
+        given = {"documents": DocumentFacts(**facts), "handling": Handling(leased, skipped)}
+        self.last = refresh(self.scores, answers, self.scheme, self.method, **kept, **given)
         return self.last
 
     def work(self, count, **options):
@@ -166,3 +167,14 @@ def test_the_first_labels_follow_their_documents_and_labels():
         *np.column_stack([old[:, 0] | old[:, 2], old[:, 1]]).tolist(),
         [True, True],
     ]
+
+
+def test_the_manuals_call_hands_back_what_must_be_remembered():
+    p, truth = chances(0, 200)
+    last = refresh(Scores.of(p), Answers([], truth[:0], 0), SCHEME, MICRO)
+    rows, first_labels = last.queue(30), last.first_labels
+    assert len(checked := np.intersect1d(rows, last.spot_checks))
+    scores, answers = Scores.of(1 - p), Answers(rows, truth[rows], 0)
+    last = refresh(scores, answers, SCHEME, MICRO, first=last.first, journal=last.journal, shown=last.shown)
+    assert sorted(rows[last.standing.drawn > 0]) == checked.tolist()
+    assert (last.first_labels != first_labels).nnz == 0

@@ -4,7 +4,6 @@ import pytest
 
 from annotator.training import artefacts
 from annotator.training.assessment import assess_project, load_run
-from annotator.training.models import SpotChecks
 from annotator.training.requests import request_refresh
 from corpus.models import Document
 from tests.messages import sample_rows
@@ -98,11 +97,3 @@ def test_a_document_that_a_person_looked_up_is_no_check(drawing, people):
     ][-1]
     Api(people.lead, drawing).post("/reviews", id=far, labels=[])
     assert told(drawing)[0] == {}
-
-
-def test_an_unreadable_record_of_draws_leaves_ordinary_reviews(drawing, people):
-    Api(people.annotator, drawing).review(answer_key(drawing), 20)
-    assert told(drawing)[0]
-    SpotChecks.objects.update(journal=b"damaged")
-    assert told(drawing) == ({}, set())
-    assert spot_checks(drawing)

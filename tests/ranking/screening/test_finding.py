@@ -8,7 +8,8 @@ import pytest
 from ranking import Review, learning, storage
 from ranking.features import featurize
 from ranking.problem import Answers, Method, Scheme
-from ranking.refreshing import refresh
+from ranking.refreshing import Handling, refresh
+from ranking.screening.reading import StopFacts
 from ranking.shards import Shard
 
 SIZE, YES = 300, {"Relevant"}
@@ -136,8 +137,9 @@ def test_the_refresh_heeds_bulk_answers_undecided_documents_and_arrivals():
     answers, shard = Answers(rows, RELEVANT[rows, None], 0), Shard(featurize(TEXTS))
     scores = learning.score(learning.fit([shard], answers, SCHEME, METHOD), shard)
 
-    def to_stop(**facts):
-        return refresh(scores, answers, SCHEME, METHOD, **facts).screening().to_stop
+    def to_stop(leased=(), skipped=(), **facts):
+        handling = Handling(leased, skipped, stop=StopFacts(**facts))
+        return refresh(scores, answers, SCHEME, METHOD, handling=handling).screening().to_stop
 
     last = np.arange(SIZE) == SIZE - 1
     assert to_stop() == to_stop(leased=[299]) == to_stop(arrived=20 * last) == 0
