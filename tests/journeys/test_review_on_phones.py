@@ -14,7 +14,8 @@ EXAMPLES = {
 }
 # A longer text moves the controls against the bar just as scrolling does, so this tries every length too.
 TOO_CLOSE = """async () => {
-    const found = new Set(), bar = document.querySelector("#finish"), panel = document.querySelector("#answer");
+    const found = new Set();
+    const bar = document.querySelector("#finish"), panel = document.querySelector("#answer");
     const controls = [...document.querySelectorAll("#desk :is(a, button, input, summary)")];
     const peepsOut = (control) => [bar, panel].some((cover) => {
         const { top, bottom } = control.getBoundingClientRect(), edges = cover.getBoundingClientRect();
