@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
 
-from django.apps import apps
 from django.conf import settings
 from django.db import Error, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -67,30 +66,6 @@ def applied_steps() -> list[Step]:
 
 def migrate(steps: Collection[Step] | None = None) -> None:
     """Apply these, or all, as far as they have not been."""
-    if not applied_steps() and (steps is None or set(steps) == set(release().disk_migrations)):
-        create_tables()
-    else:
-        replay(steps)
-
-
-def create_tables() -> None:
-    """Straight from today's models, so that a first start does not slow down with every migration.
-
-    A test holds that this leaves the tables and rows that `replay` would, so no migration may add a row to
-    an empty database.
-    """
-    recorder = MigrationRecorder(connection)
-    recorder.ensure_schema()
-    with connection.schema_editor() as editor:
-        for model in apps.get_models():
-            if model._meta.can_migrate(connection):
-                editor.create_model(model)
-    recorder.migration_qs.bulk_create(
-        recorder.Migration(app=app, name=name) for app, name in sorted(release().disk_migrations)
-    )
-
-
-def replay(steps: Collection[Step] | None = None) -> None:
     executor = MigrationExecutor(connection, settle_keys)
     newest = executor.loader.graph.leaf_nodes()
     plan = [
