@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema, Status
 
 from annotator.api.quality import Measures, OneFile
 from annotator.quality.audit import services
-from annotator.quality.audit.models import Audit
+from annotator.quality.audit.models import Audit, audits_of
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 
@@ -85,21 +85,15 @@ def proposed_sizes(
 
 @router.get("/projects/{int:project_id}/audits", response=list[AuditRecord])
 def list_audits(request: Request, project_id: int) -> Any:
-    return open_project(request, project_id, Role.LEAD).audits.defer("design", "sources")
+    return audits_of(open_project(request, project_id, Role.LEAD))
 
 
 @router.post("/projects/{int:project_id}/audits", response=AuditRecord)
 def start_audit(request: Request, project_id: int, body: NewAudit) -> Audit:
     """Freezes the labels and draws the sample in the background; `state` then becomes "labelling"."""
     project = open_project(request, project_id, Role.LEAD)
-    return services.start_audit(
-        project,
-        request.user,
-        body.size,
-        body.seed,
-        machine_only=body.machine_only,
-        upload=body.upload_in(project),
-    )
+    choices = body.dict(exclude={"import_id"})
+    return services.start_audit(project, request.user, upload=body.upload_in(project), **choices)
 
 
 @router.get(ONE, response=AuditRecord)

@@ -11,7 +11,7 @@ from annotator.results import downloads
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
 from annotator.results.shares import results_of
-from annotator.results.worth import worth_of_asking
+from annotator.results.worth import payoffs
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 
@@ -82,9 +82,7 @@ def sources(request: Request, project_id: int, query: Query[AsFile]) -> Any:
     card = Scorecard(scope_of(request, project_id, query))
     if query.format != "json":
         return downloads.scorecard_response(card, query.format)
-    asked = {
-        each.name: {"tokens": each.tokens, "gain": each.gain.lead} for each in worth_of_asking(card.scope)
-    }
+    asked = {each.name: {"tokens": each.tokens, "gain": each.gain.lead} for each in payoffs(card.scope)}
     rows = [vars(row) | (vars(row.score) | vars(row.score.f) if row.score else {}) for row in card.rows]
     return [row | asked.get(row["name"], {}) for row in rows]
 

@@ -6,10 +6,11 @@ from typing import Any
 from django.http import FileResponse
 from django.utils import timezone
 
+from annotator.attachments import download
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
 from annotator.results.shares import CAVEAT, Results, Share
-from annotator.transfers.exports import OWN_FILE_FORMATS, download, one_of
+from annotator.transfers.exports import OWN_FILE_FORMATS, one_of
 from corpus.formats import WRITERS
 from corpus.formats.writers.sheets import Table, labels_cell, write_delimited, write_workbook
 from ranking.measures import MEASURES

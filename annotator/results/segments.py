@@ -12,7 +12,7 @@ from annotator.results.dates import months_of
 from annotator.training.evidence import StoredEvidence, published_evidence
 from annotator.visibility import withheld_documents
 from corpus.errors import Refusal
-from corpus.exporting import finished_imports, metadata_columns
+from corpus.exporting import finished_import, finished_imports, metadata_columns
 from corpus.models import Import, Project
 
 NO_IDS = np.zeros(0, np.int64)
@@ -35,11 +35,7 @@ class Scope:
 
     @classmethod
     def of(cls, project: Project, import_id: int | None) -> "Scope":
-        if import_id is None:
-            return cls(project)
-        if not (upload := next((each for each in files_of(project) if each.pk == import_id), None)):
-            raise Refusal(f"This project has no finished import {import_id}.")
-        return cls(project, upload)
+        return cls(project, None if import_id is None else finished_import(project, import_id))
 
     @cached_property
     def evidence(self) -> StoredEvidence:

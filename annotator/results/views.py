@@ -10,11 +10,12 @@ from django.http import HttpResponseBase
 from django.shortcuts import render
 
 from annotator.forms import cleaned
+from annotator.quality.audit.models import audits_of
 from annotator.results import downloads, drawing
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope, files_of, ways_to_split
 from annotator.results.shares import CAVEAT, quality_of, results_of
-from annotator.results.worth import worth_of_asking
+from annotator.results.worth import payoffs
 from annotator.teams.access import Request, View, project_page
 from annotator.teams.models import Role
 from annotator.training.evidence import NotReady
@@ -80,12 +81,8 @@ def scorecard(request: Request, scope: Scope, query: Context) -> Any:
     chosen = [name for key in ("first", "second") if (name := request.GET.get(key)) in names]
     pair = list(dict.fromkeys(chosen + names))[:2]
     comparison = card.compare(*pair).leader_first() if len(pair) == 2 else None
-    audit = (
-        scope.project.audits.filter(result__isnull=False, upload=scope.upload)
-        .defer("design", "sources")
-        .last()
-    )
-    return {"card": card, "comparison": comparison, "audit": audit, "asked": worth_of_asking(scope)}
+    audit = audits_of(scope.project).filter(result__isnull=False, upload=scope.upload).last()
+    return {"card": card, "comparison": comparison, "audit": audit, "asked": payoffs(scope)}
 
 
 @results_page("source")

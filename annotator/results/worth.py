@@ -14,7 +14,7 @@ from ranking.suggestions import Suggestions
 
 
 @dataclass(frozen=True)
-class Worth:
+class Payoff:
     """The tokens are those of the whole project. What our model learnt for other documents is not counted."""
 
     name: str
@@ -22,11 +22,11 @@ class Worth:
     gain: Gain
 
 
-def worth_of_asking(scope: Scope) -> list[Worth]:
+def payoffs(scope: Scope) -> list[Payoff]:
     spent = scope.project.errands.values_list("model").annotate(tokens=Sum("tokens_in") + Sum("tokens_out"))
     sources = {source.name: source for source in scope.evidence.sources}
     return [
-        Worth(name, tokens, gain_from(scope.evidence.standing, sources[name], _before(scope, name)))
+        Payoff(name, tokens, gain_from(scope.evidence.standing, sources[name], _before(scope, name)))
         for name, tokens in spent.order_by("model")
         if name in sources
     ]

@@ -106,22 +106,24 @@ class Audit(models.Model):
 OPEN = (Audit.State.DRAWING, Audit.State.LABELLING)
 
 
-class Counts(NamedTuple):
+def audits_of(project: Project) -> models.QuerySet[Audit]:
+    """Without their arrays, which only a job needs."""
+    return project.audits.defer("design", "sources")
+
+
+class Coverage(NamedTuple):
     documents: int
     pool: int
     waiting: int  # Those labelled in bulk too: nobody has read them.
 
 
-def counts_of(project: Project, upload: Import | None) -> Counts:
+def counts_of(project: Project, upload: Import | None) -> Coverage:
     if not upload:
-        return Counts(project.document_count, project.pool_count, project.waiting_count + project.bulk_count)
-    pool, waiting = Q(example_labels=None) | Q(labels=None), Q(labels=None) | Q(source="bulk")
-    counts = {
-        "documents": Count("pk"),
-        "pool": Count("pk", filter=pool),
-        "waiting": Count("pk", filter=waiting),
-    }
-    return Counts(**upload.held_documents.aggregate(**counts))
+        waiting = project.waiting_count + project.bulk_count
+        return Coverage(project.document_count, project.pool_count, waiting)
+    pool = Count("pk", filter=Q(example_labels=None) | Q(labels=None))
+    unread = Count("pk", filter=Q(labels=None) | Q(source="bulk"))
+    return Coverage(**upload.held_documents.aggregate(documents=Count("pk"), pool=pool, waiting=unread))
 
 
 def basis_of(project: Project, upload: Import | None = None) -> str:

@@ -1,9 +1,7 @@
 from annotator.jobs.kinds import Kind, declare
 
-PROPOSE = declare(
-    Kind("audit-propose", "Working out audit sizes", "annotator.quality.audit.drawing.propose_sizes")
-)
-DRAW = declare(Kind("audit-draw", "Freezing the labels", "annotator.quality.audit.drawing.draw_audit"))
-CERTIFY = declare(
-    Kind("audit-certify", "Working out the audit's result", "annotator.quality.audit.certifying.certify")
-)
+HERE = "annotator.quality.audit"
+
+PROPOSE = declare(Kind("audit-propose", "Working out audit sizes", f"{HERE}.sampling.propose_sizes"))
+DRAW = declare(Kind("audit-draw", "Freezing the labels", f"{HERE}.sampling.draw_audit"))
+CERTIFY = declare(Kind("audit-certify", "Working out the audit's result", f"{HERE}.certifying.certify"))

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.quality.audit import services
-from annotator.quality.audit.models import Audit, counts_of
+from annotator.quality.audit.models import Audit, audits_of, counts_of
 from annotator.quality.effort import seconds_each
 from annotator.review.assignments import kept
 from annotator.teams.access import Request, project_page
@@ -42,15 +42,13 @@ def audits(request: Request, project: Project) -> HttpResponse:
     upload = chosen_file(request, project)
     form, scope = AuditForm(request.POST or None), machine_only(request, project, upload)
     if form.is_valid():
-        size, seen = form.cleaned_data["size"], request.POST.get("seen")
-        started = services.start_audit(
-            project, request.user, size, machine_only=scope, upload=upload, seen=seen
-        )
+        choices: dict[str, Any] = {"machine_only": scope, "upload": upload, "seen": request.POST.get("seen")}
+        started = services.start_audit(project, request.user, form.cleaned_data["size"], **choices)
         return redirect("audit", project.pk, started.number)
     context = {
         "project": project,
         "form": form,
-        "audits": project.audits.defer("design", "sources").reverse(),
+        "audits": audits_of(project).reverse(),
         "obstacle": services.why_not_now(project, upload),
         "files": finished_imports(project).only("project", "file_name"),
         "upload": upload,
@@ -65,10 +63,8 @@ def audits(request: Request, project: Project) -> HttpResponse:
 def sizes(request: Request, project: Project) -> HttpResponse:
     if services.why_not_now(project, upload := chosen_file(request, project)):
         return HttpResponseClientRefresh()
-    proposed, figures = (
-        services.proposed_sizes(project, machine_only(request, project, upload), upload),
-        read_figures(project),
-    )
+    proposed = services.proposed_sizes(project, machine_only(request, project, upload), upload)
+    figures = read_figures(project)
     if upload:
         figures = replace(figures, f=None)  # The project's estimate says nothing of one file.
     pace = seconds_each(project, alone=True)
@@ -86,9 +82,8 @@ def sizes(request: Request, project: Project) -> HttpResponse:
 
 @project_page(Role.LEAD)
 def audit(request: Request, project: Project, number: int) -> HttpResponse:
-    return render(
-        request, "quality/audit/audit.html", describe(project, services.find_audit(project, number))
-    )
+    found = services.find_audit(project, number)
+    return render(request, "quality/audit/audit.html", describe(project, found))
 
 
 @project_page(Role.LEAD)

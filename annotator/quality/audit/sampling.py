@@ -6,7 +6,6 @@ import io
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from django.core.files import File
@@ -40,9 +39,8 @@ def covered(assessment: Assessment, upload: Import | None) -> tuple[np.ndarray, 
         return np.arange(standing.scores.shape[0]), standing
     rows = assessment.inputs.rows_of(ids_of(upload.held_documents))
     pool, kept = np.intersect1d(standing.pool, rows), np.isin(standing.waiting, rows)
-    return rows, replace(
-        standing, pool=pool, waiting=standing.waiting[kept], gain=standing.gain[kept], priority=None
-    )
+    waiting, gain = standing.waiting[kept], standing.gain[kept]
+    return rows, replace(standing, pool=pool, waiting=waiting, gain=gain, priority=None)
 
 
 def propose_sizes(attempt: Attempt, upload_id: int | None = None) -> None:
@@ -115,13 +113,10 @@ def frozen_rows(assessment: Assessment, wanted: np.ndarray, attempt: Attempt) ->
         attempt.report(start / len(wanted))
         rows = wanted[start : start + ROWS_AT_ONCE]
         ids = inputs.document_ids[rows].tolist()
-        stored = Document.objects.filter(pk__in=ids)
-        documents: dict[int, Any] = {
-            pk: rest for pk, *rest in stored.values_list("pk", "key", "text", "metadata")
-        }
-        labels = standing.scheme.decode(standing.labels(rows))
+        stored = Document.objects.filter(pk__in=ids).values_list("pk", "key", "text", "metadata")
+        documents, labels = {row[0]: row for row in stored}, standing.scheme.decode(standing.labels(rows))
         for pk, names, source in zip(ids, labels, sources[rows], strict=True):
-            key, text, metadata = documents[pk]
+            _, key, text, metadata = documents[pk]
             yield ExportRow(key, text, sorted(names), source, metadata=metadata)
 
 
