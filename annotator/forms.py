@@ -27,11 +27,13 @@ class SeenForm(Form):
         return seen if isinstance(seen := self.cleaned_data["seen"], dict) else None
 
 
-def saves(form: Form, save: Callable[..., object]) -> bool:
+def saves(form: Form, save: Callable[..., object], raises: tuple[type[Refusal], ...] = ()) -> bool:
     """Calls `save` with a valid form's fields. A refusal is shown on the form, so nothing typed is lost."""
     try:
         if form.is_valid():
             save(**form.cleaned_data)
+    except raises:
+        raise
     except Refusal as refusal:
         form.add_error(None, str(refusal))
     return form.is_valid()

@@ -1,6 +1,5 @@
 """Values and costs, and the split between people and the machine that follows from them."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404
@@ -66,7 +65,8 @@ def read_profit_plan(request: Request, project_id: int) -> dict[str, Any]:
     """How many documents are worth a review, and what machine, people and the two together would earn."""
     if not (found := outlook(open_project(request, project_id, Role.LEAD))):
         raise Http404(NO_COSTS)
-    return asdict(found) | {"advice": found.advice, "useful_range": found.plan and found.plan.useful_range}
+    useful_range = found.plan and found.plan.useful_range
+    return vars(found) | {"advice": found.advice, "useful_range": useful_range, "sources": found.origins}
 
 
 def describe(project: Project) -> dict[str, Any]:

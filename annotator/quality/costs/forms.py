@@ -47,23 +47,16 @@ class PlainTermsForm(forms.Form):
         "A price for each document", "For a costly machine, or people paid by the piece.", required=False
     )
 
-    MAIN = ("missed", "wrong", "hourly", "optimises_profit")
-
     @staticmethod
     def initial_for(terms: CostTerms | None) -> dict[str, str]:
         if terms is None:
             return {}
         given = {name: getattr(terms.costs, name) for name in PLAIN_TERMS if name not in terms.to_measure}
-        shown = {
-            name: plainly(value * 100 if name == "error_rate" else value) for name, value in given.items()
-        }
+        shown = {name: plainly(each * 100 if name == "error_rate" else each) for name, each in given.items()}
         return shown | {"optimises_profit": "profit" if terms.optimises_profit else "f"}
 
-    def main_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name in self.MAIN]
-
     def further_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.MAIN]
+        return [field for field in self if not field.field.required]
 
     def uses_further_fields(self) -> bool:
         return any(field.value() not in (None, "", "0") for field in self.further_fields())
@@ -113,9 +106,9 @@ class MatricesForm(forms.Form):
             return GroupMatrices(self.labels, value, cost)
         return LabelMatrices(*(Cells(*yes, *no) for yes, no in (value, cost)))
 
-    def _cells(self, kind: str, source: Any) -> list[list[Any]]:
+    def _cells(self, kind: str, by_name: Any) -> list[list[Any]]:
         places = range(len(self.choices))
-        return [[source[f"{kind}-{row}-{column}"] for column in places] for row in places]
+        return [[by_name[f"{kind}-{row}-{column}"] for column in places] for row in places]
 
 
 class CombinationForm(forms.Form):

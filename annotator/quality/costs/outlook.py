@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from annotator.charts import Chart
 from annotator.quality.costs import showing
@@ -13,10 +14,11 @@ from annotator.wording import counted
 from corpus.models import Pricing, Project
 from ranking.joint.costs import PLAIN_TERMS
 from ranking.joint.explanations import HardLabel, HardWord, explain
-from ranking.joint.plan import PlanSide, ProfitPlan
+from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import Routing
 
-SOURCES = {None: "given", True: "measured", False: "assumed until measured"}
+ORIGINS = {None: "given", True: "measured", False: "assumed until measured"}
+SIDES = ("hard", "easy", "all")
 
 
 def summarise(
@@ -60,7 +62,7 @@ def queue_note(terms: CostTerms | None, routing: Routing | None) -> str:
 class Outlook:
     """`plan` is None before the first ranking, and while the machine has too few answers to be trusted.
 
-    `is_current` is False from a change of the costs until the refresh that follows it. `sources` says of
+    `is_current` is False from a change of the costs until the refresh that follows it. `origins` says of
     the time and the error rate whether they are "given", "measured" or "assumed until measured".
     """
 
@@ -69,7 +71,7 @@ class Outlook:
     is_ranked: bool
     plan: ProfitPlan | None
     figures: dict[str, float]
-    sources: dict[str, str]
+    origins: dict[str, str]
     words: list[HardWord]
     labels: list[HardLabel]
 
@@ -90,23 +92,22 @@ class Outlook:
         return showing.hard_labels_chart(self.labels) if self.labels else None
 
 
+FROM_JSON = TypeAdapter(Outlook)
+
+
 def outlook(project: Project) -> Outlook | None:
     """None for a project without costs."""
     pricing = Pricing.objects.filter(project=project).defer("figures").first()
     if pricing is None:
         return None
-    published = PublishedPlan.objects.filter(project=project).first() or PublishedPlan(
-        figures={}, measured={}
-    )
-    stored = published.plan
-    return Outlook(
-        optimises_profit=pricing.optimises_profit,
-        is_current=published.version == pricing.version,
-        is_ranked=published.version is not None,
-        plan=stored
-        and ProfitPlan(**stored | {side: PlanSide(**stored[side]) for side in ("hard", "easy", "all")}),
-        figures=published.figures,
-        sources={name: SOURCES[published.measured.get(name)] for name in MEASURABLE},
-        words=[HardWord(**word) for word in published.reasons.get("words", [])],
-        labels=[HardLabel(**label) for label in published.reasons.get("labels", [])],
-    )
+    published = PublishedPlan.objects.filter(project=project).first()
+    published = published or PublishedPlan(figures={}, measured={})
+    found = {
+        "optimises_profit": pricing.optimises_profit,
+        "is_current": published.version == pricing.version,
+        "is_ranked": published.version is not None,
+        "plan": published.plan,
+        "figures": published.figures,
+        "origins": {name: ORIGINS[published.measured.get(name)] for name in MEASURABLE},
+    }
+    return FROM_JSON.validate_python({"words": [], "labels": []} | published.reasons | found)

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import orjson
 from annotator.charts import Axis, Chart, Heatmap, LineChart, Series
 from annotator.quality.costs.showing import advice, linked_labels, money
 from ranking.joint import costs_json
+from ranking.joint.plan import PlanSide
 from ranking.joint.study.analysis import Analysis
 from ranking.joint.study.monte_carlo import MonteCarlo
 from ranking.joint.study.paper import RATES, SMALLEST_SET, SetScores, Sweep
@@ -38,23 +40,17 @@ def analysis_json(analysis: Analysis, ids: Sequence[str]) -> dict[str, Any]:
 
 
 def analysis_text(analysis: Analysis) -> str:
-    return "\n\n".join(
-        [*_economics(analysis), *_explanations(analysis), *_paper(analysis), *_questions(analysis)]
-    )
+    sections = _economics, _explanations, _paper, _questions
+    return "\n\n".join(paragraph for section in sections for paragraph in section(analysis))
 
 
 def table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]], names: int = 1) -> str:
     """The first `names` columns align left. Control characters in users' text never reach the terminal."""
     lines = [[_printable(f"{c:,}" if isinstance(c, int) else str(c)) for c in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligned = [
-        [
-            cell.ljust(width) if i < names else cell.rjust(width)
-            for i, (cell, width) in enumerate(zip(line, widths, strict=True))
-        ]
-        for line in lines
-    ]
-    return "\n".join([_printable(title), *("  " + "  ".join(line).rstrip() for line in aligned)])
+    pads = [str.ljust if column < names else str.rjust for column in range(len(widths))]
+    aligned = ("  ".join(map(call, pads, line, widths)) for line in lines)
+    return "\n".join([_printable(title), *(f"  {line.rstrip()}" for line in aligned)])
 
 
 def _printable(text: str) -> str:
@@ -70,13 +66,9 @@ def _range(ends: tuple[float, float] | None) -> str:
 
 
 def _sweep_json(sweep: Sweep) -> dict[str, Any]:
-    sets = {"easy": sweep.easy, "hard": sweep.hard, "all": sweep.all}
-    figures = {
-        "truly_hard": sweep.truly_hard.sum(0),
-        "accuracy": sweep.accuracy,
-        "useful_range": sweep.useful_range,
-    }
-    return to_json({"rates": RATES, **sets, **figures})
+    sets = {"rates": RATES, "easy": sweep.easy, "hard": sweep.hard, "all": sweep.all}
+    router = {"truly_hard": sweep.truly_hard.sum(0), "accuracy": sweep.accuracy}
+    return to_json({**sets, **router, "useful_range": sweep.useful_range})
 
 
 def _economics(analysis: Analysis) -> Iterator[str]:
@@ -97,19 +89,13 @@ def _economics(analysis: Analysis) -> Iterator[str]:
     yield table(
         f"Our router, as expected (useful R: {_range(plan.useful_range)})",
         ["Set", "Documents", "Wrong labels", "Review gains", "Review costs", "ΔV/ΔC", "R"],
-        [
-            [
-                name,
-                s.documents,
-                round(s.wrong_labels),
-                money(s.gain),
-                money(s.cost),
-                _number(s.ratio),
-                _number(s.r),
-            ]
-            for name, s in (("Hard", plan.hard), ("Easy", plan.easy), ("All", plan.all))
-        ],
+        [_side("Hard", plan.hard), _side("Easy", plan.easy), _side("All", plan.all)],
     )
+
+
+def _side(name: str, side: PlanSide) -> list[object]:
+    amounts = money(side.gain), money(side.cost)
+    return [name, side.documents, round(side.wrong_labels), *amounts, _number(side.ratio), _number(side.r)]
 
 
 def _explanations(analysis: Analysis) -> Iterator[str]:
@@ -166,33 +152,27 @@ def sweep_charts(sweeps: Mapping[str, Sweep], beta: float) -> dict[str, Chart]:
         sets = [_r_series(*pair) for pair in (("Easy", sweep.easy), ("Hard", sweep.hard), ("All", sweep.all))]
         r_axis = Axis(f"R{beta:g}, with one standard deviation across folds")
         charts[f"r-{number}"] = LineChart(f"{name}: R{beta:g} of easy and hard sets", RATE_AXIS, r_axis, sets)
-        sizes = [
-            Series("Routed as hard", RATES, sweep.hard.size),
-            Series("Truly hard", RATES, sweep.truly_hard.sum(0)),
-        ]
+        routed, truly = sweep.hard.size, sweep.truly_hard.sum(0)
+        sizes = [Series("Routed as hard", RATES, routed), Series("Truly hard", RATES, truly)]
         documents = Axis("Documents", "integer", low=0)
         charts[f"sizes-{number}"] = LineChart(f"{name}: size of the hard set", RATE_AXIS, documents, sizes)
     accuracies = [Series(group or "All labels", RATES, sweep.accuracy) for group, sweep in sweeps.items()]
-    charts["accuracy"] = LineChart(
-        "Accuracy of the routers", RATE_AXIS, Axis("Accuracy", "percent"), accuracies
-    )
-    return charts
+    share = Axis("Accuracy", "percent")
+    return charts | {"accuracy": LineChart("Accuracy of the routers", RATE_AXIS, share, accuracies)}
 
 
 def study_charts(study: MonteCarlo) -> dict[str, Heatmap]:
     """The paper's figure 2, by file name."""
     x, y = Axis("Learner's success rate", "percent"), Axis("Router's success rate", "percent")
-    panels = (
-        ("easy", "A. R1 of the easy set", study.easy, 0),
-        ("hard", "B. R1 of the hard set", study.hard, 0),
-        ("difference", "C. R1 of the easy set less R1 of the hard set", study.difference, -CLIP),
-    )
-    label = f"R1, shaded up to {CLIP}"
+
+    def panel(title: str, values: np.ndarray, low: float = 0) -> Heatmap:
+        shade = Axis(f"R1, shaded up to {CLIP}", low=low, high=CLIP, decimals=1)
+        return Heatmap(title, x, y, shade, study.rates, study.rates, values)
+
     return {
-        name: Heatmap(
-            title, x, y, Axis(label, low=low, high=CLIP, decimals=1), study.rates, study.rates, values
-        )
-        for name, title, values, low in panels
+        "easy": panel("A. R1 of the easy set", study.easy),
+        "hard": panel("B. R1 of the hard set", study.hard),
+        "difference": panel("C. R1 of the easy set less R1 of the hard set", study.difference, -CLIP),
     }
 
 

@@ -9,6 +9,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotator.forms import saves
 from annotator.quality.costs import editing
 from annotator.quality.costs.forms import CombinationForm, MatricesForm, PlainTermsForm
 from annotator.quality.costs.outlook import outlook
@@ -43,25 +44,16 @@ def page(request: Request, project: Project, template: str, **context: object) -
     return render(request, f"quality/costs/{template}.html", {"project": project, "seen": seen, **context})
 
 
-def saves(request: Request, project: Project, form: forms.Form, edit: editing.Edit) -> bool:
-    """A refusal is shown on the form, so that what was typed is not lost."""
-    if not form.is_valid():
-        return False
-    try:
-        change(request, project, edit)
-    except Stale:
-        raise  # The page comes back with today's figures.
-    except Refusal as refusal:
-        form.add_error(None, str(refusal))
-        return False
-    return True
+def changes(request: Request, project: Project, form: forms.Form, edit: editing.Edit) -> bool:
+    """A page that is out of date comes back with today's figures, and not with what was typed."""
+    return saves(form, lambda **_: change(request, project, edit), raises=(Stale,))
 
 
 @project_page(Role.LEAD)
 def costs(request: Request, project: Project) -> HttpResponse:
     current = terms_of(project, Catalog(project))
     form = PlainTermsForm(request.POST or None, initial=PlainTermsForm.initial_for(current))
-    if saves(request, project, form, lambda terms: editing.plain_terms(terms, **form.cleaned_data)):
+    if changes(request, project, form, lambda terms: editing.plain_terms(terms, **form.cleaned_data)):
         return redirect("costs", project.pk)
     return page(request, project, "costs", form=form, terms=current, **plan_context(project))
 
@@ -86,7 +78,7 @@ def matrices(request: Request, project: Project) -> HttpResponse:
         return redirect("costs", project.pk)
     costs = current.costs
     form = CombinationForm(request.POST or None, sorted(catalog.by_name))
-    if saves(request, project, form, lambda terms: editing.add_combination(terms, form.combination())):
+    if changes(request, project, form, lambda terms: editing.add_combination(terms, form.combination())):
         return redirect("matrices", project.pk)
     priced = {catalog.labels[catalog.by_name[group.labels[0]]].group_id for group in costs.groups}
     groups = [
@@ -94,12 +86,8 @@ def matrices(request: Request, project: Project) -> HttpResponse:
         for group in catalog.groups.values()
         if group.single_choice and (size := len(catalog.members(group.pk))) > 1
     ]
-    labels = [
-        (label, costs.matrices(label.name), label.name in costs.labels)
-        for label in sorted(
-            catalog.labels.values(), key=lambda label: (label.name not in costs.labels, label.name)
-        )
-    ]
+    own_first = sorted(catalog.labels.values(), key=lambda each: (each.name not in costs.labels, each.name))
+    labels = [(label, costs.matrices(label.name), label.name in costs.labels) for label in own_first]
     return page(request, project, "matrices", terms=current, labels=labels, groups=groups, form=form)
 
 
@@ -139,7 +127,7 @@ def edit_matrices(
 ) -> HttpResponse:
     if "remove" in request.POST:
         change(request, project, partial(edit, matrices=None))
-    elif not saves(request, project, form, lambda terms: edit(terms, matrices=form.matrices())):
+    elif not changes(request, project, form, lambda terms: edit(terms, matrices=form.matrices())):
         return page(request, project, "matrix", form=form, **context)
     return redirect("matrices", project.pk)
 
