@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Router, Schema
 
 from annotator.api.base import Cursor, Name, Text
 from annotator.review.agreement import Agreement, measure_agreement
@@ -74,11 +74,10 @@ def set_member(request: Request, project_id: int, body: Membership) -> Membershi
 
 
 @router.delete("/projects/{int:project_id}/members/{user}", response={204: None})
-def delete_member(request: Request, project_id: int, user: Text) -> Any:
+def delete_member(request: Request, project_id: int, user: Text) -> None:
     """Their reviews stay, and the documents that they hold go back to the queue."""
     project = open_project(request, project_id, Role.ADMIN)
     remove_member(project, get_object_or_404(User, username=user), actor=request.user)
-    return Status(204, None)
 
 
 @router.get("/projects/{int:project_id}/invitations", response=list[OpenInvitation])
@@ -94,9 +93,8 @@ def create_invitation(request: Request, project_id: int, body: NewInvitation) ->
 
 
 @router.delete("/projects/{int:project_id}/invitations/{int:invitation_id}", response={204: None})
-def revoke_invitation(request: Request, project_id: int, invitation_id: int) -> Any:
+def revoke_invitation(request: Request, project_id: int, invitation_id: int) -> None:
     invitations.revoke(open_project(request, project_id, Role.ADMIN), request.user, invitation_id)
-    return Status(204, None)
 
 
 @router.get("/projects/{int:project_id}/pace", response=list[Performance])

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Router, Schema
 
 from annotator.api.base import Cursor
 from annotator.api.jobs import JobState
@@ -103,17 +103,15 @@ def merge_themes(request: Request, project_id: int, body: ChosenThemes) -> dict[
 
 
 @router.post(f"{THEMES}/{{int:theme_id}}/split", response={204: None})
-def split_theme(request: Request, project_id: int, theme_id: int) -> Any:
+def split_theme(request: Request, project_id: int, theme_id: int) -> None:
     """Undoes a merge."""
     deciding.split(open_project(request, project_id, Role.LEAD), theme_id)
-    return Status(204, None)
 
 
 @router.post(f"{THEMES}/drop", response={204: None})
-def drop_themes(request: Request, project_id: int, body: Dropping) -> Any:
+def drop_themes(request: Request, project_id: int, body: Dropping) -> None:
     """With `dropped` false, brings them back."""
     deciding.set_dropped(open_project(request, project_id, Role.LEAD), body.ids, dropped=body.dropped)
-    return Status(204, None)
 
 
 @router.post(f"{THEMES}/names", response=JobState)

@@ -48,11 +48,8 @@ class Job(models.Model):
 
     @property
     def seconds(self) -> float | None:
-        return (
-            (self.finished_at - self.started_at).total_seconds()
-            if self.finished_at and self.started_at
-            else None
-        )
+        start, end = self.started_at, self.finished_at
+        return (end - start).total_seconds() if start and end else None
 
     @property
     def is_active(self) -> bool:

@@ -15,9 +15,8 @@ from corpus.models import Project
 
 @project_page(Role.LEAD)
 def project_jobs(request: Request, project: Project) -> HttpResponse:
-    return render(
-        request, "jobs/jobs.html", {"project": project, "jobs": steering.listed(project.jobs.all())}
-    )
+    jobs = steering.listed(project.jobs.all())
+    return render(request, "jobs/jobs.html", {"project": project, "jobs": jobs})
 
 
 @project_page(Role.LEAD)

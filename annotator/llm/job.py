@@ -15,9 +15,7 @@ from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import BadAnswer, Prompt
 from annotator.llm.rounds import next_round
 from annotator.llm.tasks import LEARN
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.errors import Refusal
 from corpus.models import Document, PaidAnswer
 from corpus.projects import locked

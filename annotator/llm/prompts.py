@@ -8,9 +8,7 @@ from typing import Any
 from django.db.models.functions import Left
 
 from annotator.llm.client import Messages
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.fields import LabelIds

@@ -18,9 +18,7 @@ from annotator.llm.prompts import EXAMPLES, Prompt
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.models import Neighbours
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale
 from corpus.models import Document, Project, SourceAnswer
@@ -50,14 +48,14 @@ def ask(request: Request, project: Project) -> HttpResponse:
         context |= {"endpoint": endpoint, "seen": errands.version(prompt), "prompt": specimen(prompt)}
     except Refusal as refusal:
         context["obstacle"] = str(refusal)
-    return render(request, "llm/ask.html", context | (standing_of(history[0]) if history else {}))
+    return render(request, "llm/ask.html", context | (describe(history[0]) if history else {}))
 
 
 @project_page(Role.LEAD)
 def progress(request: Request, project: Project) -> HttpResponse:
     """The page changes throughout once the job has ended."""
     errand = project.errands.order_by("pk").last()
-    if not errand or not (context := standing_of(errand))["is_active"]:
+    if not errand or not (context := describe(errand))["is_active"]:
         return HttpResponseClientRefresh()
     return render(request, "llm/errand.html", context | {"project": project})
 
@@ -83,14 +81,10 @@ def specimen(prompt: Prompt) -> Messages:
     return prompt.messages(document.text, similar or [])
 
 
-def standing_of(errand: Errand) -> dict[str, Any]:
+def describe(errand: Errand) -> dict[str, Any]:
     job = errands.job_of(errand)
-    return {
-        "errand": errand,
-        "job": job,
-        "is_active": bool(job and job.is_active),
-        "answers": latest_answers(errand),
-    }
+    is_active = bool(job and job.is_active)
+    return {"errand": errand, "job": job, "is_active": is_active, "answers": latest_answers(errand)}
 
 
 def latest_answers(errand: Errand) -> list[dict[str, Any]]:

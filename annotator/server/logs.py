@@ -28,7 +28,7 @@ class DiscreetFormatter(logging.Formatter):
 
 def outline(error: BaseException) -> str:
     frames = "".join(traceback.format_tb(error.__traceback__))
-    message = f": {error}" if isinstance(error, ABOUT_THE_MACHINE) else " (message withheld)"
+    message = f": {error}" if isinstance(error, ABOUT_THE_MACHINE) else " (message left out)"
     return f"Traceback:\n{frames}{type(error).__qualname__}{message}"
 
 

@@ -9,7 +9,7 @@ def verified_address(answers: dict[str, Any]) -> str:
     Microsoft Entra sends no `email_verified`, and its `email` may be anything that was typed. Its optional
     claim `xms_edov`, in the ID token alone, says that the owner of the address's domain has been verified.
     """
-    both = [answers.get(source) or {} for source in ("userinfo", "id_token")]
+    both = [answers.get(part) or {} for part in ("userinfo", "id_token")]
     for mark in ("email_verified", "xms_edov"):
         for claims in both:
             if mark in claims:

@@ -6,7 +6,7 @@ from annotator.teams.pages import accounts, signing_in, team
 TEAM = "projects/<int:project_id>/team"
 
 urlpatterns = [
-    path("sign-in", signing_in.may_lead_to_provider(signing_in.SignIn.as_view()), name="sign-in"),
+    path("sign-in", signing_in.may_lead_to_provider(signing_in.sign_in), name="sign-in"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     path("join/<slug:secret>", signing_in.join, name="join"),
     path("password/<slug:password_secret>", signing_in.set_password, name="set-password"),

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from django.db.models.functions import Left
 
 from annotator.documents.themes.models import Theme
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.models import Project
 from ranking.themes import TYPICAL
 

@@ -86,6 +86,7 @@ LINES = {
     "Coast": (20, 12, 14, 22, 8, 15, 5, 4),
     "Valley": (44, 10, 11, 7, 14, 3, 5, 6),
 }
+TICKETS = ("Season", "Day return", "Advance")
 CONTENT = """{nothing|can't think of anything|no complaints}, {all good|a pleasant trip|keep it up|thank you}
     {on time|quiet|comfortable} and {clean|good value|plenty of seats}, {thanks|no complaints|as usual}
     the {guard|conductor|driver} was {lovely|really helpful|very kind} {today|to my son|this morning}"""
@@ -116,9 +117,7 @@ def rows(chance: random.Random) -> Iterator[Row]:
             "labels": themes,
             "split": "train" if number < EXAMPLES else "test",
             "line": line,
-            "ticket": chance.choices(["Season", "Day return", "Advance"], [5 if line == "City" else 2, 3, 2])[
-                0
-            ],
+            "ticket": chance.choices(TICKETS, [5 if line == "City" else 2, 3, 2])[0],
             "stars": max(1, chance.randint(3, 4) - len(themes)) if themes else 5,
         }
 

@@ -5,8 +5,8 @@ from typing import Any
 from csp.decorators import csp_replace
 from django.conf import settings
 from django.contrib.auth import login
-from django.contrib.auth import views as auth_views
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -28,14 +28,11 @@ class SignInForm(AuthenticationForm):
     }
 
 
-class SignIn(auth_views.LoginView):
-    template_name = "teams/sign_in.html"
-    form_class = SignInForm
-
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(
-            has_admin=invitations.has_site_admin(), provider=settings.OPENID, **context
-        )
+sign_in = LoginView.as_view(
+    template_name="teams/sign_in.html",
+    form_class=SignInForm,
+    extra_context={"has_admin": invitations.has_site_admin, "provider": settings.OPENID},
+)
 
 
 @never_cache
