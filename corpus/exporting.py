@@ -15,29 +15,11 @@ from corpus.errors import Refusal
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
 from corpus.formats.decisions import REASON
-from corpus.formats.values import as_text
 from corpus.models import Document, Import, Project, Review
-from corpus.projects import documents_of
 from corpus.reviews import deciding, in_force
-from corpus.screening import included, reasons_given
 from corpus.sources import Said, Suggestion, answers_on
 
 ROWS_AT_ONCE = 500
-SCOPES = {
-    "all": "All documents",
-    "trusted": "Examples, reviews and bulk labels",
-    "waiting": "Documents not reviewed",
-}
-SCREENING_SCOPES = {
-    "included": "The included, without duplicates",
-    "all": "All records",
-    "trusted": "The included and the excluded",
-    "waiting": "Records not decided",
-}
-HISTORY_COLUMNS = (
-    *("review", "id", "labels", "suggestion", "reviewer", "kind", "batch", "blind", "seconds"),
-    *("reviewed_at", "withdrawn_at", "note"),
-)
 
 
 class Suggester(Protocol):
@@ -45,10 +27,6 @@ class Suggester(Protocol):
 
     def of(self, document_id: int) -> Suggestion | None: ...
     def is_accepted(self, document_id: int) -> bool | None: ...
-
-
-def scopes_of(project: Project) -> dict[str, str]:
-    return SCREENING_SCOPES if project.is_screening else SCOPES
 
 
 def finished_imports(project: Project) -> QuerySet[Import]:
@@ -73,6 +51,17 @@ def metadata_columns(project: Project) -> list[str]:
 class Exporter:
     """Only `visible` reviews give a row its reviewer, time and note. `withheld` documents show no answer."""
 
+    scopes = {
+        "all": "All documents",
+        "trusted": "Examples, reviews and bulk labels",
+        "waiting": "Documents not reviewed",
+    }
+    usual_format = "csv"
+    history_columns: tuple[str, ...] = (
+        *("review", "id", "labels", "suggestion", "reviewer", "kind", "batch", "blind", "seconds"),
+        *("reviewed_at", "withdrawn_at", "note"),
+    )
+
     def __init__(
         self, project: Project, suggested: Suggester, visible: QuerySet[Review], withheld: Collection[int]
     ) -> None:
@@ -81,6 +70,16 @@ class Exporter:
         self.names = lru_cache(maxsize=10_000)(catalog.names)
         self.name_of = {pk: catalog.labels[heir].name for pk, heir in catalog.heirs.items()}
         self.sources = dict(project.sources.values_list("pk", "name"))
+
+    @staticmethod
+    def row_counts(project: Project, withheld: QuerySet[Document]) -> dict[str, int]:
+        """By scope."""
+        waiting = project.waiting_count + withheld.filter(labels__isnull=False).count()
+        return {
+            "all": project.document_count,
+            "trusted": project.document_count - waiting,
+            "waiting": waiting,
+        }
 
     @property
     def last_columns(self) -> list[str]:
@@ -139,53 +138,6 @@ class Exporter:
         return dict(sorted((self.name_of[pk], p) for pk, p in said.current_chances(self.catalog).items()))
 
 
-class ScreeningExporter(Exporter):
-    """A row has labels only if people have decided it. The machine gives the others a probability at most."""
-
-    @property
-    def last_columns(self) -> list[str]:
-        return ["decision", REASON, "duplicate_of", *super().last_columns]
-
-    def rows(self, scope: str = "all", only: Sequence[int] | None = None) -> Iterator[ExportRow]:
-        if scope == "included":
-            wanted = set(included(documents_of(self.project)).values_list("pk", flat=True))
-            copies = Document.objects.filter(original__in=included(documents_of(self.project)))
-            heirs = dict(copies.values_list("pk", "original"))
-            only = sorted(wanted if only is None else wanted & {heirs.get(pk, pk) for pk in only})
-        for row in super().rows("all", only):
-            if scope == "all" or (row.labels is None) == (scope == "waiting"):
-                yield row
-
-    def rows_of(self, documents: QuerySet[Document]) -> Iterator[tuple[int, ExportRow]]:
-        plain = super().rows_of(documents)
-        while batch := dict(islice(plain, ROWS_AT_ONCE)):
-            copies = Document.objects.filter(pk__in=batch, original__isnull=False)
-            originals = {
-                pk: (of, key) for pk, of, key in copies.values_list("pk", "original", "original__key")
-            }
-            read_as: dict[int, Any] = {pk: originals[pk][0] if pk in originals else pk for pk in batch}
-            read = Document.objects.filter(pk__in=read_as.values())
-            disputed = set(read.filter(disputed=True).values_list("pk", flat=True))
-            sealed = set(read.filter(needs_second_review=True).values_list("pk", flat=True))
-            reasons = reasons_given(Review.objects.filter(document__in=read))
-            for pk, row in batch.items():
-                row.metadata = metadata = dict(row.metadata)
-                imported_reason = as_text(metadata.pop(REASON, ""))
-                row.duplicate_of = originals[pk][1] if pk in originals else ""
-                if read_as[pk] in sealed:
-                    row.probabilities = None  # The model has learnt from the first answer.
-                if read_as[pk] in disputed or row.source in (None, "suggestion"):
-                    row.decision = "disputed" if read_as[pk] in disputed else "undecided"
-                    row.labels = row.source = row.reviewer = row.reviewed_at = None
-                elif row.labels:
-                    row.decision = "included"
-                else:
-                    row.decision = "excluded"
-                    is_imported = row.source == Document.Source.EXAMPLE
-                    row.exclusion_reason = imported_reason if is_imported else reasons.get(read_as[pk], "")
-                yield pk, row
-
-
 def read_metadata(stored: str) -> dict[str, Any]:
     """Nested keys are sorted, as PostgreSQL reorders them and an export must not depend on the database."""
     found = orjson.loads(stored)
@@ -213,18 +165,16 @@ def deciding_reviews(
         by_document[review.document_id].append(review)
     found = {}
     for pk, reviews in by_document.items():
-        if not (standing := in_force(reviews, catalog)):
+        if not (counting := in_force(reviews, catalog)):
             continue
-        notes = dict.fromkeys(review.note for review in standing if review.note)
-        found[pk] = deciding(standing).reviewer.username, deciding(standing).created_at, "\n".join(notes)
+        notes = dict.fromkeys(review.note for review in counting if review.note)
+        found[pk] = deciding(counting).reviewer.username, deciding(counting).created_at, "\n".join(notes)
     return found
 
 
-def history_columns(project: Project) -> tuple[str, ...]:
-    return (*HISTORY_COLUMNS, *[REASON] * project.is_screening)
-
-
-def history_rows(project: Project, reviews: QuerySet[Review]) -> Iterator[dict[str, Any]]:
+def history_rows(
+    project: Project, reviews: QuerySet[Review], columns: Sequence[str]
+) -> Iterator[dict[str, Any]]:
     """Each review as it was given, with labels that were later merged or retired."""
     name_of = {label.pk: label.full_name for label in project.labels.select_related("group")}
 
@@ -235,7 +185,6 @@ def history_rows(project: Project, reviews: QuerySet[Review]) -> Iterator[dict[s
     stored = reviews.order_by("pk").values_list(
         *fields.split(), "created_at", "withdrawn_at", "note", "reason"
     )
-    columns = history_columns(project)
     for pk, key, labels, suggestion, *facts, created_at, withdrawn_at, note, reason in stored.iterator(
         ROWS_AT_ONCE
     ):

@@ -7,7 +7,6 @@ from ninja import Field, Router, Schema, Status
 from annotator.api.base import Name, Text
 from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
-from annotator.projects.purposes import start_project
 from annotator.review.guesses import open_questions
 from annotator.teams.access import Request, open_project, visible_projects
 from annotator.teams.models import Role
@@ -15,6 +14,7 @@ from annotator.training.models import Snapshot
 from annotator.training.status import Activity, encoder_in_use, project_status
 from corpus.models import Project
 from corpus.projects import current
+from ranking.ranges import Estimate
 
 router = Router(tags=["projects"])
 
@@ -55,12 +55,6 @@ class ProjectName(Schema):
     name: str
 
 
-class Estimate(Schema):
-    low: float
-    value: float
-    high: float
-
-
 class ProjectState(ProjectName, Settings):
     state: Literal["empty", "importing", "needs-labels", "training", "ready", "failed"]
     idle: bool = Field(
@@ -94,7 +88,7 @@ def list_projects(request: Request) -> Any:
 def create_project(request: Request, body: NewProject) -> Project:
     """A `purpose` brings its defaults, as on the page: a goal to stop at, or reasons to exclude."""
     if "purpose" in body.model_fields_set:
-        return start_project(request.user, **body.dict(exclude_unset=True))
+        return setup.start_project(request.user, **body.dict(exclude_unset=True))
     return setup.create_project(request.user, **body.dict())
 
 

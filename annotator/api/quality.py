@@ -7,21 +7,16 @@ from django.http import HttpResponse
 from ninja import Field, Query, Router, Schema, Status
 
 from annotator.api.projects import Estimate
-from annotator.quality.dashboard.report import report
+from annotator.purposes.lookup import purpose_of
 from annotator.quality.planner import goals, wording
-from annotator.quality.planner.advice import Step, advise
+from annotator.quality.planner.advice import Step
 from annotator.quality.planner.models import Goal
-from annotator.results.segments import Scope
-from annotator.results.shares import quality_of
-from annotator.screening.report import Report
-from annotator.screening.standing import progress_of, recall_now, verdict
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from annotator.training.figures import read_figures
 from corpus.errors import Refusal
 from corpus.exporting import finished_import
 from corpus.models import Import, Project
-from ranking.measures import MEASURES
 
 router = Router(tags=["quality"])
 
@@ -93,19 +88,13 @@ def curve(request: Request, project_id: int) -> Any:
 def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[str, Any]:
     """The dashboard's estimates, null while there is too little evidence, and what to do next."""
     project = open_project(request, project_id, Role.LEAD)
-    figures, goal = read_figures(project), goals.goal_of(project)
-    found = {**vars(figures), "goal": goal, **asdict(advise(project, figures, goal))}
-    if project.is_screening:
-        # The usual recall would count what the machine takes for relevant and nobody has read.
-        progress = progress_of(project, figures)
-        step = "report" if progress and progress.may_stop else "review"
-        recall = progress and recall_now(progress)
-        return found | {"recall": recall, "labels": [], "step": step, "sentence": verdict(project, progress)}
-    if query.import_id is None:
-        return found
-    found |= {"right": None, "found": None}
-    score = quality_of(Scope.of(project, query.import_id))
-    return found | (vars(score) if score else dict.fromkeys([*MEASURES, "errors"]) | {"labels": []})
+    purpose, figures = purpose_of(project), read_figures(project)
+    return {
+        **vars(figures),
+        **purpose.measures(project, figures, query.import_id),
+        **asdict(purpose.verdict(project, figures)),
+        "goal": goals.goal_of(project),
+    }
 
 
 @router.get("/projects/{int:project_id}/plan", response=PlanAnswer)
@@ -134,6 +123,4 @@ def clear_goal(request: Request, project_id: int) -> Any:
 def download_report(request: Request, project_id: int) -> HttpResponse:
     """One self-contained HTML page."""
     project = open_project(request, project_id, Role.LEAD)
-    return (
-        Report(project).response("html") if project.is_screening else report(request, project, download=True)
-    )
+    return purpose_of(project).report(request, project, "html")

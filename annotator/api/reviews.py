@@ -8,6 +8,7 @@ from ninja import Field, Router, Schema, Status
 from pydantic import BeforeValidator
 
 from annotator.api.base import Text
+from annotator.purposes.lookup import purpose_of
 from annotator.review import cards, leasing, lifecycle, marks, rulings
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
@@ -73,7 +74,7 @@ def next_document(request: Request, project_id: int) -> Any:
         leases = leasing.lease_documents(project, request.user, catalog)
     for lease in leases:
         document = cards.to_read(request.user.pk, lease.document_id)
-        seen = lifecycle.Seen.from_lease(lease).shown_in(project)
+        seen = purpose_of(project).cards.shown(lifecycle.Seen.from_lease(lease))
         return {
             "id": document.key,
             "text": document.text,

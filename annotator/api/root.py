@@ -22,10 +22,10 @@ from annotator.api import (
     quality,
     results,
     reviews,
-    screening,
     team,
     themes,
 )
+from annotator.purposes.find import api as screening
 from annotator.teams.accounts import token_owner
 from corpus.errors import Refusal
 from corpus.models import Project

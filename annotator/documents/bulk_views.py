@@ -33,7 +33,7 @@ def count_matches(request: Request, project: Project) -> HttpResponse:
         "count": count,
         "after": after,
         "most": bulk.MOST_AT_ONCE,
-        "can_label": not project.is_screening and project.labels.filter(retired=False).exists(),
+        "can_label": project.labels.filter(retired=False).exists(),
     }
     return render(request, "documents/matches.html", context)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from annotator.purposes.lookup import purpose_of
 from annotator.review.bulk import names_given, recent_acts
 from annotator.review.records import ReviewRecord, review_records
 from annotator.review.rulings import flags_version, version
@@ -73,15 +74,12 @@ def list_documents(project: Project, ids: list[int]) -> list[Listed]:
         reviewers[pk][name] = None
 
     def listed(document: Document) -> Listed:
-        labels: LabelIds | None = document.labels
+        labels: LabelIds | None = None
         chances: dict[int, float] = {}
-        if document.pk in hidden:
-            labels = None
-        elif labels is None:
-            suggestion = suggested.of(document.pk) or imported.get(document.pk)
-            labels, chances = suggestion or (None, {})
-        if project.is_screening and (document.labels is None or document.disputed):
-            labels = None  # Only people decide, and only by agreeing.
+        if document.pk not in hidden:
+            if document.labels is None:
+                labels, chances = suggested.of(document.pk) or imported.get(document.pk) or (None, {})
+            labels = purpose_of(project).final_labels(document, labels)
         return Listed(
             pk=document.pk,
             id=document.key,

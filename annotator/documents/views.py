@@ -18,6 +18,7 @@ from annotator.documents.listing import Listed, list_documents, story_of
 from annotator.documents.matching import Query
 from annotator.documents.searching import PAGE, Filters, find_documents
 from annotator.forms import cleaned
+from annotator.purposes.lookup import purpose_of
 from annotator.review import bulk, doubtful, rulings
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
@@ -46,7 +47,7 @@ def table(request: Request, project: Project) -> HttpResponse:
         "found": found,
         "lacking": count - len(found.ids),
         "has_shown": bool(found.ids or request.GET.get("shown")),
-        "givable": [] if project.is_screening else labels_by_group(Catalog(project)),
+        "givable": [] if "bulk" in purpose_of(project).refusals else labels_by_group(Catalog(project)),
     }
     if request.htmx:
         return render(request, "documents/rows.html", context)

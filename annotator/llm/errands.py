@@ -11,12 +11,12 @@ from annotator.llm.endpoint import agreed
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import Prompt
 from annotator.llm.tasks import ASK, LEARN
+from annotator.purposes.lookup import purpose_of
 from annotator.training.tasks import REFRESH
 from corpus.errors import Refusal, Stale, require_current, version_of
 from corpus.importing.labels import MOST_SOURCES
 from corpus.models import Project
 from corpus.projects import locked, log_change, outdate_model
-from corpus.screening import refuse_in_screening
 
 TRIAL = 5
 MOST_DOCUMENTS = 1_000_000
@@ -71,7 +71,7 @@ def unfinished_job(errand: Errand) -> Job:
 
 def prompt_for(project: Project) -> Prompt:
     """Or a refusal that says why there is nothing to ask."""
-    refuse_in_screening(project, "use for an LLM's suggestions")
+    purpose_of(project).require("llm")
     if not project.waiting_count:
         raise Refusal("No document is waiting for labels.")
     return Prompt(project)

@@ -1,7 +1,5 @@
 """Choosing an errand's next documents, from a model that has learnt from the answers so far."""
 
-import io
-
 import numpy as np
 
 from annotator.jobs.queue import STOPPED
@@ -19,10 +17,8 @@ from annotator.visibility import (
 )
 from corpus.errors import Refusal
 from corpus.models import SourceAnswer
-from ranking import storage
 from ranking.asking import round_size, worth_asking, worth_checking
 from ranking.estimates.scoring import own_view
-from ranking.history import KeptLabels
 from ranking.similar import most_similar
 
 TRAINING = [kind.name for kind in (REFRESH, FEATURIZE, EMBED_NOW, FIT, SCORE)]
@@ -59,8 +55,8 @@ def choose(errand: Errand, assessment: Assessment) -> list[Question]:
     ]
     # No answer would change a label that was delivered, and a text that was refused is likely to be again.
     last = list(unusable.values_list("document", flat=True))
-    for held in assessment.deliveries.values():
-        last += storage.load(KeptLabels, io.BytesIO(held)).document_ids.tolist()
+    for held in assessment.history.delivered.values():
+        last += held.document_ids.tolist()
     rows = worth_asking(standing, inputs.rows_of(closed), inputs.rows_of(last))
     coming = 0 if errand.planned else min(errand.cap, len(rows))
     checks = worth_checking(standing, inputs.rows_of(told), inputs.rows_of(closed + last), coming)

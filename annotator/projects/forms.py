@@ -5,6 +5,7 @@ from django.forms.models import model_to_dict
 from django.utils.html import format_html
 
 from annotator.forms import SeenForm
+from annotator.purposes.lookup import purpose_of, purposes
 from annotator.training.encoders import offered
 from annotator.training.status import encoder_in_use
 from corpus.exporting import metadata_columns
@@ -29,8 +30,6 @@ ORDERS = {
 }
 RECALLS = (0.8, 0.9, 0.95, 0.99)
 ADVANCED = ("average", "beta", "learner", "order", "uses_embeddings", "encoder", "evidence_columns")
-ONLY_IN_SCREENING = ("recall", "exclusion_reasons")
-NOT_IN_SCREENING = ("purpose", "average", "beta", "learner", "order")
 
 
 class PurposeForm(forms.Form):
@@ -54,9 +53,7 @@ class LinesField(forms.CharField):
 class SettingsForm(SeenForm):
     name = forms.CharField(max_length=200)
     purpose = forms.ChoiceField(
-        label="What it is for",
-        choices=[each for each in Project.Purpose.choices if each[0] != Project.Purpose.FIND],
-        help_text="It decides what the dashboard and the results lead with.",
+        label="What it is for", help_text="It decides what the dashboard and the results lead with."
     )
     guidelines = forms.CharField(
         required=False,
@@ -131,13 +128,10 @@ class SettingsForm(SeenForm):
         if not encoders:
             del fields["encoder"]
         fields["recall"].choices = [(each, f"{each * 100:g}%") for each in sorted({*RECALLS, project.recall})]
-        if project.is_screening:
-            fields["guidelines"].label = "Criteria"
-            fields[
-                "guidelines"
-            ].help_text = "What to include. Screeners see it, and it steers the first order."
-        for name in NOT_IN_SCREENING if project.is_screening else ONLY_IN_SCREENING:
-            del fields[name]
+        purpose = purpose_of(project)
+        alike = [each.name for each in purposes().values() if each.fixed_labels == purpose.fixed_labels]
+        fields["purpose"].choices = [(name, name.label) for name in alike]
+        purpose.fit_settings_form(fields)
 
     def main_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if field.name not in ADVANCED]

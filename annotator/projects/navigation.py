@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from annotator.purposes.lookup import purpose_of
 from annotator.teams.models import Role
 from corpus.models import Project
-
-Purpose = Project.Purpose
-LABELLING, FINDING = (Purpose.LABEL, Purpose.CHECK), (Purpose.FIND,)
 
 
 @dataclass(frozen=True)
@@ -16,31 +14,24 @@ class Page:
     url_name: str
     title: str
     role: Role = Role.LEAD
-    purposes: tuple[str, ...] = tuple(Purpose)
 
 
-# A tab opens its first page that suits the project.
+DASHBOARD, EXPORT = Page("dashboard", "When to stop"), Page("export", "Export")
+SHARES, SCORECARD = Page("results", "Shares"), Page("scorecard", "Scorecard")
+DOCUMENTS, DISPUTES = Page("documents", "Documents"), Page("disputes", "Disputes")
+IMPORT = Page("imports", "Import", Role.ADMIN)
+# A tab opens its first page. A purpose may put other pages under it.
 TABS = {
     "Review": [Page("review", "Review", Role.ANNOTATOR)],
-    "Dashboard": [
-        Page("dashboard", "When to stop"),
-        Page("costs", "Costs", purposes=LABELLING),
-        Page("audits", "Audits", purposes=LABELLING),
-    ],
-    "Results": [
-        Page("scorecard", "Scorecard", purposes=(Purpose.CHECK,)),
-        Page("results", "Shares", purposes=LABELLING),
-        Page("scorecard", "Scorecard", purposes=(Purpose.LABEL,)),
-        Page("report", "Report", purposes=FINDING),
-        Page("export", "Export"),
-    ],
+    "Dashboard": [DASHBOARD, Page("costs", "Costs"), Page("audits", "Audits")],
+    "Results": [SHARES, SCORECARD, EXPORT],
     "Data": [
-        Page("documents", "Documents"),
-        Page("labels", "Labels", purposes=LABELLING),
-        Page("llm", "Ask an LLM", purposes=LABELLING),
-        Page("disputes", "Disputes"),
-        Page("doubtful", "Doubtful examples", purposes=LABELLING),
-        Page("imports", "Import", Role.ADMIN),
+        DOCUMENTS,
+        Page("labels", "Labels"),
+        Page("llm", "Ask an LLM"),
+        DISPUTES,
+        Page("doubtful", "Doubtful examples"),
+        IMPORT,
     ],
     "Settings": [
         Page("settings", "Project"),
@@ -73,9 +64,9 @@ def navigation(project: Project, role: Role, url_name: str, path: str) -> Naviga
         path = reverse(PLACED_UNDER[url_name], args=[project.pk])
     offered = [
         (tab, page.title, reverse(page.url_name, args=[project.pk]))
-        for tab, pages in TABS.items()
+        for tab, pages in purpose_of(project).tabs.items()
         for page in pages
-        if role.includes(page.role) and project.purpose in page.purposes
+        if role.includes(page.role)
     ]
     here = max((address for *_, address in offered if path.startswith(address)), key=len, default="")
     links: dict[str, list[Link]] = {}

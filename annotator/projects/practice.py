@@ -10,12 +10,12 @@ from django.db import transaction
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.queue import enqueue
-from annotator.projects.purposes import OFFERS, start_project
+from annotator.projects.setup import start_project
 from annotator.projects.tasks import SIMULATE
+from annotator.purposes.lookup import purpose_of, purposes
 from annotator.review.leasing import lease_documents
 from annotator.review.lifecycle import answer
 from annotator.review.marks import skip
-from annotator.screening.standing import may_stop
 from annotator.training.status import project_status
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
@@ -32,7 +32,7 @@ PAUSE_SECONDS = 0.8  # Lets the order follow the answers, as it would with a per
 
 @transaction.atomic
 def create_sample_project(creator: User, purpose: str) -> Project:
-    sample = OFFERS[purpose].sample
+    sample = purposes()[purpose].sample
     project = start_project(
         creator, sample.name, purpose, is_synthetic=True, is_practice=True, **sample.settings
     )
@@ -61,7 +61,7 @@ def simulate_reviews(attempt: Attempt, count: int | None, request: int) -> None:
     defaults = {"is_active": False, "password": make_password(None)}
     annotator, _ = User.objects.get_or_create(username=SIMULATED_ANNOTATOR, defaults=defaults)
     with attempt.finishing() as project:
-        if may_stop(project):
+        if purpose_of(project).ends_simulation(project):
             return
         status = project_status(project)
         if not (status.serves or status.failures) and status.state in ("importing", "training"):

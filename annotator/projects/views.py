@@ -12,17 +12,15 @@ from annotator.projects import practice, setup
 from annotator.projects.checklist import checklist
 from annotator.projects.deletion import delete_project
 from annotator.projects.forms import NewProjectForm, PurposeForm, SettingsForm
-from annotator.projects.purposes import OFFERS, start_project
+from annotator.purposes.lookup import purpose_of, purposes
 from annotator.teams.access import Request, project_page, require_site_admin, signed_in, visible_projects
 from annotator.teams.models import Role
 from corpus.models import Project
 
-SIMULATED_AT_A_CLICK = 100
-
 
 @signed_in
 def home(request: Request) -> HttpResponse:
-    context = {"projects": visible_projects(request.user), "offers": OFFERS.values()}
+    context = {"projects": visible_projects(request.user), "offers": purposes().values()}
     return render(request, "projects/home.html", context)
 
 
@@ -32,8 +30,8 @@ def new_project(request: Request) -> HttpResponse:
     asked = request.GET.get("purpose", Project.Purpose.LABEL)
     form = NewProjectForm(request.POST or None, initial={"purpose": asked})
     if form.is_valid():
-        return redirect("imports", start_project(request.user, **form.cleaned_data).pk)
-    return render(request, "projects/new.html", {"form": form, "offers": OFFERS.values()})
+        return redirect("imports", setup.start_project(request.user, **form.cleaned_data).pk)
+    return render(request, "projects/new.html", {"form": form, "offers": purposes().values()})
 
 
 @signed_in
@@ -71,8 +69,7 @@ def settings(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.LEAD)
 @require_POST
 def simulate(request: Request, project: Project) -> HttpResponse:
-    count = None if project.is_screening else SIMULATED_AT_A_CLICK
-    practice.start_simulation(project, request.user, count)
+    practice.start_simulation(project, request.user, purpose_of(project).simulated_at_a_click)
     return redirect("dashboard", project.pk)
 
 

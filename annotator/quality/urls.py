@@ -2,20 +2,17 @@ from django.urls import include, path
 
 from annotator.quality.audit import views as audit
 from annotator.quality.costs import views as costs
-from annotator.quality.dashboard import report
 from annotator.quality.dashboard import views as dashboard
 from annotator.quality.planner import views as planner
-from annotator.screening import views as screening
-from annotator.screening.views import by_purpose
 
 pages = [
-    path("dashboard", by_purpose(dashboard.dashboard, screening.dashboard), name="dashboard"),
-    path("dashboard/figures", by_purpose(dashboard.figures, screening.figures), name="dashboard-figures"),
+    path("dashboard", dashboard.dashboard, name="dashboard"),
+    path("dashboard/figures", dashboard.figures, name="dashboard-figures"),
     path("dashboard/labels", dashboard.labels, name="dashboard-labels"),
     path("dashboard/plan", planner.ask, name="plan"),
     path("dashboard/goal", planner.set_goal, name="set-goal"),
     path("dashboard/goal/clear", planner.clear_goal, name="clear-goal"),
-    path("report", by_purpose(report.page, screening.report), name="report"),
+    path("report", dashboard.report, name="report"),
     path("audits", audit.audits, name="audits"),
     path("audits/sizes", audit.sizes, name="audit-sizes"),
     path("audits/<int:number>", audit.audit, name="audit"),

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from annotator.purposes.lookup import purpose_of
 from annotator.review.lifecycle import settle_unread, unread
 from annotator.training.requests import request_training
 from annotator.visibility import (
@@ -45,8 +46,7 @@ def give_labels(
     if len(document_ids) > MOST_AT_ONCE:
         raise Refusal(f"One act can label {MOST_AT_ONCE:,} documents, not {len(document_ids):,}.")
     with locked(project.pk) as project:
-        if project.is_screening:
-            raise Refusal("A screening’s stop rests on what people have read, so it takes no bulk decisions.")
+        purpose_of(project).require("bulk")
         catalog = Catalog(project)
         given = whole_answer(tuple(labels), catalog)
         groups = list(documents_of(project).filter(pk__in=document_ids).values_list(group_of(), flat=True))

@@ -1,4 +1,4 @@
-"""A document as the review screen needs it. A blind or a screener's card hints at no answer."""
+"""A document as the review screen needs it. A blind card hints at no answer."""
 
 import hashlib
 import re
@@ -10,10 +10,9 @@ from django.contrib.auth.models import User
 from django.core import signing
 from django.utils import timezone
 
-from annotator.review.context import context_of
+from annotator.purposes.lookup import purpose_of
 from annotator.review.lifecycle import RULED, Seen, is_ruled, own_among, require_document
 from annotator.review.lists import SHORT
-from annotator.review.marks import maybes
 from annotator.review.models import DOUBTFUL, RECHOOSE, Lease
 from annotator.training.models import LabelWords, Neighbours
 from annotator.visibility import (
@@ -23,6 +22,7 @@ from annotator.visibility import (
 from corpus import sql
 from corpus.catalog import Catalog
 from corpus.errors import Stale
+from corpus.formats.values import as_text
 from corpus.models import Project, Review
 from corpus.reviews import SECOND_REVIEW, in_force, reviews_of
 from corpus.sources import named_answers
@@ -31,6 +31,7 @@ from ranking.highlights import highlights
 Card = dict[str, Any]
 
 EXCERPT = 400
+LONGEST_CELL = 2_000
 # By the assignment's batch, or the project's order. A spot check must read like any other document.
 REASONS = {
     "audit": "This is part of an audit: label it from the text alone.",
@@ -40,29 +41,29 @@ REASONS = {
     "confidence": "The model is least sure of this one.",
     "random": "This one was drawn at random.",
 }
-SCREENING_REASON = "Does it meet the criteria?"
-USUAL_REASON = "Your answer here helps most, to fix the labels or to measure them."
-TO_READ = """SELECT d.key, d.text, (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
+TO_READ = """SELECT d.key, d.text, CAST(d.metadata AS TEXT),
+    (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
     (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s),
     EXISTS (SELECT 1 FROM corpus_sourceanswer a WHERE a.document_id = d.id)
     FROM corpus_document d WHERE d.id = %s"""
 
 
-class Reading(NamedTuple):
+class Content(NamedTuple):
     key: str
     text: str
+    metadata: str  # As JSON.
     duplicates: int
     flag: str | None
     has_sources: bool
 
 
-def to_read(user_id: int, document_id: int) -> Reading:
-    return Reading(*sql.rows(TO_READ, user_id, document_id)[0])
+def to_read(user_id: int, document_id: int) -> Content:
+    return Content(*sql.rows(TO_READ, user_id, document_id)[0])
 
 
 def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
     seen = Seen.from_lease(lease)
-    usual = SCREENING_REASON if project.is_screening else USUAL_REASON
+    usual = purpose_of(project).cards.why
     return card(project, lease.holder_id, lease.document_id, seen, catalog) | {
         "lease": lease.pk,
         "list": lease.listed_with,
@@ -73,7 +74,7 @@ def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
 def reopened_card(project: Project, user: User, document_id: int, catalog: Catalog) -> Card:
     """One of the user's own answers, to change it, or one of their Maybes."""
     document = require_document(project, document_id)
-    if maybes(project, user).filter(document=document).exists():
+    if purpose_of(project).cards.maybes(project, user).filter(document=document).exists():
         return maybe_card(project, user, document_id, catalog)
     standing = in_force(reviews_of(document), catalog)
     review = own_among(standing, user)
@@ -97,7 +98,8 @@ def card(
     project: Project, user_id: int, document_id: int, seen: Seen, catalog: Catalog, own: Review | None = None
 ) -> Card:
     document, blind = to_read(user_id, document_id), seen.suggestion is None
-    seen = seen.shown_in(project)
+    cards, metadata = purpose_of(project).cards, orjson.loads(document.metadata)
+    seen = cards.shown(seen)
     has_hints = seen.suggestion is not None
     chances = [(pk, chance) for pk, chance in seen.chances if pk in catalog.labels]
     # A note may tell what its author answered before.
@@ -108,7 +110,9 @@ def card(
     return {
         "id": document_id,
         "key": document.key,
-        **context_of(project, document_id, document.text, blind=blind),
+        **cards.text(document.text, metadata),
+        # Any column may be an old label, or another model's answer.
+        "columns": [] if blind else shown_columns(project, metadata),
         "is_short": len(document.text) <= SHORT,
         "is_change": own is not None,
         "ticket": signing.dumps(ticket, salt=ticket_salt(user_id, document_id), compress=True),
@@ -126,6 +130,15 @@ def card(
         "evidence": evidence(document.text, [pk for pk, _ in chances]),
         "similar": similar(project, document_id, catalog) if has_hints else [],
     }
+
+
+def shown_columns(project: Project, metadata: dict[str, Any]) -> list[tuple[str, str]]:
+    return [(name, cell) for name in project.shown_columns if (cell := as_cell(metadata.get(name)))]
+
+
+def as_cell(value: Any) -> str:
+    cell = ", ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+    return f"{cell[:LONGEST_CELL]}…" if len(cell) > LONGEST_CELL else cell
 
 
 def ticket_salt(user_id: int, document_id: int) -> str:

@@ -18,7 +18,7 @@ If that is out of date, the change is refused, or kept as a dispute, and its aut
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -26,6 +26,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotator.purposes.lookup import purpose_of
 from annotator.review import assignments
 from annotator.review.models import RECHOOSE, Assignment, Lease
 from annotator.training.models import QueueEntry
@@ -50,7 +51,6 @@ from corpus.reviews import (
     reviews_of,
     tally,
 )
-from corpus.screening import LOOKED_UP
 
 LONGEST_NOTE, LONGEST_REASON = 10_000, 500
 SETTLED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review", "original_id")
@@ -95,10 +95,6 @@ class Seen:
             return cls(entry.suggestion, catalog.newest_label, entry.run_id, entry.chances)
         published = published_suggestions(project).of(document.pk)
         return cls(published[0] if published else None, catalog.newest_label)
-
-    def shown_in(self, project: Project) -> "Seen":
-        """Screeners get no suggestion, so that two of them are independent."""
-        return replace(self, suggestion=None, chances=[]) if project.is_screening else self
 
 
 class Receipt(NamedTuple):
@@ -145,7 +141,8 @@ def answer(
         return Receipt(sent_before, False, notice_for(sent_before, document))
     if seen is None and (lease := Lease.objects.filter(document=document, holder=user).first()):
         seen = Seen.from_lease(lease)
-    seen = (seen or Seen.unserved(project, document, catalog)).shown_in(project)
+    cards = purpose_of(project).cards
+    seen = cards.shown(seen or Seen.unserved(project, document, catalog))
     standing = in_force(reviews, catalog)
     own = own_among(standing, user, ruling=kind == Review.Kind.RULING)
     asked = assignments.asked_of(document)
@@ -153,7 +150,7 @@ def answer(
     # A reader who corrects their blind answer is still answering the audit.
     served_for = assignment or (own if own and own.blind else None)
     blind = bool(served_for and served_for.blind)
-    unassigned = LISTED if listed else LOOKED_UP if project.is_screening and seen.at is None else ""
+    unassigned = LISTED if listed else cards.unserved_batch if seen.at is None else ""
     review = Review(
         project=project,
         document=document,
@@ -188,12 +185,12 @@ def answer(
     review.save()
     reviews.append(review)
     sql.execute("DELETE FROM review_lease WHERE document_id = %s AND holder_id = %s", document.pk, user.pk)
-    if project.is_screening:  # Their Maybe is decided, even while the answer awaits a second screener.
-        sql.execute("DELETE FROM review_skip WHERE document_id = %s AND user_id = %s", document.pk, user.pk)
     if assignment:
         asked.remove(assignment)
         assignment.delete()
     settle(project, document, catalog, reviews, asked, seen.chances)
+    if document.labels is None:  # It awaits a second reader, but this person has no longer skipped it.
+        document.skips.filter(user=user).delete()
     assignments.follow_up(project, review)
     return Receipt(review, True, notice_for(review, document))
 
@@ -360,8 +357,10 @@ def check_note(note: str) -> None:
 
 def check_reason(review: Review, project: Project) -> None:
     """It need not be among the project's reasons: a lead may have changed them while the person read."""
-    if review.reason and (review.labels or not project.is_screening):
-        raise Refusal("Only an exclusion in a screening project can have a reason.")
+    if review.reason:
+        purpose_of(project).require("reasons")
+        if review.labels:
+            raise Refusal("Only an exclusion can have a reason.")
     if len(review.reason) > LONGEST_REASON:
         raise Refusal(f"A reason can have {LONGEST_REASON} characters, not {len(review.reason):,}.")
 

@@ -1,7 +1,6 @@
 """What a person can do with a document besides answering it. Callers hold the project's lock."""
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 
 from annotator.review.lifecycle import check_note
 from annotator.review.models import Flag, Skip
@@ -25,13 +24,6 @@ def skip(project: Project, user: User, document: Document) -> None:
         Skip.objects.get_or_create(project=project, document=document, user=user)
         request_refresh(project)
     held.delete()
-
-
-def maybes(project: Project, user: User) -> QuerySet[Skip]:
-    """A screener's Maybe is a skip: it is no answer, and the document stays open to others."""
-    return (
-        project.skips.filter(user=user).order_by("document") if project.is_screening else Skip.objects.none()
-    )
 
 
 def restore_skipped(project: Project, user: User, document: Document | None = None) -> bool:

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
-from annotator.review.marks import maybes
+from annotator.purposes.lookup import purpose_of
 from annotator.visibility import (
     own_reviews,
 )
@@ -113,20 +113,13 @@ def own_answers(project: Project, user: User, before: int | None, count: int) ->
     rows = list((own.filter(pk__lt=before) if before else own)[:count])
     flags = project.flags.filter(user=user, document__in=[review.document_id for review in rows])
     catalog, fate, flagged = Catalog(project), fates(rows), set(flags.values_list("document", flat=True))
+    in_words = purpose_of(project).cards.in_words
     return [
-        OwnAnswer(each, in_words(project, each, catalog), fate[each.pk], each.document_id in flagged)
-        for each in rows
+        OwnAnswer(each, in_words(each, catalog), fate[each.pk], each.document_id in flagged) for each in rows
     ]
-
-
-def in_words(project: Project, review: Review, catalog: Catalog) -> list[str]:
-    if not project.is_screening:
-        return catalog.names(review.labels)
-    return ["Included" if review.labels else f"Excluded: {review.reason}" if review.reason else "Excluded"]
 
 
 def own_maybes(project: Project, user: User, count: int) -> QuerySet[Any]:
     """Each with its document's `key` and an `excerpt`."""
-    return maybes(project, user).annotate(key=F("document__key"), excerpt=Left("document__text", EXCERPT))[
-        :count
-    ]
+    maybes = purpose_of(project).cards.maybes(project, user)
+    return maybes.annotate(key=F("document__key"), excerpt=Left("document__text", EXCERPT))[:count]

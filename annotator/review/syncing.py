@@ -7,8 +7,8 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from pydantic import BaseModel, Field
 
+from annotator.purposes.lookup import purpose_of
 from annotator.review import cards, leasing, lifecycle, lists, marks
-from annotator.screening.standing import progress_of, verdict
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
 from annotator.visibility import is_withheld
@@ -20,7 +20,6 @@ from corpus.projects import current, locked
 from corpus.reviews import in_force, reviews_of
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
-MAYBES_AT_ONCE = 10
 
 
 class Action(BaseModel):
@@ -63,14 +62,8 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
             except Refusal as refusal:
                 reply["refused"][action.key.hex] = str(refusal)
         shown = [sent.shown] if isinstance(sent.shown, int) else sent.shown or []
-        leases = leasing.lease_documents(
-            project,
-            user,
-            catalog,
-            sent.wanted,
-            shown=shown,
-            in_lists=sent.in_lists and not project.is_screening,
-        )
+        in_lists = purpose_of(project).cards.in_lists(sent)
+        leases = leasing.lease_documents(project, user, catalog, sent.wanted, shown=shown, in_lists=in_lists)
         held = {lease.document_id for lease in leases}
         reply["lost"] = {pk: why_lost(project, user, pk, catalog) for pk in shown if pk not in held}
         if sent.reopen:
@@ -91,22 +84,10 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
     }
     if (scheme := cards.scheme(project, catalog))["version"] != sent.scheme:
         reply["scheme"] = scheme
-    if project.is_screening:
-        reply |= maybes_for(project, user, sent.maybes_after, catalog)
-        progress = progress_of(project)
-        reply["stop"] = verdict(project, progress) if progress and progress.may_stop else ""
+    reply |= purpose_of(project).cards.news(project, user, sent, catalog)
     if not leases:
         reply["empty"] = asdict(leasing.remaining(project, user)) | {"state": project_status(project).state}
     return reply
-
-
-def maybes_for(project: Project, user: User, after: int | None, catalog: Catalog) -> dict[str, Any]:
-    own = marks.maybes(project, user).values_list("document", flat=True)
-    found: dict[str, Any] = {"maybes": own.count()}
-    if after is not None:
-        later = own.filter(document__gt=after)[:MAYBES_AT_ONCE]
-        found["recalled"] = [cards.maybe_card(project, user, pk, catalog) for pk in later]
-    return found
 
 
 def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -> str:
@@ -153,8 +134,7 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         )
         if saved.is_new:
             follow_flag(project, user, document, action.flagged, note, seen)
-        # News of a dispute would give the other screener's answer away while this one can be undone.
-        return "" if project.is_screening else saved.notice
+        return purpose_of(project).cards.notice(saved)
     if action.type == "skip":
         marks.skip(project, user, document)
         # A skip has no review to hold its note, so the note goes to the lead as a flag.

@@ -14,8 +14,8 @@ from corpus.projects import locked
 
 HISTORY_PAGE = 50
 # Named in the page, so that the browser fetches them at once instead of import by import.
-MODULES = """connection elements finder keys layouts list messages picker queue reading scheme screen text
-    verdict words"""
+MODULES = """connection elements finder keys layouts list messages picker queue reading scheme screen start
+    text words"""
 
 
 @project_page(Role.ANNOTATOR)

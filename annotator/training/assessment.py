@@ -14,7 +14,6 @@ from annotator.training.inputs import RunInputs
 from annotator.training.models import Run, StoredShard, is_current, ranking_of
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
-from annotator.training.screening import stop_inputs
 from annotator.training.shards import ScoredRows, scores_of
 from corpus.errors import Refusal
 from corpus.models import Project
@@ -36,18 +35,8 @@ class Assessment:
     history: History  # As it was before this refresh.
 
     @property
-    def deliveries(self) -> dict[int, bytes]:
-        """Only until `annotator.llm.rounds` reads `history.delivered`."""
-        return {pk: artefacts.packed(kept).getvalue() for pk, kept in self.history.delivered.items()}
-
-    @property
     def standing(self) -> Standing:
         return self.overview.standing
-
-    @property
-    def suggests(self) -> bool:
-        """Screening publishes chances and no suggestion, so that no guess can pass for an inclusion."""
-        return not self.inputs.project.is_screening
 
     @property
     def routing(self) -> Routing | None:
@@ -67,7 +56,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     history, shown = read_history(project), None
     with suppress(artefacts.ArtefactMissing):  # Without it, the model's view replaces what was suggested.
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
-    for_stop = stop_inputs(inputs)
+    for_stop = inputs.queue.stop_facts(inputs)
     overview = refresh(
         scored.scores,
         inputs.answers(),

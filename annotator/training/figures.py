@@ -45,8 +45,8 @@ class Figures:
     people: Rows = field(default_factory=list)
     confusions: Rows = field(default_factory=list)
     seconds_each: float | None = None
-    screening: Progress | None = None  # Read it through `annotator.screening.standing`.
-    taken_from: dict[str, int] = field(default_factory=dict)  # The project's state when that was worked out.
+    screening: Progress | None = None  # Read it through `annotator.purposes.find.stop`.
+    taken_from: dict[str, int] = field(default_factory=dict)  # The project's state when they were taken.
 
     @property
     def seconds(self) -> float:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -11,25 +10,21 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Left
 from scipy import sparse
 
+from annotator.purposes.lookup import purpose_of
 from annotator.training import shards
 from annotator.training.models import Run, StoredShard
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
-from corpus.models import Document, Project, SourceAnswer
+from corpus.models import Document, SourceAnswer
 from corpus.sources import Said
 from ranking.features import MAX_CHARACTERS, Features
 from ranking.history import Keys
-from ranking.problem import Answers, Method, Scheme
+from ranking.problem import Answers, Scheme
 from ranking.shards import Shard
 from ranking.suggestions import Suggestions
 
 # Some answers: their rows, their labels, and whether each was asked about each label.
 AnswerTable = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-def method_of(project: Project) -> Method:
-    recall = project.recall if project.is_screening else None
-    return Method(project.learner, project.order, project.average, project.beta, recall=recall)
 
 
 def scheme_of(catalog: Catalog, label_ids: list[int]) -> Scheme:
@@ -47,12 +42,10 @@ class RunInputs:
 
     def __init__(self, run: Run, shard_rows: Sequence[StoredShard]) -> None:
         self.run, self.project, self.shard_rows = run, run.project, shard_rows
-        self.method, self.catalog = method_of(self.project), Catalog(self.project)
+        self.queue, self.catalog = purpose_of(self.project).queue, Catalog(self.project)
         if not self.catalog.labels.keys() >= set(run.label_ids):
             raise Run.DoesNotExist
-        self.scheme = scheme_of(self.catalog, run.label_ids)
-        if self.project.is_screening:
-            self.scheme = replace(self.scheme, descriptions=(self.project.guidelines,))
+        self.scheme, self.method = self.queue.problem(self.project, scheme_of(self.catalog, run.label_ids))
         self.label_ids = np.array(run.label_ids, np.int64)
         column = {pk: position for position, pk in enumerate(run.label_ids)}
         self.columns = {pk: column[heir] for pk, heir in self.catalog.heirs.items() if heir in column}
@@ -124,12 +117,7 @@ class RunInputs:
 
     @property
     def reviewed(self) -> QuerySet[Document]:
-        """In screening a disputed document is not decided, as either answer could bring on a false stop."""
-        reviewed = self.documents.filter(source=Document.Source.REVIEW)
-        if not self.project.is_screening:
-            return reviewed
-        disputed = self.documents.filter(disputed=True).values("pk")
-        return reviewed.exclude(disputed=True).exclude(original__in=disputed)
+        return self.queue.decided(self.documents.filter(source=Document.Source.REVIEW))
 
     @property
     def example_count(self) -> int:

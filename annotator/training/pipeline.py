@@ -15,7 +15,6 @@ from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
-from annotator.training.screening import with_first_answers
 from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
 from ranking.distilling import distil
@@ -95,7 +94,7 @@ def embed_shard(attempt: Attempt, shard_id: int) -> None:
 def fit_run(attempt: Attempt, run_id: int) -> None:
     inputs = RunInputs.as_fitted(Run.objects.get(pk=run_id))
     run, contents, names = inputs.run, LazyShards(inputs), None
-    answers = with_first_answers(inputs, inputs.answers())
+    answers = inputs.queue.taught(inputs, inputs.answers())
     if run.embedding_model:
         with suppress(EmbeddingsUnavailable):  # The documents' vectors still serve.
             names = encoders.embedder_of(run).embed_labels(inputs.scheme)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from django.db.models import Max
 from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
@@ -15,7 +16,6 @@ from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
 from annotator.training.changes import next_times
-from annotator.training.checking import checked_models
 from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
 from annotator.training.history import JournalChanges, label_fields
@@ -31,9 +31,8 @@ from annotator.training.models import (
     ranking_of,
 )
 from annotator.training.planning import TrainingState
-from annotator.training.screening import undecided_rows, watermark, with_first_answers
 from annotator.training.suggestions import Suggested
-from annotator.training.tasks import DISTIL, EXPLAIN, INDEX_COLUMNS, READ_AT_ONCE
+from annotator.training.tasks import DISTIL, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
@@ -55,11 +54,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         taken_from = watermark(project)
         assessment = assess(run, shards, project.revision)
         inputs, overview, history = assessment.inputs, assessment.overview, assessment.history
-        undecided = undecided_rows(inputs)
-        head = inputs.copies[
-            overview.queue(HEAD + len(undecided), paying_only=assessment.routing is not None)
-        ]
-        head = head[~np.isin(head, undecided)][:HEAD]
+        head = inputs.queue.head(assessment, HEAD)
         entries = queue_entries(assessment, head)
         results: list[Any] = [
             take_snapshot(assessment, taken_from),
@@ -108,20 +103,29 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             ensure(DISTIL, project)
         if ranking.run_id != run.pk:
             project.runs.filter(pk__lt=run.pk).delete()
-            if not project.is_screening:
-                enqueue(EXPLAIN, project)
+            for kind in inputs.queue.jobs_after_training:
+                enqueue(kind, project)
             if project.document_count > READ_AT_ONCE:
                 enqueue(INDEX_COLUMNS, project)
-    answers = with_first_answers(inputs, overview.standing.answers)
+    answers = inputs.queue.taught(inputs, overview.standing.answers)
     return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
         run.fitted_on or 0, len(answers.rows), inputs.method
     )
 
 
+def watermark(project: Project) -> dict[str, int]:
+    """Taken before the answers are read, it tells later whether the figures have been overtaken."""
+    return {
+        "revision": project.revision,
+        "reviewed": project.reviewed_count,
+        "last_review": project.reviews.aggregate(pk=Max("pk", default=0))["pk"],
+    }
+
+
 def hints(assessment: Assessment, rows: np.ndarray) -> list[dict[str, Any]]:
     """For each row, the fields of a `Hint`."""
     inputs, standing = assessment.inputs, assessment.standing
-    probabilities, decided = standing.scores.dense(rows), standing.labels(rows) & assessment.suggests
+    probabilities, decided = standing.scores.dense(rows), inputs.queue.suggested(standing)[rows].toarray()
     likeliest = np.argsort(-probabilities - decided, kind="stable")
     counts = np.maximum(decided.sum(1) + NEAR_MISSES, LABELS_OFFERED)
     found: list[dict[str, Any]] = []
@@ -155,7 +159,7 @@ def all_suggestions(assessment: Assessment, head: np.ndarray) -> Suggested:
     inputs, standing = assessment.inputs, assessment.standing
     kept = standing.scores.kept
     # One sparse sum carries both: a suggested label's cell holds 2 more than its probability.
-    cells = (kept * (kept >= LIKELY) + 2 * assessment.suggests * standing.decided.astype(np.float32)).tocsr()
+    cells = (kept * (kept >= LIKELY) + 2 * inputs.queue.suggested(standing).astype(np.float32)).tocsr()
     cells.eliminate_zeros()
     cells.sort_indices()
     chosen = cells.data >= 2
@@ -186,15 +190,12 @@ def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapsho
         "people": effort.people(project),
         "seconds_each": effort.seconds_each(project),
         "confusions": effort.confusions(project, inputs.catalog),
+        "taken_from": taken_from | {"documents": len(inputs.document_ids)},
+        **inputs.queue.figures(assessment),
     }
-    if progress := assessment.overview.screening():
-        figures["screening"] = asdict(progress)
-        figures["taken_from"] = taken_from | {"documents": len(inputs.document_ids)}
     if project.is_practice:
         earlier = read_figures(project)
         figures["truth"] = true_curve(assessment, earlier.truth if earlier.name == name else [])
-    if project.purpose == Project.Purpose.CHECK:
-        figures["models"] = list(map(asdict, checked_models(assessment.standing, assessment.sources)))
     if not (found := assessment.overview.quality()):
         return Snapshot(project=project, figures=figures)
     figures |= asdict(found)

@@ -11,11 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from annotator.jobs.attempts import Attempt
+from annotator.purposes.lookup import purpose_of
 from annotator.training import artefacts, encoders
 from annotator.training.models import Ranking, Run, StoredShard, live_shards, ranking_of
 from annotator.training.requests import documents_replaced
 from corpus.duplicates import link_duplicates, release_copies
-from corpus.formats.citations import without_title_stop
 from corpus.projects import current, documents_of
 from corpus.tables import survey_documents
 from ranking import columns, duplicates
@@ -120,7 +120,7 @@ def cut_newcomers(attempt: Attempt) -> None:
 def read_texts(attempt: Attempt, shard: StoredShard) -> None:
     """Store its index and features, and any vectors that retired shards have of its texts."""
     project = current(shard.project_id)
-    names, screens = project.evidence_columns, project.is_screening  # A change of columns retires the shard.
+    names = project.evidence_columns  # A change of columns retires the shard.
     rows = list(shard.documents.values_list("pk", "text", "doi", "metadata" if names else "project"))
     if len(rows) != shard.size:
         with attempt.writing() as project:
@@ -131,7 +131,7 @@ def read_texts(attempt: Attempt, shard: StoredShard) -> None:
     digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
     lengths, hashes = np.array([len(text) for text in texts]), np.frombuffer(digests, np.int64)
     table = columns.encode([[row.get(name) for row in cells] for name in names])
-    prints = duplicates.fingerprint([*map(without_title_stop, texts)] if screens else texts, dois)
+    prints = duplicates.fingerprint(purpose_of(project).queue.as_compared(texts), dois)
     index = ShardIndex(np.array(ids, np.int64), lengths, hashes, prints, table)
     store(shard, "index", index)
     attempt.report(0.3)

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.forms import cleaned
+from annotator.purposes.lookup import purpose_of
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.training.predicting import model_response
@@ -17,7 +18,7 @@ from annotator.transfers.waves import delivery_of, set_delivered, version_of_del
 from annotator.visibility import (
     visible_reviews,
 )
-from corpus.exporting import finished_import, finished_imports, metadata_columns, scopes_of
+from corpus.exporting import finished_import, finished_imports, metadata_columns
 from corpus.formats import TABLE_FORMATS, WRITERS
 from corpus.models import Project
 
@@ -37,13 +38,13 @@ class SinceForm(forms.Form):
 
 @project_page(Role.LEAD)
 def export(request: Request, project: Project) -> HttpResponse:
-    counts = row_counts(project)
+    exporter, counts = purpose_of(project).exporter, row_counts(project)
     uploads = finished_imports(project).only("project", "file_name", "created_at").reverse()
     context = {
         "project": project,
-        "scopes": [(name, title, counts[name]) for name, title in scopes_of(project).items()],
+        "scopes": [(name, title, counts[name]) for name, title in exporter.scopes.items()],
         "usual_scope": "included" if counts.get("included") else "all",
-        "usual_format": "ris" if project.is_screening else "csv",
+        "usual_format": exporter.usual_format,
         "formats": [(name, WRITERS[name].title, use) for name, use in USES.items()],
         "lacks_parquet": find_spec("pyarrow") is None,
         "columns": metadata_columns(project),

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from django.db.models import Q, QuerySet
 from django.http import FileResponse
 from django.utils import timezone
 from django.utils.text import slugify
 
+from annotator.purposes.lookup import purpose_of
 from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
 from annotator.transfers.uploads import local_path
@@ -23,46 +23,28 @@ from annotator.visibility import (
 )
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
-from corpus.exporting import (
-    Exporter,
-    ScreeningExporter,
-    history_columns,
-    history_rows,
-    metadata_columns,
-    scopes_of,
-)
+from corpus.exporting import Exporter, history_rows, metadata_columns
 from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
-from corpus.models import Import, Project, Review
-from corpus.projects import documents_of, ids_of, locked
-from corpus.screening import included
+from corpus.models import Import, Project
+from corpus.projects import ids_of, locked
 
 AS_OF = "Gainsay-As-Of"
 OWN_FILE_FORMATS = ("xlsx", "csv")
 INCLUDING, EXCLUDING = {"relevant", "include", "included"}, {"irrelevant", "exclude", "excluded"}
 
 
-def listed_reviews(project: Project) -> QuerySet[Review]:
-    return visible_reviews(project, with_withdrawn_documents=True)
-
-
 def row_counts(project: Project) -> dict[str, int]:
-    total, withheld = project.document_count, withheld_documents(project)
-    waiting = project.waiting_count + withheld.filter(labels__isnull=False).count()
-    counts = {"all": total}
-    if project.is_screening:
-        documents = documents_of(project)
-        disputed = documents.filter(disputed=True).values("pk")
-        waiting += documents.filter(Q(pk__in=disputed) | Q(original__in=disputed)).count()
-        counts["included"] = included(documents).count()
-    counts |= {"trusted": total - waiting, "waiting": waiting}
-    return counts | {"history": listed_reviews(project).count(), "withheld": withheld.count()}
+    withheld, reviews = withheld_documents(project), visible_reviews(project, with_withdrawn_documents=True)
+    by_scope = purpose_of(project).exporter.row_counts(project, withheld)
+    return by_scope | {"history": reviews.count(), "withheld": withheld.count()}
 
 
 def exporter_of(project: Project) -> Exporter:
     withheld = set(withheld_documents(project).values_list("pk", flat=True))
-    kind = ScreeningExporter if project.is_screening else Exporter
-    return kind(project, published_suggestions(project), visible_reviews(project), withheld)
+    return purpose_of(project).exporter(
+        project, published_suggestions(project), visible_reviews(project), withheld
+    )
 
 
 def export_response(
@@ -86,10 +68,10 @@ def export_response(
         only = changed if only is None else np.intersect1d(only, changed)
     writer, exporter = WRITERS[one_of(WRITERS, format_name, "format")], exporter_of(project)
     rows, last = (
-        exporter.rows(one_of(scopes_of(project), scope, "scope"), None if only is None else only.tolist()),
+        exporter.rows(one_of(exporter.scopes, scope, "scope"), None if only is None else only.tolist()),
         exporter.last_columns,
     )
-    if format_name == "ris" and (label := screening_label(exporter.catalog)):
+    if format_name == "ris" and (label := relevant_label(exporter.catalog)):
         rows, last = with_decisions(rows, label), [*last, "screening"]
     limits = [Path(upload.file_name).stem if upload else "", "changes" if since else scope * (scope != "all")]
     columns = metadata_columns(project)
@@ -100,7 +82,7 @@ def export_response(
     return response
 
 
-def screening_label(catalog: Catalog) -> str | None:
+def relevant_label(catalog: Catalog) -> str | None:
     """The label that says a paper is relevant, if the project has one."""
     labels = list(catalog.labels.values())
     named = [label.name for label in labels if label.short_name.casefold() in INCLUDING]
@@ -120,14 +102,11 @@ def with_decisions(rows: Iterable[ExportRow], label: str) -> Iterator[ExportRow]
 
 def history_response(project: Project, format_name: str) -> FileResponse:
     writer = WRITERS[one_of(TABLE_FORMATS, format_name, "format")]
-    rows = history_rows(project, listed_reviews(project))
+    columns = purpose_of(project).exporter.history_columns
+    rows = history_rows(project, visible_reviews(project, with_withdrawn_documents=True), columns)
     if format_name != "jsonl":
         rows = (row | {"suggestion": labels_cell(row["suggestion"] or ())} for row in rows)
-    return download(
-        f"{project.name} reviews",
-        writer,
-        lambda file: writer.write_objects(history_columns(project), rows, file),
-    )
+    return download(f"{project.name} reviews", writer, lambda file: writer.write_objects(columns, rows, file))
 
 
 def own_file_response(upload: Import, format_name: str, *, with_flags: bool = False) -> FileResponse:

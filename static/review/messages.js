@@ -31,13 +31,13 @@ export function showProgress({ reviewed, waiting, note, empty, maybes, stop = ""
 }
 
 /** With null, the desk is shown instead. A refusal stands beside the buttons whenever there are any. */
-export function showEmpty(empty, isScreening) {
+export function showEmpty(empty, answerer) {
   byId("desk").hidden = Boolean(empty);
   byId("empty").hidden = !empty;
   const home = byId(empty ? "empty" : "finish");
   if (byId("refusal").parentElement !== home) home.prepend(byId("refusal"));
   if (!empty) return;
-  const [title, ...lines] = emptyQueue(empty, isScreening);
+  const [title, ...lines] = emptyQueue(empty, answerer);
   byId("empty").querySelector("h2").textContent = title;
   byId("empty-lines").replaceChildren(...lines.map((line) => make("p", {}, line)));
   for (const link of byId("empty").querySelectorAll("[data-when]")) link.hidden = link.dataset.when !== empty.state;

@@ -3,7 +3,7 @@
 import { byId, choice, DIGITS, keyCap, labelName, make } from "./elements.js";
 import { Finder } from "./finder.js";
 import { badges } from "./reading.js";
-import { answerInWords, question } from "./words.js";
+import { answerInWords, counted, question } from "./words.js";
 
 const IN_DOUBT = 0.25;
 const [choices, allLabels] = ["choices", "all-labels"].map(byId);
@@ -11,6 +11,7 @@ const relax = byId("relax").querySelector("input");
 
 export class Picker {
   skipped = "Skipped";
+  hasLists = true;
   finder = new Finder(this);
 
   /** `screen` gives `isList` and its `reading`, and takes `changed()` and `decide()`. */
@@ -30,6 +31,14 @@ export class Picker {
     this.finder.close();
     this.#draw();
     this.#drawSources();
+  }
+
+  onlySkippedLeft(count) {
+    return ["Only skipped documents are left for you", `You skipped ${counted(count, "document")}.`];
+  }
+
+  restoreSkipped() {
+    this.screen.connection.add({ type: "restore-skipped" });
   }
 
   /** Whether choosing a label is the whole answer. */

@@ -4,11 +4,9 @@ import { Connection, Store } from "./connection.js";
 import { byId, sentence } from "./elements.js";
 import { List } from "./list.js";
 import { clearNews, refuse, reportSaving, showEmpty, showProgress, showTrouble, tell } from "./messages.js";
-import { Picker } from "./picker.js";
 import { isComplete, Queue, without } from "./queue.js";
 import { Reading, showSimilar } from "./reading.js";
 import { Scheme } from "./scheme.js";
-import { Verdict } from "./verdict.js";
 
 const AHEAD = 3;
 const RENEW_MS = 20_000;
@@ -18,14 +16,13 @@ const PAUSED_MS = 60_000;
 const LEFT_MS = 5 * 60_000;
 const UNDO_DEPTH = 50;
 
-const { sync, user, store, screening } = byId("screen").dataset;
+const { sync, user, store } = byId("screen").dataset;
 const note = byId("note");
 
 // A change starts from the saved answer, and a blind reading from nothing that was ticked with hints.
 const draftName = (card) => `draft:${card.id}${card.is_change ? ":change" : ""}${card.blind ? ":blind" : ""}`;
 
 export class Screen {
-  isScreening = screening !== undefined;
   card = null; // The one being answered: in a list, the open row.
   done = []; // For each save or skip, its cards with their `answer` and `action`.
   reopen = null;
@@ -34,10 +31,14 @@ export class Screen {
   heldUntil = Infinity;
   store = new Store(store);
   connection = new Connection(sync, this.store, this);
-  queue = new Queue(!this.isScreening && Boolean(this.store.get("lists")));
-  answerer = this.isScreening ? new Verdict(this) : new Picker(this);
   reading = new Reading();
   list = new List(this);
+
+  /** `Answerer` is the purpose's class of controls, such as `Picker`. */
+  constructor(Answerer) {
+    this.answerer = new Answerer(this);
+    this.queue = new Queue(this.answerer.hasLists && Boolean(this.store.get("lists")));
+  }
 
   get isList() {
     return this.queue.shown.length > 1;
@@ -63,7 +64,7 @@ export class Screen {
       if (action.key in reply.notices) tell([...sentence`Saved ${action.documentKey}. `, reply.notices[action.key]]);
     }
     if (!this.card) this.advance();
-    if (!this.card && reply.empty) showEmpty(reply.empty, this.isScreening);
+    if (!this.card && reply.empty) showEmpty(reply.empty, this.answerer);
     this.isResting = Date.now() - this.activeAt > LEFT_MS && Boolean(this.card);
     if (!this.isResting) this.connection.syncIn(this.isUnsure ? 0 : this.card && isComplete(this.card) ? RENEW_MS : POLL_MS);
     this.isUnsure = false;
@@ -164,7 +165,7 @@ export class Screen {
 
   skip() {
     if (this.card.blind) refuse("An audit’s documents cannot be skipped. Give your best answer, and flag it if in doubt.");
-    else if (this.isScreening && this.card.is_change) refuse("An answer cannot become a Maybe. If in doubt, flag it for a lead.");
+    else if (this.answerer.objectionToSkip) refuse(this.answerer.objectionToSkip);
     else this.finish("skip", [this.card]);
   }
 
@@ -304,7 +305,7 @@ export class Screen {
   }
 
   drawSwitch() {
-    byId("lists").disabled = byId("lists").hidden = this.isScreening || !(this.queue.inLists || this.card?.is_short);
+    byId("lists").disabled = byId("lists").hidden = !this.answerer.hasLists || !(this.queue.inLists || this.card?.is_short);
     byId("lists").ariaPressed = String(this.queue.inLists);
   }
 

@@ -37,12 +37,11 @@ const NOT_READY = {
 };
 
 /** A title, then the lines that say why the queue is empty. */
-export function emptyQueue({ state, held_by_others, skipped, for_another_reviewer, being_ranked, accepted }, isScreening) {
+export function emptyQueue({ state, held_by_others, skipped, for_another_reviewer, being_ranked, accepted }, answerer) {
   if (state in NOT_READY) return NOT_READY[state];
   const reasons = [
     held_by_others && ["Held by others", `${documentsAre(held_by_others)} with other people. Any that they leave will appear here.`],
-    skipped && isScreening && ["Only your Maybes are left", `You said Maybe to ${counted(skipped, "document")}.`],
-    skipped && !isScreening && ["Only skipped documents are left for you", `You skipped ${counted(skipped, "document")}.`],
+    skipped && answerer.onlySkippedLeft(skipped),
     for_another_reviewer && ["Nothing more for you", `${documentsAre(for_another_reviewer)} waiting for a second person.`],
     being_ranked && ["More are on their way", `${documentsAre(being_ranked)} being ranked.`],
     accepted && [

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator.documents.labels.naming import claim_name, tidy_description, tidy_name
 from annotator.documents.labels.usage import answer_counts, count_answers
+from annotator.purposes.lookup import purpose_of
 from annotator.review.models import RECHOOSE
 from annotator.review.settling import settle_again
 from annotator.training.requests import request_training
@@ -19,7 +20,6 @@ from corpus.fields import holds_any
 from corpus.formats import limits
 from corpus.models import BulkMark, Import, Label, LabelGroup, Project
 from corpus.projects import documents_of, locked, log_change
-from corpus.screening import require_free_labels
 
 NAMES_LOGGED = 20
 
@@ -27,7 +27,7 @@ NAMES_LOGGED = 20
 @contextmanager
 def changing(project: Project) -> Iterator[Project]:
     with locked(project.pk) as project:
-        require_free_labels(project)
+        purpose_of(project).require("labels")
         before = Catalog(project)
         yield project
         after, known = Catalog(project), (*before.labels, *before.merged, *before.retired)

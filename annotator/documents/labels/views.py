@@ -12,6 +12,7 @@ from annotator.documents.labels.forms import GroupForm, LabelForm, MergeForm, Ne
 from annotator.documents.labels.naming import parse_lines
 from annotator.documents.themes import deciding
 from annotator.forms import cleaned, saves
+from annotator.purposes.lookup import purpose_of
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.errors import Refusal
@@ -40,7 +41,8 @@ def labels(request: Request, project: Project) -> HttpResponse:
         "retired": retired,
         "has_themes": deciding.themes_in(project).exists() or deciding.is_working(project),
         "themes_version": deciding.version(project),
-        "can_propose": project.document_count >= FEWEST_TEXTS and not project.is_screening,
+        "can_propose": project.document_count >= FEWEST_TEXTS
+        and "themes" not in purpose_of(project).refusals,
         "fewest": FEWEST_TEXTS,
     }
     return render(request, "documents/labels/labels.html", {"project": project, "form": form, **context})

@@ -14,12 +14,12 @@ from annotator.documents.themes.models import A_PERSON, Theme
 from annotator.documents.themes.tasks import NAME, PROPOSE
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue
+from annotator.purposes.lookup import purpose_of
 from annotator.training.models import is_current
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale, edited, require_current, version_of, versions_of
 from corpus.models import Label, LabelGroup, Project
 from corpus.projects import locked
-from corpus.screening import refuse_in_screening
 from ranking.themes import FEWEST_TEXTS
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ def request_themes(
 ) -> Job:
     """`unfitted_only` is for the documents that no label fits. `seen` is a `version`."""
     with locked(project.pk) as project:
-        refuse_in_screening(project, "themes")
+        purpose_of(project).require("themes")
         if project.document_count < FEWEST_TEXTS:
             raise Refusal(
                 f"Themes need at least {FEWEST_TEXTS} documents, and there are {project.document_count}."

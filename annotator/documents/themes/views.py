@@ -17,19 +17,19 @@ from annotator.documents.themes.tasks import PROPOSE
 from annotator.forms import cleaned
 from annotator.jobs.models import ACTIVE
 from annotator.llm.endpoint import configured
+from annotator.purposes.lookup import purpose_of
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.wording import counted
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.models import Project
-from corpus.screening import refuse_in_screening
 from ranking.themes import FEWEST_TEXTS
 
 
 @project_page(Role.LEAD)
 def themes(request: Request, project: Project) -> HttpResponse:
-    refuse_in_screening(project, "themes")
+    purpose_of(project).require("themes")
     job = deciding.jobs_of(project).filter(state__in=ACTIVE).first()
     if request.htmx:
         context = {"project": project, "job": job}

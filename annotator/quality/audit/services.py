@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from annotator.jobs.queue import enqueue, ensure
+from annotator.purposes.lookup import purpose_of
 from annotator.quality.audit.models import OPEN, Audit, Proposal, basis_of, counts_of
 from annotator.quality.audit.tasks import DRAW, PROPOSE
 from annotator.training.models import is_current
@@ -23,8 +24,8 @@ LARGEST_SIZE = 10_000
 
 def why_not_now(project: Project, upload: Import | None = None) -> str:
     """What stands in the way of a new audit, if anything does."""
-    if project.is_screening:
-        return "A screening project has no audits: its stop is the test of what was found."
+    if refusal := purpose_of(project).refusals.get("audits"):
+        return refusal
     if under_way := project.audits.filter(state__in=OPEN).values_list("number", flat=True).first():
         return f"Audit {under_way} is under way. Finish it, or abandon it, before starting another."
     if not project.pool_count:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from annotator.purposes.lookup import purpose_of
 from annotator.quality.costs.terms import MEASURABLE, CostTerms, left_out, terms_of
 from annotator.training.inputs import scheme_of
 from annotator.training.requests import request_refresh
@@ -13,7 +14,6 @@ from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Pricing, Project
 from corpus.projects import locked, log_change
-from corpus.screening import refuse_in_screening
 from ranking.joint import costs_json
 from ranking.joint.costs import Combination, Costs, CostsError, GroupMatrices, LabelMatrices
 from ranking.joint.tariff import Tariff
@@ -30,7 +30,7 @@ Edit = Callable[[CostTerms], Edited]
 
 def change_costs(project: Project, actor: User, edit: Edit, seen: str | None = None) -> None:
     with locked(project.pk) as project:
-        refuse_in_screening(project, "costs")
+        purpose_of(project).require("costs")
         require_current(
             seen, state_of(project), "The costs or labels have changed since this page was opened."
         )

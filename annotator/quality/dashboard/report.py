@@ -3,8 +3,6 @@
 from contextlib import suppress
 from importlib.metadata import version
 
-from csp.constants import NONCE
-from csp.decorators import csp_replace
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -21,20 +19,12 @@ from annotator.results.drawing import overall_chart
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
 from annotator.results.shares import CAVEAT, results_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
 from annotator.training.evidence import NotReady
 from annotator.training.figures import read_figures
 from annotator.training.models import Ranking
 from annotator.wording import duration
 from corpus.catalog import Catalog
 from corpus.models import Import, Project
-
-
-@csp_replace({"style-src": [NONCE]})
-@project_page(Role.LEAD)
-def page(request: Request, project: Project) -> HttpResponse:
-    return report(request, project, download="download" in request.GET)
 
 
 def report(request: HttpRequest, project: Project, *, download: bool) -> HttpResponse:

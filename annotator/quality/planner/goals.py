@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 from django.contrib.auth.models import User
 from django.db.models import Max
 
+from annotator.purposes.lookup import purpose_of
 from annotator.quality import effort
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures
@@ -13,7 +14,6 @@ from annotator.training.models import PublishedPlan, ranking_of
 from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Project
 from corpus.projects import locked, log_change
-from corpus.screening import refuse_in_screening
 from ranking.ranges import Estimate
 
 LARGEST_BUDGET = 10**8
@@ -34,7 +34,7 @@ class GoalPlan:
 
 def new_goal(project: Project, kind: str, amount: float) -> Goal:
     """Checked, and not saved."""
-    refuse_in_screening(project, "goal besides its recall")
+    purpose_of(project).require("goals")
     goal = Goal(project=project, kind=kind, amount=amount)
     if goal.is_target and not 0 < amount <= 1:
         raise Refusal(f"A target is above 0 and at most 1, such as 0.95, and not {amount:g}.")

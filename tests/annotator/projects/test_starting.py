@@ -5,8 +5,9 @@ from django.urls import reverse
 
 from annotator.projects.checklist import checklist
 from annotator.projects.navigation import TABS, navigation
-from annotator.projects.purposes import OFFERS, start_project
 from annotator.projects.samples.chats import CHATS
+from annotator.projects.setup import start_project
+from annotator.purposes.lookup import purposes
 from annotator.quality.planner.goals import goal_of
 from annotator.teams.models import Role
 from corpus.models import Project
@@ -44,9 +45,9 @@ def test_an_unknown_purpose_makes_no_project(people):
     assert not Project.objects.exists()
 
 
-@pytest.mark.parametrize("purpose", OFFERS)
+@pytest.mark.parametrize("purpose", purposes())
 def test_a_sample_says_that_it_is_synthetic_and_uses_its_own_labels(purpose):
-    sample = OFFERS[purpose].sample
+    sample = purposes()[purpose].sample
     rows = list(sample.rows(random.Random(0)))
     assert "synthetic" in sample.settings["guidelines"]
     assert {label for row in rows for label in row["labels"]} == set(sample.labels or ["relevant"])

@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 
 from annotator.projects.setup import create_project
+from annotator.purposes.find.cards import as_reference
 from annotator.review.cards import card, read_ticket
-from annotator.review.context import as_reference
 from annotator.review.lifecycle import Seen, find_document
 from annotator.review.templatetags.direction import direction
 from annotator.teams.models import Role

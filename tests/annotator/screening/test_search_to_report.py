@@ -146,7 +146,9 @@ def test_the_stop_comes_with_records_unread_and_goes_at_once_when_it_is_in_doubt
     imported(admin, pubmed(PAPERS[:50]))
     assert "has not been shown" in admin.get("/prisma").json()["method"]
     while not (now := standing(admin))["may_stop"]:
+        assert admin.get("/quality").json()["verdict"] == "Keep reviewing"
         assert admin.review(KEY, min(now["to_stop"], 15))
+    assert admin.get("/quality").json()["verdict"] == "You can stop"
 
     report = admin.get("/prisma").json()
     assert now["found"] == report["flow"]["included"] == 10

@@ -1,0 +1,82 @@
+"""Checking a model."""
+
+from dataclasses import asdict
+from typing import Any
+
+from annotator.projects.checklist import Step, importing, reviewing
+from annotator.projects.navigation import EXPORT, SCORECARD, SHARES, TABS
+from annotator.projects.samples.chats import CHATS
+from annotator.purposes.base import Purpose
+from annotator.purposes.dashboard import MARGINS, Dashboard
+from annotator.purposes.queue import Queue
+from annotator.quality.planner.models import Goal
+from annotator.teams.models import Role
+from annotator.training.assessment import Assessment
+from annotator.training.figures import CheckedModel
+from corpus.models import Project
+from ranking.estimates.figures import found_share, overall, right_share
+from ranking.estimates.scoring import Within
+from ranking.standing import Standing
+from ranking.suggestions import Suggestions
+
+
+def checked_models(standing: Standing, sources: tuple[Suggestions, ...]) -> list[CheckedModel]:
+    """Best first, as on the scorecard, and without those that cannot be judged yet."""
+    models, beliefs = [], None
+    for source in sources:
+        if beliefs is None or (beliefs.inside != source.given).any():
+            beliefs = Within(standing, source.given)
+        if beliefs.can_judge:
+            table, documents = beliefs.judge(source), int(source.given.sum())
+            scores = overall(table, standing.method), right_share(table), found_share(table)
+            models.append(CheckedModel(source.name, documents, *scores))
+    return sorted(models, key=lambda model: -model.f.value)
+
+
+class CheckQueue(Queue):
+    def figures(self, assessment: Assessment) -> dict[str, Any]:
+        return {
+            "models": [asdict(model) for model in checked_models(assessment.standing, assessment.sources)]
+        }
+
+
+class CheckDashboard(Dashboard):
+    margins = MARGINS
+
+
+class Checking(Purpose):
+    name = Project.Purpose.CHECK
+    you_have = "Texts that a classifier or an LLM has labelled."
+    you_get = "How often it is right, where it fails, and which model is better."
+    sample, sample_is = CHATS, "chats, routed by two models"
+    goal = (Goal.Kind.MARGIN, 0.03)
+    queue = CheckQueue()
+    dashboard = CheckDashboard()
+    tabs = TABS | {"Results": [SCORECARD, SHARES, EXPORT]}
+    results_page = "scorecard"
+
+    def steps(self, project: Project) -> list[Step]:
+        """A model can be checked on documents that all have their labels."""
+        return [
+            importing(
+                project,
+                "Add your texts",
+                "One row a text, with a column for each model’s labels.",
+                usable=project.document_count,
+            ),
+            Step(
+                "Add the model’s labels",
+                "Import a file that has them, and mark their column as suggestions in the preview.",
+                "Import its labels",
+                "imports",
+                project.sources.exists(),
+                Role.ADMIN,
+            ),
+            reviewing(project, "Give the right answer. Those that say most about the model come first."),
+            Step(
+                "See the scorecard",
+                "Each model’s score, and where it goes wrong.",
+                "See the scorecard",
+                "scorecard",
+            ),
+        ]

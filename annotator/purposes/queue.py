@@ -1,0 +1,52 @@
+"""What a purpose asks of the engine, and publishes of its answer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from scipy import sparse
+
+from annotator.jobs.kinds import Kind
+from annotator.training.assessment import Assessment
+from annotator.training.inputs import RunInputs
+from annotator.training.tasks import EXPLAIN
+from corpus.models import Document, Project
+from ranking.problem import Answers, Method, Scheme
+from ranking.screening.reading import StopFacts
+from ranking.standing import Standing
+
+
+class Queue:
+    jobs_after_training: tuple[Kind, ...] = (EXPLAIN,)
+
+    def problem(self, project: Project, scheme: Scheme) -> tuple[Scheme, Method]:
+        return scheme, Method(project.learner, project.order, project.average, project.beta)
+
+    def as_compared(self, texts: Sequence[str]) -> Sequence[str]:
+        """When duplicates are looked for."""
+        return texts
+
+    def decided(self, reviewed: QuerySet[Document]) -> QuerySet[Document]:
+        """Those whose answer counts."""
+        return reviewed
+
+    def taught(self, inputs: RunInputs, answers: Answers) -> Answers:
+        """What the model is fitted on."""
+        return answers
+
+    def stop_facts(self, inputs: RunInputs) -> StopFacts:
+        return StopFacts()
+
+    def head(self, assessment: Assessment, count: int) -> np.ndarray:
+        """The rows to serve, in order."""
+        rows = assessment.overview.queue(count, paying_only=assessment.routing is not None)
+        return assessment.inputs.copies[rows]
+
+    def suggested(self, standing: Standing) -> sparse.csr_array:
+        """The labels to publish: bool (documents, labels)."""
+        return standing.decided
+
+    def figures(self, assessment: Assessment) -> dict[str, Any]:
+        """Its own fields of `Figures`, as JSON."""
+        return {}
