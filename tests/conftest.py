@@ -1,5 +1,6 @@
 """A standing cast, and projects for them to work in."""
 
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ from annotator.teams.models import Role
 from tests.llm_mock import MockLlm
 from tests.messages import sample_rows
 from tests.support import PASSWORD, import_rows
+
+TESTS = Path(__file__).parent
 
 
 @pytest.fixture
@@ -51,6 +54,12 @@ def llm(settings):
         key = "sk-mock-7f3a9c1e5b"
         settings.LLM = {"address": urlsplit(mock.url), "model": "mock", "key": key, "per_minute": 10**6}
         yield mock
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The long tests first, so that parallel workers end together."""
+    items.sort(key=lambda item: item.path.parent not in (TESTS / "server", TESTS / "journeys"))
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -9,10 +9,20 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.basics import PASSWORD, require_program
 from tests.journeys.server import Server
-from tests.support import PASSWORD, require_program
 
 PATIENCE_MS = 60_000
+CHROMIUM_OPTIONS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-proxy-server",
+    # The address bar's two hidden pages treble the cost of each window. This list replaces Playwright's,
+    # so it goes on with those of its entries that bear on pages or the network.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+]
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -35,30 +45,37 @@ def browser():
                 channel="moz-firefox", executable_path=firefox, firefox_user_prefs=only_loopback
             )
         else:
-            rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
             yield playwright.chromium.launch(
-                executable_path=require_program("chromium"), args=[rules, "--no-proxy-server"]
+                executable_path=require_program("chromium"), args=CHROMIUM_OPTIONS
             )
 
 
+@pytest.fixture(scope="session")
+def cookies():
+    """By server and person. Checking a password is slow by design, so each signs in only when asked to."""
+    return {}
+
+
 @pytest.fixture
-def visit(browser, server):
-    """`visit("lead", path)` opens a new window and signs in. A script or CSP error fails the test."""
+def visit(browser, server, cookies):
+    """`visit("lead", path)` opens a new window, signed in. A script or CSP error fails the test."""
     contexts, faults = [], []
 
     def open_window(name, path="/", **options):
         contexts.append(browser.new_context(base_url=server.url, **options))
         contexts[-1].set_default_timeout(PATIENCE_MS)
+        contexts[-1].add_cookies(cookies.get((server, name), []))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.goto(path)
-        if name:
+        if name and not page.locator(".topbar .menu").count():
             page.get_by_label("Username").fill(name)
             page.get_by_label("Password").fill(PASSWORD)
             page.get_by_role("button", name="Sign in", exact=True).click()
             page.locator(".topbar .menu").wait_for()
             page.wait_for_load_state()  # A click returns before the next page's scripts have run.
+            cookies[server, name] = page.context.cookies()
         return page
 
     yield open_window

@@ -11,6 +11,9 @@ WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 320, "height": 640}
 IS_LOADED = """() => !document.querySelector('.htmx-request, .htmx-settling')
     && (!document.querySelector('#screen')
         || document.querySelector('[data-document-id], #empty-lines p'))"""
+VIOLATIONS = """async (runOnly) => (await axe.run({ runOnly, resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id} at ${nodes.slice(0, 3).map((node) => node.target[0]).join(", ")}`)"""
 UNFOLD = "() => document.querySelectorAll('details.fold').forEach((fold) => (fold.open = true))"
 OVERFLOW = "() => document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
@@ -21,12 +24,9 @@ def ids(server):
 
 
 def violations(page, only):
-    found = Axe().run(page, options={"runOnly": only, "resultTypes": ["violations"]}).response["violations"]
-    return [
-        f"{each['id']} at {', '.join(str(node['target'][0]) for node in each['nodes'][:3])}"
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    return page.evaluate(VIOLATIONS, only)
 
 
 def faults_of(page, address, status=200):
@@ -54,7 +54,6 @@ def test_every_screen_is_accessible_and_fits_a_phone(visit, ids):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.slow
 def test_so_is_every_screen_of_an_empty_project(visit, server):
     with server.api() as api:
         ids = {"project_id": api.post("/projects", json={"name": "Empty"}).json()["id"]}

@@ -3,7 +3,6 @@
 import random
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from annotator.projects.samples.chats import CHATS
@@ -39,7 +38,6 @@ def test_the_survey_ends_in_shares_by_line(visit):
     expect(page.get_by_text("“Crowding” is higher in City")).to_be_visible()
 
 
-@pytest.mark.slow
 def test_the_router_ends_in_a_scorecard(visit):
     page = simulated(visit, "Check a model")
     expect(page.locator("#reviewed .value")).to_have_text("100")

@@ -2,7 +2,6 @@ import hashlib
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.journeys.navigation import go
@@ -18,7 +17,6 @@ def review(api, project, key, count):
         api.post(f"/projects/{project}/reviews", json=answer).raise_for_status()
 
 
-@pytest.mark.slow
 def test_a_lead_goes_from_a_target_through_an_audit_to_the_report(server, visit):
     rows = list(sample_rows(examples=100, pool=250))
     key = {row["id"]: row.pop("labels") for row in rows if row["split"] == "test"}

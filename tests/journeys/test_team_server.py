@@ -40,7 +40,6 @@ def server(tmp_path_factory):
             yield server
 
 
-@pytest.mark.slow
 def test_the_main_job_works_on_a_sub_path(server, visit):
     link = server.first_link()
     assert link.startswith(f"{server.public}/join/")

@@ -10,7 +10,7 @@ from tests.basics import json_lines, wait_for
 from tests.messages import sample_rows
 
 
-@pytest.mark.parametrize("set_up", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("set_up", ["sqlite", "postgresql"])
 def test_nothing_is_lost_when_each_part_is_killed(set_up):
     with rig(set_up) as server:
         run = FaultRun(server, file_rows=300)
@@ -18,7 +18,6 @@ def test_nothing_is_lost_when_each_part_is_killed(set_up):
         assert run.reviews and any(run.checkpoints.met.values())
 
 
-@pytest.mark.slow
 def test_health_names_each_service_that_stops_and_all_recover():
     with rig("postgresql") as server, server:
         server.add_programs(["admin"])
@@ -36,7 +35,7 @@ def test_health_names_each_service_that_stops_and_all_recover():
         server.new_project([{"text": "Wheat is up.", "labels": ["grain"]}, {"text": "Oats too."}], members={})
 
 
-@pytest.mark.parametrize("kind", ["import", pytest.param("refresh", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kind", ["import", "refresh"])
 def test_a_job_whose_process_is_stopped_is_noticed_and_retried(kind):
     """An import has a process of its own, and a refresh runs in the worker. Both hold the lock."""
     with rig("sqlite") as server, Checkpoints() as checkpoints:

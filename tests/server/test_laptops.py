@@ -2,8 +2,6 @@
 
 import os
 
-import pytest
-
 from tests.journeys.server import Server
 from tests.messages import sample_rows
 from tests.services import family
@@ -15,7 +13,6 @@ sys.modules["onnxruntime"] = None
 """
 
 
-@pytest.mark.slow
 def test_the_main_job_runs_in_spawned_children_and_without_onnx_runtime(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "sitecustomize.py").write_text(AS_ON_AN_INTEL_MAC)

@@ -25,7 +25,6 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.slow
 def test_no_process_outlives_the_server_and_its_work_is_taken_up_again(tmp_path):
     server = Server(tmp_path)
     (tmp_path / "corpus.py").write_text("raise SystemExit('A file in the working directory was run.')")
