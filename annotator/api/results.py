@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from ninja import Field, Query, Router, Schema
 
-from annotator.api.projects import Estimate
 from annotator.api.quality import LabelEstimates, OneFile
 from annotator.results import downloads
 from annotator.results.scorecard import Scorecard
@@ -14,6 +13,7 @@ from annotator.results.shares import results_of
 from annotator.results.worth import payoffs
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
+from ranking.ranges import Estimate
 
 router = Router(tags=["results"])
 
@@ -22,7 +22,10 @@ class AsFile(OneFile):
     format: Literal["json", "csv", "xlsx"] = "json"
 
 
-class ShareRow(Estimate):
+class ShareRow(Schema):
+    low: float
+    value: float
+    high: float
     label: str
     segment: str | None = Field(description='Null without `by`, and "" for the documents with no value.')
     documents: int
