@@ -29,10 +29,7 @@ class ErrandState(Schema):
     tokens_in: int
     tokens_out: int
     job: JobState | None
-
-    @staticmethod
-    def resolve_job(errand: Errand) -> Job | None:
-        return errands.job_of(errand)
+    resolve_job = staticmethod(errands.job_of)
 
 
 @router.post("/projects/{int:project_id}/llm", response=JobState)

@@ -16,6 +16,7 @@ from corpus.formats.writers.sheets import Table, labels_cell, write_delimited, w
 from ranking.measures import MEASURES
 from ranking.ranges import Estimate
 
+SHARE_COLUMNS = ["label", "segment", "documents", "labelled", "count", "share", "low", "high", "differs"]
 ENDS = ("", " low", " high")
 
 
@@ -41,14 +42,11 @@ def ends(figure: Estimate | Share | None) -> list[float | None]:
 
 def results_response(results: Results, format_name: str) -> FileResponse:
     """A label's overall row has no segment."""
-    table: list[list[Any]] = [
-        ["label", "segment", "documents", "labelled", "count", "share", "low", "high", "differs"]
-    ]
+    table: list[list[Any]] = [SHARE_COLUMNS]
     for share in results.overall + results.split:
         segment = "(blank)" if share.segment == "" else share.segment
-        table.append(
-            [share.label, segment, share.documents, share.labelled, share.count, *ends(share), share.differs]
-        )
+        sizes = share.documents, share.labelled, share.count
+        table.append([share.label, segment, *sizes, *ends(share), share.differs])
     note = f"Split by {results.by}. " * bool(results.by) + CAVEAT
     return sheet_response(results.scope, "Results", table, format_name, note)
 

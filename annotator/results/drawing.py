@@ -7,10 +7,9 @@ from django.urls import reverse
 
 from annotator.charts import Axis, Bar, BarChart, Chart, LineChart, Mark, Series
 from annotator.results.dates import MONTH
-from annotator.results.shares import Results, Share
+from annotator.results.shares import SHARE, Results, Share
 
 MOST_LABELS, MOST_CHARTS, MOST_SEGMENTS, MOST_DIFFERENCES = 100, 6, 50, 5
-SHARE = Axis("Share of documents", "percent", low=0)
 MARKS = {None: "", "higher": "▲", "lower": "▼"}
 COLOURS = {None: 1, "higher": 3, "lower": 2}
 

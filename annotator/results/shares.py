@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.charts import Axis
 from annotator.results.segments import Scope, split
 from corpus.errors import Refusal
 from ranking.estimates.calibration import has_evidence
@@ -11,6 +12,7 @@ from ranking.estimates.scoring import Score, Within
 from ranking.estimates.shares import count_labels
 
 MOST_FIGURES = 100_000
+SHARE = Axis("Share of documents", "percent", low=0)
 CAVEAT = (
     "Each 95% range allows for the errors still left in the labels. It is of these documents alone, "
     "not of a population that they were sampled from."
@@ -34,6 +36,10 @@ class Share:
     value: float
     high: float
     differs: str | None
+
+    @property
+    def percent(self) -> str:
+        return SHARE.write(self.value)
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,8 @@ def shares_in(scope: Scope, segments: dict[str | None, np.ndarray], overall: dic
     counts = count_labels(evidence.beliefs, list(segments.values()))
     labels = list(zip(evidence.standing.scheme.names, evidence.label_ids.tolist(), strict=True))
     for at, (segment, rows) in enumerate(segments.items()):
-        for (label, pk), now, share in zip(
-            labels, counts.labelled[at].tolist(), counts.shares(at), strict=True
-        ):
+        labelled = counts.labelled[at].tolist()
+        for (label, pk), now, share in zip(labels, labelled, counts.shares(at), strict=True):
             usual = overall.get(label, share)
             differs = "higher" if share.low > usual.high else "lower" if share.high < usual.low else None
             sizes = len(rows), round(now), round(share.value * len(rows))
