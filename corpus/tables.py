@@ -1,13 +1,22 @@
 """Filling large tables at the database's own speed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, models
 
+T = TypeVar("T")
+
 ROWS_AT_ONCE = 2_000
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """As in the itertools of Python 3.12."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -24,7 +33,7 @@ def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequ
     target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
     whole = ((*row, *defaults) for row in rows)
     # Each batch is drawn first: making a row may need a query, and none can run during a COPY.
-    while batch := list(islice(whole, ROWS_AT_ONCE)):
+    for batch in batched(whole, ROWS_AT_ONCE):
         with connection.cursor() as cursor, connection.wrap_database_errors:
             if connection.vendor == "postgresql":
                 with cursor.copy(f"COPY {target} FROM STDIN") as copy:

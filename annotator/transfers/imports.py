@@ -1,15 +1,16 @@
 """Running an import, and undoing one. A project's imports and undos take turns, in one series of jobs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Min, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from annotator.jobs.attempts import Attempt
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.quality.audit.models import Audit
 from annotator.review.settling import settle_again
@@ -25,20 +26,26 @@ from annotator.transfers.uploads import (
     options_of,
 )
 from corpus import formats
-from corpus.errors import Refusal
+from corpus.errors import Refusal, version_of
 from corpus.importing import removing
 from corpus.importing.changing import Consequences, rebuild
 from corpus.importing.content import hash_of
+from corpus.importing.labels import ImportedNames
+from corpus.importing.matching import Matcher
 from corpus.importing.saving import Importer, batches, documents_to_rebuild
 from corpus.importing.withdrawn import FINDERS, bring_back, withdrawn_documents
 from corpus.models import Import, Project
-from corpus.projects import current, locked, log_change, outdate_model
+from corpus.projects import locked, log_change, outdate_model
+from corpus.tables import batched
+
+Writing = Callable[[], AbstractContextManager[Project]]
 
 STREAM_NAME = "Sent through the API"
 MOST_SENT = 10_000
 # Reviewers wait for the lock meanwhile.
-CHANGED_AT_ONCE = 500
+CHANGED_AT_ONCE = FEW_SENT = 500
 RETURNED_AT_ONCE = 25
+STAND_BY_SECONDS = 30  # Then a job finishes what a call with rows has not.
 
 
 def start_import(upload: Import, seen: str | None = None) -> Import:
@@ -71,7 +78,8 @@ def same_file(upload: Import) -> list[Import]:
     ]
 
 
-def run_import(attempt: Attempt, upload_id: int) -> None:
+def run_import(attempt: Attempt, upload_id: int, document_ids: list[int] | None = None) -> None:
+    """`document_ids` are those that a call with rows was changing when it was cut off."""
     clear_unfinished(attempt)
     upload = Import.objects.filter(pk=upload_id).first()
     if upload and upload.state == Import.State.RUNNING:
@@ -81,7 +89,10 @@ def run_import(attempt: Attempt, upload_id: int) -> None:
             clear_unfinished(attempt)
             raise
     if upload and upload.state == Import.State.DONE:
-        apply_rows(attempt, upload)
+        withdrawn = withdrawn_documents(upload.project).values_list("pk", flat=True)
+        apply_rows(attempt.writing, upload, list(withdrawn), document_ids or documents_to_rebuild(upload))
+        with attempt.finishing() as project:
+            drop_idle_sources(project)
 
 
 def read_in(attempt: Attempt, upload: Import) -> None:
@@ -101,30 +112,22 @@ def read_in(attempt: Attempt, upload: Import) -> None:
             changed = f", changing {upload.changed_count:,}" * bool(upload.changed_count)
             change = f"Imported {upload.document_count:,} documents from {upload.file_name}{changed}"
             log_change(project, upload.uploaded_by, change)
-        if upload.document_count:
-            documents_arrived(project)
-        elif upload.earlier_choices:
+        if upload.earlier_choices:
             request_refresh(project)
 
 
-def apply_rows(attempt: Attempt, upload: Import) -> None:
+def apply_rows(writing: Writing, upload: Import, withdrawn_ids: list[int], changed_ids: list[int]) -> None:
     """Nothing can refuse the import any more. After a crash, this is simply done again."""
     withdrawn = withdrawn_documents(upload.project)
     for find in FINDERS:
-        for ids in slices(list(withdrawn.values_list("pk", flat=True)), RETURNED_AT_ONCE):
-            with attempt.writing() as project:
+        for ids in batched(withdrawn_ids, RETURNED_AT_ONCE):
+            with writing() as project:
                 bring_back(upload, withdrawn.filter(pk__in=ids), find, effects := Consequences())
                 follow(project, effects)
-    for ids in slices(documents_to_rebuild(upload), CHANGED_AT_ONCE):
-        with attempt.writing() as project:
+    for ids in batched(changed_ids, CHANGED_AT_ONCE):
+        with writing() as project:
             rebuild(project, ids, effects := Consequences())
             follow(project, effects)
-    with attempt.finishing() as project:
-        drop_idle_sources(project)
-
-
-def slices(ids: list[int], size: int) -> Iterator[list[int]]:
-    return (ids[start : start + size] for start in range(0, len(ids), size))
 
 
 def follow(project: Project, effects: Consequences) -> None:
@@ -139,6 +142,8 @@ def follow(project: Project, effects: Consequences) -> None:
     elif effects.has_new_answers or effects.unsettled:
         outdate_model(project)
         request_refresh(project)
+    if effects.has_arrivals:
+        documents_arrived(project)
 
 
 def drop_idle_sources(project: Project) -> None:
@@ -155,35 +160,56 @@ def add_rows(
     replaces_texts: bool = False,
     hides_answer_key: bool = False,
 ) -> Counter[str]:
-    """Rows in the native format, at once: all of them, or none. They join the project's one stream."""
+    """Rows in the native format join the project's one stream: all of them, or none.
+
+    One transaction stores them. Many rows are matched before it, and change known documents after it.
+    """
     if len(rows) > MOST_SENT:
         raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
     if not (items := formats.read_records(rows, wants_decisions=project.is_screening)):
         return Counter()
+    records = [item for item in items if isinstance(item, formats.Record)]
+    hashes = [hash_of(record.text) for record in records]
+    options = {"replaces_texts": replaces_texts, "hides_answer_key": hides_answer_key}
+    if version := len(records) > FEW_SENT and version_of_documents(project):
+        draft = Import(project=project, is_stream=True, **options)
+        found = Matcher(draft, names := ImportedNames(draft)).sort_out_all(records, MOST_SENT)
     with locked(project.pk) as project:
-        named = {"uploaded_by": sender, "file_name": STREAM_NAME}
-        stream, is_new = project.imports.get_or_create(
-            is_stream=True, state=Import.State.DONE, defaults=named
+        is_matched = version and version == version_of_documents(project)
+        named = {"uploaded_by": sender, "file_name": STREAM_NAME, **options}
+        stream, is_new = project.imports.update_or_create(
+            is_stream=True, state=Import.State.DONE, defaults=options, create_defaults=named
         )
-        stream.replaces_texts, stream.hides_answer_key = replaces_texts, hides_answer_key
-        importer, effects, before = Importer(stream), Consequences(), project.document_count
-        importer.save(project, items)
-        while importer.matcher.postponed:
-            importer.save_postponed()
+        importer = Importer(stream)
+        if is_matched:
+            importer.names.take_over(names, (row.content for row in found.accepted))
+        else:
+            found = importer.matcher.sort_out_all(records, MOST_SENT)
+        importer.leave_out([item for item in items if isinstance(item, formats.BadRow)])
+        importer.store(found)
         if importer.bad_rows:
             raise Refusal(refusal_of(importer))
-        importer.finish(project, effects)
+        importer.finish(project, effects := Consequences())
+        follow(project, effects)
         if is_new:
             log_change(project, sender, "Began to send documents through the API")
-        hashes = [hash_of(item.text) for item in items if isinstance(item, formats.Record)]
-        returning = withdrawn_documents(project).filter(text_hash__in=hashes)
-        for find in FINDERS if returning.exists() else ():
-            bring_back(stream, returning.all(), find, effects)
-        rebuild(project, importer.known_ids, effects)
-        follow(project, effects)
-        if current(project.pk).document_count > before:
-            documents_arrived(project)
-        return importer.counts
+        withdrawn = withdrawn_documents(project).filter(text_hash__in=hashes)
+        returning, changing = list(withdrawn.values_list("pk", flat=True)), importer.to_rebuild
+        if len(returning) <= RETURNED_AT_ONCE and len(changing) <= FEW_SENT:
+            apply_rows(lambda: nullcontext(project), stream, returning, changing)
+            return importer.counts
+        standby = enqueue(IMPORT, project, delay=STAND_BY_SECONDS, upload_id=stream.pk, document_ids=changing)
+    apply_rows(lambda: locked(project.pk), stream, returning, changing)
+    standby.delete()
+    return importer.counts
+
+
+def version_of_documents(project: Project) -> str | None:
+    """It stays the same until rows are next imported, sent or taken back. None while they are."""
+    jobs = project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name]).order_by("pk")
+    newest_sent = [stream.rows.aggregate(Max("pk")) for stream in project.imports.filter(is_stream=True)]
+    seen = list(jobs.values_list("pk", "finished_at")), newest_sent
+    return None if jobs.filter(state__in=ACTIVE).exists() else version_of(*seen)
 
 
 def refusal_of(importer: Importer) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 from annotator.transfers.uploads import layout_of, local_path
@@ -13,7 +13,7 @@ from corpus.formats import BadRow, Layout, Record
 from corpus.formats.values import as_text
 from corpus.importing.content import is_answered
 from corpus.importing.labels import ImportedNames, group_and_name, has_one_of
-from corpus.importing.matching import AT_ONCE, Match, Matcher, Matching
+from corpus.importing.matching import Match, Matcher, SortedRows
 from corpus.models import Import
 
 ROWS = 20_000
@@ -54,9 +54,9 @@ class Preview:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
         self.names, self.refusal = ImportedNames(upload), ""
         try:
-            found = self.sort_out([item for item in items if isinstance(item, Record)])
+            found = Matcher(upload, self.names).sort_out_all([i for i in items if isinstance(i, Record)])
         except Refusal as refusal:
-            found, self.refusal = Matching(), str(refusal)
+            found, self.refusal = SortedRows(), str(refusal)
         self.new, self.clashes = [row.record for row in found.new], found.clashes
         self.known = found.known
         self.changed = [match for match in found.known if match.changes]
@@ -69,11 +69,11 @@ class Preview:
         self.bad_rows = sorted(
             [*self.clashes, *(item for item in items if isinstance(item, BadRow))], key=lambda row: row.line
         )
-        self.key_count = sum(row.record.is_answer_key for row in (*found.new, *found.known))
+        self.key_count = sum(row.record.is_answer_key for row in found.accepted)
         self.example_count = sum(row.content.example_labels is not None for row in found.new)
         self.waiting_count = len(self.new) - self.example_count
         self.suggested_count = sum(record.labels is None and bool(record.sources) for record in self.new)
-        self.contents = [row.content for row in (*found.new, *found.known)]
+        self.contents = [row.content for row in found.accepted]
         self.sources = [
             *dict.fromkeys(name for row in (*found.new, *self.changed) for name in row.record.sources)
         ]
@@ -87,19 +87,6 @@ class Preview:
             for name in self.named(
                 [*(each.labels or ()), *(pk for s in each.sources.values() for pk in s.labels)]
             )
-        )
-
-    def sort_out(self, records: list[Record]) -> Matching:
-        matcher = Matcher(self.upload, self.names)
-        is_empty = not self.upload.project.document_count
-        parts = [
-            matcher.sort_out(records[at : at + AT_ONCE], is_empty=is_empty)
-            for at in range(0, len(records), AT_ONCE)
-        ]
-        while matcher.postponed:
-            parts.append(matcher.sort_out_postponed())
-        return Matching(
-            *([item for part in parts for item in getattr(part, f.name)] for f in fields(Matching))
         )
 
     def named(self, label_ids: Iterable[int]) -> set[str]:

@@ -27,6 +27,7 @@ class Consequences:
     """What the queue and the training must hear of."""
 
     new_texts: list[int] = field(default_factory=list)  # Or new DOIs, or columns that are evidence.
+    has_arrivals: bool = False  # There are more documents to be seen.
     has_new_answers: bool = False  # Examples' labels, or other models' suggestions.
     now_examples: list[int] = field(default_factory=list)
     # Their reviews have moved, they have retired labels, or they have been labelled in bulk.
@@ -75,7 +76,7 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
         )
         fields = fields_to_change(document, new, is_other)
         if document.upload_id not in dict(counting):
-            fields["upload"] = counting[0][0]
+            fields["upload"], effects.has_arrivals = counting[0][0], True
         if new.example_labels is not None and fields.keys() & {"upload", "example_labels"}:
             giver = next(upload for upload, each in reversed(counting) if each.labels == new.labels)
             fields["example_newest_label"] = newest_label[giver]

@@ -39,6 +39,19 @@ class Content:
     def with_labels_of(self, other: Self) -> Self:
         return replace(self, labels=other.labels, is_answer_key=other.is_answer_key)
 
+    def renumber(self, labels: dict[int, int], sources: dict[int, int]) -> None:
+        """Each mapping has the new id for an old one."""
+
+        def ids(old: LabelIds) -> LabelIds:
+            return tuple(sorted({labels.get(pk, pk) for pk in old}))
+
+        def said(old: Said) -> Said:
+            chances = old.chances and {str(labels.get(int(pk), pk)): p for pk, p in old.chances.items()}
+            return Said(ids(old.labels), chances, old.chosen)
+
+        self.labels = self.labels and ids(self.labels)
+        self.sources = {sources.get(pk, pk): said(old) for pk, old in self.sources.items()}
+
     @property
     def example_labels(self) -> LabelIds | None:
         return None if self.is_answer_key else self.labels

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.fields import LabelIds
 from corpus.formats import Record, limits
 from corpus.formats.records import Suggestions
+from corpus.importing.content import Content
 from corpus.models import Import, Label, LabelGroup
 from corpus.projects import log_change, outdate_model
 from corpus.screening import require_free_labels
@@ -43,11 +45,12 @@ class ImportedNames:
     def meet(self, records: Sequence[Record]) -> None:
         """Gives an id to each name that these records use."""
         answers = [answer for record in records for answer in (record.labels or (), *record.sources.values())]
-        if unmet := [
-            *dict.fromkeys(name for answer in answers for name in answer if name not in self.labels)
-        ]:
+        self.find(chain.from_iterable(answers), (name for record in records for name in record.sources))
+
+    def find(self, labels: Iterable[str], sources: Iterable[str]) -> None:
+        if unmet := [name for name in dict.fromkeys(labels) if name not in self.labels]:
             self.find_labels(unmet)
-        for name in dict.fromkeys(name for r in records for name in r.sources if name not in self.sources):
+        for name in dict.fromkeys(name for name in sources if name not in self.sources):
             self.sources[name] = self.source_id(name)
 
     def find_labels(self, names: list[str]) -> None:
@@ -100,6 +103,15 @@ class StoredNames(ImportedNames):
     def __init__(self, upload: Import) -> None:
         super().__init__(upload)
         self.new_groups: set[int] = set()
+
+    def take_over(self, draft: ImportedNames, contents: Iterable[Content]) -> None:
+        """Stores the names that `draft` has met, and puts their ids in place of those that it made up."""
+        self.find(draft.labels, draft.sources)
+        if (self.labels, self.sources) != (draft.labels, draft.sources):
+            labels = {pk: self.labels[name] for name, pk in draft.labels.items()}
+            sources = {pk: self.sources[name] for name, pk in draft.sources.items()}
+            for content in contents:
+                content.renumber(labels, sources)
 
     def add_labels(self, names: list[str]) -> Iterable[int]:
         parts = [group_and_name(name) for name in names]

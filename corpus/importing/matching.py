@@ -22,7 +22,8 @@ from corpus.formats.values import quoted
 from corpus.formats.writers.columns import OWN_COLUMNS
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
 from corpus.importing.labels import ImportedNames
-from corpus.models import Document, Import
+from corpus.models import Document, Import, Project
+from corpus.tables import batched
 
 AT_ONCE = 1_000
 CROWD = 100  # So many documents with one text are looked up once, and not for each batch.
@@ -52,10 +53,14 @@ class Match(Arrival):
 
 
 @dataclass
-class Matching:
+class SortedRows:
     new: list[Arrival] = field(default_factory=list)
     known: list[Match] = field(default_factory=list)
     clashes: list[BadRow] = field(default_factory=list)
+
+    @property
+    def accepted(self) -> list[Arrival]:
+        return [*self.new, *self.known]
 
 
 class Matcher:
@@ -64,7 +69,7 @@ class Matcher:
     def __init__(self, upload: Import, names: ImportedNames) -> None:
         self.upload, self.names = upload, names
         self.newest_document = Document.objects.aggregate(pk=Max("pk"))["pk"] or 0
-        self.file_name = cache(lambda pk: Import.objects.values_list("file_name", flat=True).get(pk=pk))
+        self.file_names = cache(lambda: dict(upload.project.imports.values_list("pk", "file_name")))
         self.screens = upload.project.is_screening
         self.taken: set[int] = set()
         self.kinds: set[bool] = set()
@@ -72,13 +77,26 @@ class Matcher:
         # By DOI or hash of the text, then by the rows that they suit, the documents in order.
         self.candidates: dict[str | int, dict[tuple[Any, ...], deque[int]]] = {}
 
-    def sort_out(self, records: Sequence[Record], *, is_empty: bool = False) -> Matching:
-        """`is_empty` promises that the project has no documents but this import's."""
+    def sort_out_all(self, records: Sequence[Record], at_once: int = AT_ONCE) -> SortedRows:
+        """For records that are stored together, or not at all."""
+        parts = [self.sort_out(self.upload.project, batch) for batch in batched(records, at_once)]
+        while self.postponed:
+            parts.append(self.sort_out_postponed())
+        found = SortedRows()
+        for part in parts:
+            found.new += part.new
+            found.known += part.known
+            found.clashes += part.clashes
+        if len(parts) > 1:
+            self.free_keys(found.new)
+        return found
+
+    def sort_out(self, project: Project, records: Sequence[Record]) -> SortedRows:
         self.names.meet(records)
         rows = [Arrival(record, self.content(record)) for record in records]
         self.kinds.update(row.content.has_id for row in rows)
-        if is_empty and len(self.kinds) < 2:
-            return Matching(rows)
+        if not (project.document_count or self.upload.is_stream or len(self.kinds) > 1):
+            return SortedRows(rows)  # The only documents are this file's own.
         by_key = self.documents_by_key([row.content.key for row in rows if row.content.has_id])
         pairs = {row.record.line: by_key.get(row.content.key) for row in rows if row.content.has_id}
         self.taken.update(by_key.values())
@@ -90,7 +108,7 @@ class Matcher:
             rows = [row for row, later in zip(rows, waits, strict=True) if not later]
         return self.compare(rows, pairs)
 
-    def sort_out_postponed(self) -> Matching:
+    def sort_out_postponed(self) -> SortedRows:
         """After the last batch, until `postponed` is empty."""
         rows, self.postponed = self.postponed[:AT_ONCE], self.postponed[AT_ONCE:]
         self.look_up([row.content for row in rows])
@@ -155,7 +173,7 @@ class Matcher:
                     return pk
         return None
 
-    def compare(self, rows: list[Arrival], pairs: dict[int, int | None]) -> Matching:
+    def compare(self, rows: list[Arrival], pairs: dict[int, int | None]) -> SortedRows:
         by_id = {line for line, pk in pairs.items() if pk}
         # Among equal texts, such as short answers, a row first takes the one whose other columns it has.
         for is_exact in (True, False) if self.candidates else ():
@@ -164,9 +182,9 @@ class Matcher:
                     row.content, as_key(row.content.metadata) if is_exact else None
                 )
         documents = load_contents([pk for pk in pairs.values() if pk])
-        found = Matching()
+        found = SortedRows()
         for row in rows:
-            if (pk := pairs.get(row.record.line)) is None:
+            if (pk := pairs.get(row.record.line) or 0) not in documents:
                 found.new.append(row)
             elif row.record.line in by_id and (cause := self.clash(row.content, *documents[pk])):
                 found.clashes.append(BadRow(row.record.line, cause))
@@ -180,7 +198,7 @@ class Matcher:
         other_doi = held.doi and content.doi not in ("", held.doi)
         if self.upload.replaces_texts or not (other_text or other_doi):
             return None
-        what, origin = "text" if other_text else "DOI", quoted(self.file_name(document.upload_id))
+        what, origin = "text" if other_text else "DOI", quoted(self.file_names().get(document.upload_id))
         return f"The id {quoted(held.key)} belongs to a different {what}, from {origin}."
 
     def match(self, row: Arrival, document: Document, held: Content, *, by_id: bool) -> Match:
@@ -212,7 +230,7 @@ class Matcher:
             in_use = self.documents_by_key([content.key for content in made_up]).keys() | given
             made_up = [content for content in made_up if content.key in in_use]
             for content in made_up:
-                content.key += f"-i{self.upload.pk}"
+                content.key += f"-i{self.upload.pk or 0}"
 
 
 def marks_of(content: Content) -> list[str | int]:

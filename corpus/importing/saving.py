@@ -14,7 +14,7 @@ from corpus.formats import BadRow, FormatError, Record
 from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import StoredNames
-from corpus.importing.matching import Arrival, Match, Matcher, Matching
+from corpus.importing.matching import Arrival, Match, Matcher, SortedRows
 from corpus.models import Document, Import, ImportedRow, Project
 from corpus.reviews import add_to_counts
 from corpus.sources import give_paid_answers, store_answers
@@ -53,7 +53,7 @@ class Importer:
         self.matcher = Matcher(upload, self.names)
         self.counts: Counter[str] = Counter()
         self.bad_rows: list[BadRow] = []
-        self.known_ids: list[int] = []  # Only of a stream, whose other rows are many.
+        self.to_rebuild: list[int] = []  # Only of a stream, whose other rows are many.
         self.answers: set[LabelIds] = set()
         self.suggested: set[LabelIds] = set()
         self.columns: dict[str, Any] = dict.fromkeys(upload.metadata_columns)
@@ -61,18 +61,17 @@ class Importer:
     def save(self, project: Project, items: Sequence[Record | BadRow]) -> None:
         records = [item for item in items if isinstance(item, Record)]
         self.leave_out([item for item in items if isinstance(item, BadRow)])
-        is_empty = not (project.document_count or self.upload.is_stream)
-        self.store(self.matcher.sort_out(records, is_empty=is_empty))
+        self.store(self.matcher.sort_out(project, records))
 
     def save_postponed(self) -> None:
         self.store(self.matcher.sort_out_postponed())
 
-    def store(self, found: Matching) -> None:
+    def store(self, found: SortedRows) -> None:
         self.add_documents(found.new)
         self.add_rows(found.known)
         self.leave_out(found.clashes)
         self.counts["clashes"] += len(found.clashes)
-        for content in (row.content for row in (*found.new, *found.known)):
+        for content in (row.content for row in found.accepted):
             self.columns |= content.metadata
             self.counts["keys"] += content.is_answer_key
             if content.example_labels is not None:
@@ -115,18 +114,20 @@ class Importer:
         upload, rows = self.upload, []
         # A document that is sent again keeps one row, however often that happens.
         ids = [match.document.pk for match in matches if upload.is_stream]
-        self.known_ids += ids
-        stored = ImportedRow.objects.filter(document__in=ids)
-        earlier = {row.document_id: row for row in stored if row.upload_id == upload.pk}
-        ImportedRow.objects.filter(pk__in=[row.pk for row in earlier.values()]).delete()
+        stored = ImportedRow.objects.values_list("upload", "document", "pk", "content", "text")
+        earlier = {pk: row for holder, pk, *row in stored.filter(document__in=ids) if holder == upload.pk}
+        ImportedRow.objects.filter(pk__in=[row[0] for row in earlier.values()]).delete()
+        unseen = set(upload.project.imports.exclude(state=Import.State.DONE).values_list("pk", flat=True))
         for match in matches:
-            content, pk = match.content, match.document.pk
+            content, pk, held = match.content, match.document.pk, match.held
             if row := earlier.get(pk):
-                content = match.held.as_said_by(row.content, row.text).then(content)
-            said, text = content.beside(match.held)
+                content = held.as_said_by(*row[1:]).then(content)
+            said, text = content.beside(held)
             rows.append(
                 (upload.pk, pk, self.lines_of(match.record), said and orjson.dumps(said).decode(), text)
             )
+            if upload.is_stream and (said or text is not None or match.document.upload_id in unseen):
+                self.to_rebuild.append(pk)
             self.counts["changed" if match.changes else "known"] += 1
             self.counts["overruled"] += match.is_overruled
         insert(ImportedRow, ["upload", "document", "lines", "content", "text"], rows)
@@ -147,6 +148,7 @@ class Importer:
         examples = added.filter(source=EXAMPLE)
         totals = Counter(document_count=added.count(), example_count=examples.count())
         add_to_counts(project, totals)
+        effects.has_arrivals = bool(totals["document_count"])
         if retired := {pk for labels in self.answers for pk in labels} & {*(Catalog(project).withheld or ())}:
             found = examples.values_list("pk", "labels")
             effects.unsettled += [pk for pk, labels in found if retired.intersection(labels or ())]

@@ -1,5 +1,7 @@
 """`POST /documents`."""
 
+from contextlib import contextmanager
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -7,12 +9,19 @@ from django.test.utils import CaptureQueriesContext
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
 from annotator.transfers import imports
-from corpus.importing import saving
+from corpus.importing import changing, matching, saving
 from corpus.models import ImportedRow
 from tests.annotator.transfers.files import csv_rows, imported, send, trusted, undo
 from tests.support import run_jobs
 
 WHEAT, PROFIT = {"id": "1", "text": "Wheat", "labels": ["grain"]}, {"id": 2, "text": "Profit"}
+
+
+@pytest.fixture(autouse=True, params=[500, 0], ids=["few", "many"])
+def few(request, monkeypatch):
+    """Every test also takes the way of a call with many rows."""
+    monkeypatch.setattr(imports, "FEW_SENT", request.param)
+    return request.param
 
 
 def post(api, *rows, query=""):
@@ -82,6 +91,69 @@ def test_the_sent_rows_can_be_given_back_and_undone_like_a_file(api):
 
     assert trusted(api) == {"1": ["earn"]}
     assert post(api, PROFIT)["new"] == 1
+
+
+many_rows = pytest.mark.parametrize("few", [0], indirect=True)
+
+
+def wave(number):
+    return [{"id": n, "text": f"Story {n}", "sources": {f"v{number}": {f"l{number}": 0.7}}} for n in range(6)]
+
+
+@many_rows
+def test_many_rows_are_matched_outside_the_lock_and_change_few_documents_at_a_time(api, monkeypatch):
+    post(api, *wave(1))
+    monkeypatch.setattr(imports, "CHANGED_AT_ONCE", 2)
+    loaded, locked, load = [], imports.locked, matching.load_contents
+    holds = []  # How many documents were read under the lock, each time that it was held.
+
+    @contextmanager
+    def counting(project_id):
+        with locked(project_id) as project:
+            loaded.clear()
+            yield project
+            holds.append(len(loaded))
+
+    monkeypatch.setattr(imports, "locked", counting)
+    for module in (matching, changing):
+        monkeypatch.setattr(module, "load_contents", lambda ids: loaded.extend(ids) or load(ids))
+
+    assert post(api, *wave(1))["known"] == post(api, *wave(2))["changed"] == 6
+    assert holds == [0, 0, 2, 2, 2]
+    assert [row["sources"] for row in api.export().values()] == [{"v1": {"l1": 0.7}, "v2": {"l2": 0.7}}] * 6
+    assert not Job.objects.filter(kind="import").exists()
+
+
+@many_rows
+def test_a_call_that_is_cut_off_once_its_rows_are_stored_is_finished_by_a_job(api, monkeypatch):
+    post(api, *wave(1))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(imports, "rebuild", lambda *_: 1 / 0)
+        post(api, *wave(2))
+
+    run_jobs()
+
+    assert [[*row["sources"]] for row in api.export().values()] == [["v1", "v2"]] * 6
+
+
+@many_rows
+@pytest.mark.parametrize("meanwhile", ["send", "import", "undo"])
+def test_rows_are_matched_again_if_documents_came_or_went_meanwhile(api, monkeypatch, meanwhile):
+    first = imported(api, "id,text\n1,Wheat\n")
+    locked = imports.locked
+
+    def late(project_id):
+        monkeypatch.setattr(imports, "locked", locked)
+        if meanwhile == "undo":
+            undo(api, first)
+        else:
+            post(api, PROFIT) if meanwhile == "send" else imported(api, "id,text\n2,Profit\n")
+        return locked(project_id)
+
+    monkeypatch.setattr(imports, "locked", late)
+
+    assert post(api, WHEAT, PROFIT)["new"] == (2 if meanwhile == "undo" else 0)
+    assert trusted(api) == {"1": ["grain"], "2": None}
 
 
 @pytest.mark.parametrize("finishes", [True, False])
