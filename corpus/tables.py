@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 T = TypeVar("T")
 
@@ -45,10 +45,10 @@ def insert(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequ
 
 def update(model: type[models.Model], changes: Mapping[int, Mapping[str, Any]]) -> None:
     """Gives each row, by primary key, its own new values. `bulk_update` would write a CASE for each."""
-    by_names = defaultdict(list)
+    by_names, database = defaultdict(list), connections[DEFAULT_DB_ALIAS]  # `connection` is a slow proxy.
     fields = {field.name: field for field in model._meta.concrete_fields}
     for pk, values in changes.items():
-        prepared = [fields[name].get_db_prep_save(value, connection) for name, value in values.items()]
+        prepared = [fields[name].get_db_prep_save(value, database) for name, value in values.items()]
         by_names[tuple(values)].append([*prepared, pk])
     quote = connection.ops.quote_name
     with connection.cursor() as cursor:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
+from django.db.models import Min, Q
 from django.utils import timezone
 
 from corpus.catalog import Catalog
@@ -136,17 +137,13 @@ def fields_to_change(document: Document, new: Content, is_other: bool) -> dict[s
     return fields
 
 
-def leave_groups(project: Project, document_ids: Collection[int]) -> dict[int, Document]:
+def leave_groups(project: Project, document_ids: Collection[int]) -> dict[int, int]:
     """Their duplicates go back to the queue, as a group. Returns the one that now stands for each group."""
-    heirs: dict[Any, Document] = {}
-    for pk in set(Document.objects.filter(original__in=document_ids).values_list("original", flat=True)):
-        copies = Document.objects.filter(original=pk)
-        take_from_counts(project, tally_copies(copies))
-        staying = copies.filter(rows__upload__state=Import.State.DONE).exclude(pk__in=document_ids)
-        heir = staying.order_by("pk").first()
-        copies.filter(pk__in=document_ids).update(**UNANSWERED, original=None)
-        copies.update(**UNANSWERED, original=heir)
-        if heir:
-            Document.objects.filter(pk=heir.pk).update(original=None)
-            heirs[pk] = heir
+    copies = Document.objects.filter(original__in=document_ids)
+    take_from_counts(project, tally_copies(copies))
+    copies.update(**UNANSWERED)
+    staying = copies.filter(rows__upload__state=Import.State.DONE).exclude(pk__in=document_ids)
+    heirs = dict(staying.values_list("original").annotate(Min("pk")))
+    copies.filter(Q(pk__in=[*document_ids, *heirs.values()]) | ~Q(original__in=heirs)).update(original=None)
+    update(Document, {pk: {"original": heirs[old]} for pk, old in copies.values_list("pk", "original")})
     return heirs

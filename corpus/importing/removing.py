@@ -15,7 +15,7 @@ from corpus.importing.withdrawn import move_reviews, withdraw, withdrawn_documen
 from corpus.models import Document, Import, ImportedRow, PaidAnswer, Project, Review, SourceAnswer
 from corpus.projects import log_change
 
-REMOVED_AT_ONCE = 500
+REMOVED_AT_ONCE = 250
 
 
 def counting_rows() -> QuerySet[ImportedRow]:
@@ -98,7 +98,7 @@ def join_twins(project: Project, upload: Import, ids: Collection[int], effects: 
                 row.document, (row.content, row.text) = twin, said.beside(contents[twin.pk][1])
                 row.save()
             if document.reviews.exists():
-                move_reviews(project, document, next(iter(twins.values())), effects)
+                move_reviews(project, document, next(iter(twins.values())).pk, effects)
             remove_documents(project, upload, [document.pk], effects)
             rebuild(project, contents.keys() - {document.pk}, effects)
 

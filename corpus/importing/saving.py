@@ -114,14 +114,14 @@ class Importer:
         upload, rows = self.upload, []
         # A document that is sent again keeps one row, however often that happens.
         ids = [match.document.pk for match in matches if upload.is_stream]
-        stored = ImportedRow.objects.values_list("upload", "document", "pk", "content", "text")
-        earlier = {pk: row for holder, pk, *row in stored.filter(document__in=ids) if holder == upload.pk}
-        ImportedRow.objects.filter(pk__in=[row[0] for row in earlier.values()]).delete()
+        stored = ImportedRow.objects.filter(document__in=ids).values_list(named=True)
+        earlier = {row.document_id: row for row in stored if row.upload_id == upload.pk}
+        ImportedRow.objects.filter(pk__in=[row.id for row in earlier.values()]).delete()
         unseen = set(upload.project.imports.exclude(state=Import.State.DONE).values_list("pk", flat=True))
         for match in matches:
             content, pk, held = match.content, match.document.pk, match.held
             if row := earlier.get(pk):
-                content = held.as_said_by(*row[1:]).then(content)
+                content = held.as_said_by(row.content, row.text).then(content)
             said, text = content.beside(held)
             rows.append(
                 (upload.pk, pk, self.lines_of(match.record), said and orjson.dumps(said).decode(), text)

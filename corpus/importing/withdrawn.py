@@ -28,20 +28,20 @@ def withdraw(upload: Import, document_ids: Collection[int]) -> None:
     )
 
 
-def move_reviews(project: Project, document: Document, heir: Document, effects: Consequences) -> None:
-    with recounting(project, [heir.pk]):
-        if is_answered(document) and not heir.reviews.exists():
+def move_reviews(project: Project, document: Document, heir_id: int, effects: Consequences) -> None:
+    with recounting(project, [heir_id]):
+        if is_answered(document) and not Review.objects.filter(document=heir_id).exists():
             state = {name: getattr(document, name) for name in REVIEWED_FIELDS}
-            Document.objects.filter(pk=heir.pk).update(**state, original=None)
-    document.reviews.update(project=project, document=heir)
-    effects.unsettled.append(heir.pk)
+            Document.objects.filter(pk=heir_id).update(**state, original=None)
+    document.reviews.update(project=project, document=heir_id)
+    effects.unsettled.append(heir_id)
 
 
 def bring_back(upload: Import, documents: QuerySet[Document], find: Finder, effects: Consequences) -> None:
     """Gives these withdrawn documents' reviews to the documents that `find` says they are."""
     for document in documents.defer("text").order_by("pk"):
         if heir := find(upload, document):
-            move_reviews(upload.project, document, heir, effects)
+            move_reviews(upload.project, document, heir.pk, effects)
             document.delete()
             Import.objects.filter(pk=document.upload_id, state=Import.State.UNDONE, documents=None).delete()
 

@@ -1,7 +1,11 @@
 """A file that overlaps with what the project has, and undoing it."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from annotator.jobs.attempts import claim, execute
+from annotator.jobs.models import Job
 from corpus.importing import saving
 from corpus.models import Document, Import
 from tests.annotator.transfers.files import content, history, imported, tallies, trusted, undo
@@ -178,6 +182,21 @@ def test_a_duplicate_that_stays_keeps_the_review_of_the_one_that_goes(api):
     undo(api, first)
 
     assert (trusted(api), counts(api)) == ({"b": ["grain"], "c": ["grain"]}, [2, 0, 1, 0])
+
+
+def test_an_undo_takes_no_more_queries_for_more_groups_of_duplicates(api):
+    imported(api, FIRST)
+
+    def queries(groups):
+        rows = "".join(f"{n}{copy},{STORY} {n}\n" for n in range(groups) for copy in "ab")
+        outcome = imported(api, f"id,text\n{rows}")
+        assert Document.objects.exclude(original=None).count() == groups
+        api.delete(f"/imports/{outcome['id']}")
+        with CaptureQueriesContext(connection) as made:
+            execute(claim(Job.objects.get(kind="undo-import", state="queued").pk, "test"))
+        return len(made)
+
+    assert queries(2) == queries(20)
 
 
 def test_a_first_answer_stays_sealed_through_an_undo_and_its_return(api, people, project):
