@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import StreamingHttpResponse
+from django.http import FileResponse
 from ninja import Field, Query, Router, Schema, Status
 
 from annotator.api.quality import Measures, OneFile
@@ -102,7 +102,7 @@ def read_audit(request: Request, project_id: int, number: int) -> Audit:
 
 
 @router.get(f"{ONE}/export")
-def export_frozen_labels(request: Request, project_id: int, number: int) -> StreamingHttpResponse:
+def export_frozen_labels(request: Request, project_id: int, number: int) -> FileResponse:
     """JSON Lines, byte for byte the file that the checksum is of."""
     return services.frozen_export(read_audit(request, project_id, number))
 

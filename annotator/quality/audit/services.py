@@ -1,25 +1,29 @@
 """What a lead can do with audits. The work that grows with the corpus is left to jobs."""
 
 import gzip
+import hashlib
 import secrets
-from collections.abc import Iterator
-from typing import Any
+import zlib
+from contextlib import suppress
+from typing import IO, Any
 
 from django.contrib.auth.models import User
-from django.http import Http404, StreamingHttpResponse
+from django.http import FileResponse, Http404
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
+from annotator.attachments import download
 from annotator.jobs.queue import enqueue, ensure
 from annotator.purposes.lookup import purpose_of
-from annotator.quality.audit.models import OPEN, Audit, Proposal, basis_of, counts_of
+from annotator.quality.audit.models import OPEN, Audit, Proposal, audits_of, basis_of, counts_of
 from annotator.quality.audit.tasks import DRAW, PROPOSE
 from annotator.training.models import is_current
 from corpus.errors import Refusal, Stale, require_current, version_of
+from corpus.formats import WRITERS
 from corpus.models import Import, Project
 from corpus.projects import locked, log_change
 
 LARGEST_SIZE = 10_000
+ALL_ANSWERED = "Every document has a person’s answer, so none of the machine’s labels is left to audit."
 
 
 def why_not_now(project: Project, upload: Import | None = None) -> str:
@@ -41,9 +45,7 @@ def is_machine_only(project: Project, wanted: bool | None, upload: Import | None
     """By default, where nobody else could re-read people's answers. Never when they are all that is left."""
     waiting = counts_of(project, upload).waiting
     if wanted and not waiting:
-        raise Refusal(
-            "Every document has a person’s answer, so none of the machine’s labels is left to audit."
-        )
+        raise Refusal(ALL_ANSWERED)
     if wanted is None:
         return waiting > 0 and project.members.filter(user__is_active=True).count() < 2
     return wanted
@@ -107,7 +109,7 @@ def start_audit(
 
 
 def find_audit(project: Project, number: int) -> Audit:
-    if audit := project.audits.defer("design", "sources").filter(number=number).first():
+    if audit := audits_of(project).filter(number=number).first():
         return audit
     raise Http404(f"The project has no audit {number}.")
 
@@ -154,23 +156,20 @@ def open_to_everyone(project: Project, actor: User, number: int) -> Audit:
         return audit
 
 
-def frozen_export(audit: Audit) -> StreamingHttpResponse:
+def frozen_export(audit: Audit) -> FileResponse:
     if audit.is_open:
         raise Refusal(f"The labels of audit {audit.number} stay sealed until it ends, to keep it blind.")
     if not audit.export:
         raise Refusal(f"Audit {audit.number} has not frozen any labels.")
-    try:
-        stored = audit.export.open("rb")
-    except FileNotFoundError as error:
-        raise Refusal(
-            f"The file of audit {audit.number} is gone from the data folder. Restore a backup."
-        ) from error
+    lost = f"The file of audit {audit.number} is damaged, or gone from the data folder. Restore a backup."
 
-    def chunks() -> Iterator[bytes]:
-        with stored, gzip.open(stored) as lines:
-            yield from iter(lambda: lines.read(1 << 18), b"")
+    def write(file: IO[bytes]) -> None:
+        checksum, unreadable = hashlib.sha256(), (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error)
+        with suppress(*unreadable), audit.export.open("rb") as stored, gzip.open(stored) as lines:
+            while chunk := lines.read(2**18):
+                checksum.update(chunk)
+                file.write(chunk)
+        if checksum.hexdigest() != audit.checksum:
+            raise Refusal(lost)
 
-    name = content_disposition_header(True, f"audit-{audit.number}-frozen.jsonl")
-    return StreamingHttpResponse(
-        chunks(), content_type="application/x-ndjson", headers={"Content-Disposition": name}
-    )
+    return download(f"audit {audit.number} frozen", WRITERS["jsonl"], write)

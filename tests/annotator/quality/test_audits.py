@@ -1,5 +1,6 @@
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 from sklearn.metrics import f1_score
@@ -288,3 +289,13 @@ def test_answers_given_while_a_label_was_retired_certify_nothing(trained, lead, 
     lead.post(retirement, retired=False)
     annotator.review(key, 1)
     assert "retired" in certified(lead)["why_abandoned"]
+
+
+@pytest.mark.parametrize("damage", [lambda whole: whole[: len(whole) // 2], lambda whole: b""])
+def test_a_damaged_frozen_file_is_refused_and_not_sent_in_part(trained, lead, damage):
+    start(lead, 10)
+    lead.post("/audits/1/abandon")
+    file = Path(trained.audits.get().export.path)
+    file.write_bytes(damage(file.read_bytes()))
+    answer = lead.get("/audits/1/export")
+    assert answer.status_code == 422 and "is damaged" in answer.json()["detail"]
