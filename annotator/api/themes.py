@@ -9,7 +9,7 @@ from annotator.api.jobs import JobState
 from annotator.api.labels import LabelChange, LabelEntry
 from annotator.documents.themes import asking, deciding
 from annotator.documents.themes.models import Proposal, Theme
-from annotator.documents.themes.showing import typical_texts
+from annotator.documents.themes.typical import typical_texts
 from annotator.jobs.models import Job
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role

@@ -12,9 +12,7 @@ from annotator.training.models import Run
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
 from annotator.training.tasks import EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
-from annotator.visibility import (
-    hidden_documents,
-)
+from annotator.visibility import hidden_documents
 from corpus.errors import Refusal
 from corpus.models import SourceAnswer
 from ranking.asking import round_size, worth_asking, worth_checking

@@ -10,9 +10,7 @@ from scipy import sparse
 
 from annotator.results.segments import Scope
 from annotator.training.models import measure_name
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.sources import paid_sources
 from ranking.asking import is_checked
 from ranking.estimates.scoring import Score, Within, own_source
@@ -51,9 +49,8 @@ class Comparison:
     def leader_first(self) -> "Comparison":
         if not (lead := self.lead) or lead.value >= 0:
             return self
-        return Comparison(
-            self.second, self.first, self.documents, Estimate(-lead.high, -lead.value, -lead.low)
-        )
+        opposite = Estimate(-lead.high, -lead.value, -lead.low)
+        return Comparison(self.second, self.first, self.documents, opposite)
 
 
 @dataclass(frozen=True)

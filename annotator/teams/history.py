@@ -7,9 +7,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from annotator.review.records import ReviewRecord, review_records
-from annotator.visibility import (
-    visible_reviews,
-)
+from annotator.visibility import visible_reviews
 from corpus.models import Project
 
 PAGE = 100

@@ -9,8 +9,8 @@ from django.db.models import F, QuerySet
 
 from annotator.documents.themes import deciding
 from annotator.documents.themes.models import Proposal, Theme
-from annotator.documents.themes.showing import typical_texts
 from annotator.documents.themes.tasks import NAME
+from annotator.documents.themes.typical import typical_texts
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue

@@ -17,7 +17,7 @@ from annotator.jobs.queue import enqueue
 from annotator.purposes.lookup import purpose_of
 from annotator.training.models import is_current
 from corpus.catalog import Catalog
-from corpus.errors import Refusal, Stale, edited, require_current, version_of, versions_of
+from corpus.errors import Refusal, Stale, edited, require_current, version_of
 from corpus.models import Label, LabelGroup, Project
 from corpus.projects import locked
 from ranking.themes import FEWEST_TEXTS
@@ -88,10 +88,6 @@ def chosen(project: Project, ids: Collection[int], state: Theme.State = State.OP
     return found
 
 
-def name_version(name: str) -> str:
-    return versions_of({"name": name})["name"]
-
-
 def edit(project: Project, theme_id: int, seen: str | None = None, **typed: str) -> Theme:
     """Its `name` and `description`. `seen` is a `name_version`."""
     with locked(project.pk):
@@ -110,7 +106,7 @@ def accept(
     with locked(project.pk) as project:
         group, by_name = main_group(Catalog(project)), defaultdict(list)
         for theme in chosen(project, ids):
-            require_current(seen[theme.pk] if seen else None, name_version(theme.name), CHANGED)
+            require_current(seen[theme.pk] if seen else None, theme.name_version, CHANGED)
             by_name[theme.name.casefold()].append(theme)
         prefix = f"{group.name}/" if group and group.name else ""
         wholes = [combined(themes) for themes in by_name.values()]

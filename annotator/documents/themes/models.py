@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from corpus.errors import versions_of
 from corpus.models import Project
 
 A_PERSON = "a person"
@@ -37,6 +38,10 @@ class Theme(models.Model):
     typical_ids = models.JSONField()  # Of documents, the most typical first.
     # A merge makes a new theme and keeps its parts, so that it can be undone.
     part_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="parts")
+
+    @property
+    def name_version(self) -> str:
+        return versions_of({"name": self.name})["name"]
 
     @property
     def label_description(self) -> str:

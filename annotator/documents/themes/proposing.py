@@ -13,9 +13,7 @@ from annotator.jobs.attempts import Attempt
 from annotator.training import artefacts, encoders, shards
 from annotator.training.models import live_shards, ranking_of
 from annotator.training.suggestions import published_suggestions
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.catalog import Catalog
 from corpus.fields import holds_any
 from corpus.models import Document, Project

@@ -12,8 +12,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotator.documents.themes import asking, deciding
 from annotator.documents.themes.forms import DecisionForm, NamingForm, SearchForm
 from annotator.documents.themes.models import Proposal, Theme
-from annotator.documents.themes.showing import typical_texts
 from annotator.documents.themes.tasks import PROPOSE
+from annotator.documents.themes.typical import typical_texts
 from annotator.forms import cleaned
 from annotator.jobs.models import ACTIVE
 from annotator.llm.endpoint import configured
@@ -39,29 +39,18 @@ def themes(request: Request, project: Project) -> HttpResponse:
         sent = cleaned(DecisionForm(request.POST))
         try:
             return decide(request, project, sent)
-        except Refusal as refusal:
-            messages.error(
-                request, str(refusal)
-            )  # With the page as it was sent, so that nothing typed is lost.
+        except Refusal as refusal:  # The page comes back as it was sent, so that nothing typed is lost.
+            messages.error(request, str(refusal))
     is_finding = bool(job and job.kind == PROPOSE.name)
     found = [] if is_finding else list(deciding.themes_in(project))
     offered = [theme for theme in found if theme.state == Theme.State.OPEN]
-    typical, merged = typical_texts(project, offered), Theme.objects.filter(proposal=project.pk)
-    wholes, typed = set(merged.values_list("part_of", flat=True)), retyped(sent)
+    typical, typed = typical_texts(project, offered), retyped(sent)
     page = {
         "project": project,
         "job": job,
         "proposal": None if is_finding else Proposal.objects.filter(project=project).first(),
-        "cards": [
-            (
-                each,
-                typed.get(each.pk, each.name),
-                deciding.name_version(each.name),
-                typical[each.pk],
-                each.pk in wholes,
-            )
-            for each in offered
-        ],
+        "cards": [(each, typed.get(each.pk, each.name), typical[each.pk]) for each in offered],
+        "merged": set(Theme.objects.filter(proposal=project.pk).values_list("part_of", flat=True)),
         "ticked": sent["ticked"],
         "dropped": [theme for theme in found if theme.state == Theme.State.DROPPED],
         "accepted": sum(theme.state == Theme.State.ACCEPTED for theme in found),
@@ -74,19 +63,19 @@ def themes(request: Request, project: Project) -> HttpResponse:
 
 
 def retyped(sent: dict[str, Any]) -> dict[int, str]:
-    return {pk: name for pk, name in sent["names"].items() if deciding.name_version(name) != sent["seen"][pk]}
+    names, seen = sent["names"], sent["seen"]
+    return {pk: name for pk, name in names.items() if Theme(name=name).name_version != seen[pk]}
 
 
 def decide(request: Request, project: Project, sent: dict[str, Any]) -> HttpResponse:
     """Whatever the button, the names that were typed are saved first."""
     action, seen = sent["action"], dict(sent["seen"])
     for pk, name in retyped(sent).items():
-        seen[pk] = deciding.name_version(deciding.edit(project, pk, seen[pk], name=name).name)
+        seen[pk] = deciding.edit(project, pk, seen[pk], name=name).name_version
     address = reverse("themes", args=[project.pk])
     if action in ("accept", "accept-all"):
-        labels = deciding.accept(
-            project, request.user, sent["ticked" if action == "accept" else "shown"], seen
-        )
+        ids = sent["ticked" if action == "accept" else "shown"]
+        labels = deciding.accept(project, request.user, ids, seen)
         messages.success(request, f"Added {counted(len(labels), 'label')}.")
     elif action == "merge":
         address += f"#theme-{deciding.merge(project, sent['ticked']).pk}"
