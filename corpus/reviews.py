@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, QuerySet
 
+from corpus import sql
 from corpus.catalog import Catalog
 from corpus.models import Document, Project, Review
 
@@ -95,8 +96,12 @@ def take_from_counts(project: Project, change: Counter[str]) -> None:
 
 
 def add_to_counts(project: Project, change: Counter[str]) -> None:
-    if fields := {name: F(name) + amount for name, amount in change.items() if amount}:
-        Project.objects.filter(pk=project.pk).update(**fields)
+    """In the database, and in `project` itself."""
+    if amounts := {name: amount for name, amount in change.items() if amount}:
+        sums = ", ".join(f"{name} = {name} + %s" for name in amounts)
+        sql.execute(f"UPDATE corpus_project SET {sums} WHERE id = %s", *amounts.values(), project.pk)
+        for name, amount in amounts.items():
+            setattr(project, name, getattr(project, name) + amount)
 
 
 def independent_pairs(reviews: QuerySet[Review], most: int) -> list[list[Review]]:

@@ -8,10 +8,7 @@ from annotator.review.bulk import names_given, recent_acts
 from annotator.review.records import ReviewRecord, review_records
 from annotator.review.rulings import flags_version, version
 from annotator.training.suggestions import published_suggestions
-from annotator.visibility import (
-    hidden_among,
-    visible_reviews,
-)
+from annotator.visibility import hidden_among, visible_reviews
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import BulkAct, Document, Project

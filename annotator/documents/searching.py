@@ -17,10 +17,7 @@ from annotator.results.segments import NO_IDS, file_ids, split
 from annotator.review.rulings import disputes
 from annotator.training.models import live_shards
 from annotator.training.suggestions import published_suggestions
-from annotator.visibility import (
-    visible_documents,
-    visible_reviews,
-)
+from annotator.visibility import visible_documents, visible_reviews
 from corpus.fields import holds_any
 from corpus.models import Document, Label, Project
 from corpus.projects import documents_of

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -15,8 +14,10 @@ from corpus import sql
 from corpus.models import Project
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
-# In SQL, as each save asks the first and each worker the second twenty times a second.
+# In SQL, as each save asks the first, each page's strip the second, and each worker the third all the time.
 HOLD_WAITING = "UPDATE jobs_job SET due_at = due_at WHERE state = 'queued' AND key = %s"
+UNFINISHED = """SELECT * FROM jobs_job
+    WHERE project_id = %s AND state IN ('queued', 'running', 'failed', 'cancelled') ORDER BY id"""
 NEXT_OF_EACH_PROJECT = """
     SELECT MIN(id), lane FROM jobs_job
     WHERE due_at <= %s
@@ -47,7 +48,7 @@ def is_waiting(kind: Kind, project: Project) -> bool:
 
 def next_of_each_project() -> list[tuple[int, str]]:
     """The id and lane of each project's oldest job in each lane, of those that can start now."""
-    return sql.rows(NEXT_OF_EACH_PROJECT, connection.ops.adapt_datetimefield_value(timezone.now()))
+    return sql.rows(NEXT_OF_EACH_PROJECT, sql.moment(timezone.now()))
 
 
 def ensure(kind: Kind, project: Project, **arguments: Any) -> None:
@@ -67,7 +68,7 @@ def job_key(kind: Kind, project: Project | None, arguments: dict[str, Any]) -> s
 
 
 def unfinished_jobs(project: Project) -> list[Job]:
-    return list(Job.objects.filter(project=project, state__in=[*ACTIVE, *STOPPED]).order_by("pk"))
+    return list(Job.objects.raw(UNFINISHED, [project.pk]))
 
 
 def retry(jobs: QuerySet[Job]) -> int:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.contrib.auth.models import User
 
-from annotator.visibility import (
-    visible_reviews,
-)
+from annotator.visibility import visible_reviews
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from corpus.reviews import independent_pairs

@@ -12,9 +12,7 @@ from django.utils import timezone
 from annotator.purposes.lookup import purpose_of
 from annotator.review.lifecycle import settle_unread, unread
 from annotator.training.requests import request_training
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from annotator.wording import counted
 from corpus.catalog import Catalog
 from corpus.duplicates import group_of

@@ -14,11 +14,7 @@ from annotator.purposes.lookup import purpose_of
 from annotator.review.lifecycle import RULED, Seen, is_ruled, own_among, require_document
 from annotator.review.lists import SHORT
 from annotator.review.models import DOUBTFUL, RECHOOSE, Lease
-from annotator.training.models import LabelWords, Neighbours
-from annotator.visibility import (
-    is_withheld,
-    visible_excerpts,
-)
+from annotator.visibility import is_withheld, visible_excerpts
 from corpus import sql
 from corpus.catalog import Catalog
 from corpus.errors import Stale
@@ -41,10 +37,12 @@ REASONS = {
     "confidence": "The model is least sure of this one.",
     "random": "This one was drawn at random.",
 }
+WORDS = "SELECT label_id, CAST(weights AS TEXT) FROM training_labelwords"
 TO_READ = """SELECT d.key, d.text, CAST(d.metadata AS TEXT),
     (SELECT COUNT(*) FROM corpus_document c WHERE c.original_id = d.id),
     (SELECT f.note FROM review_flag f WHERE f.document_id = d.id AND f.user_id = %s),
-    EXISTS (SELECT 1 FROM corpus_sourceanswer a WHERE a.document_id = d.id)
+    EXISTS (SELECT 1 FROM corpus_sourceanswer a WHERE a.document_id = d.id),
+    (SELECT CAST(n.document_ids AS TEXT) FROM training_neighbours n WHERE n.document_id = d.id)
     FROM corpus_document d WHERE d.id = %s"""
 
 
@@ -55,6 +53,7 @@ class Content(NamedTuple):
     duplicates: int
     flag: str | None
     has_sources: bool
+    neighbours: str | None  # Their ids, as JSON.
 
 
 def to_read(user_id: int, document_id: int) -> Content:
@@ -128,7 +127,7 @@ def card(
         "sources": named_answers(document_id, catalog) if document.has_sources and has_hints else [],
         "duplicates": document.duplicates,
         "evidence": evidence(document.text, [pk for pk, _ in chances]),
-        "similar": similar(project, document_id, catalog) if has_hints else [],
+        "similar": similar(project, document, catalog) if has_hints else [],
     }
 
 
@@ -157,16 +156,16 @@ def read_ticket(ticket: str, user_id: int, document_id: int) -> Seen | None:
 
 def evidence(text: str, label_ids: list[Any]) -> dict[int, list[tuple[int, int, float]]]:
     """For each label, the start, end and weight of the words for and against it, counted in code points."""
-    tables = dict(LabelWords.objects.filter(label__in=label_ids).values_list("label", "weights"))
+    query = f"{WORDS} WHERE label_id IN ({sql.marks(label_ids)})"
+    tables = {pk: orjson.loads(weights) for pk, weights in sql.rows(query, *label_ids)} if label_ids else {}
     return {
         pk: [(span.start, span.end, span.weight) for span in spans]
         for pk, spans in highlights(text, tables).items()
     }
 
 
-def similar(project: Project, document_id: int, catalog: Catalog) -> list[dict[str, Any]]:
-    found = Neighbours.objects.raw("SELECT * FROM training_neighbours WHERE document_id = %s", [document_id])
-    if not (ids := [pk for each in found for pk in each.document_ids]):
+def similar(project: Project, document: Content, catalog: Catalog) -> list[dict[str, Any]]:
+    if not (ids := orjson.loads(document.neighbours or "[]")):
         return []
     shown = visible_excerpts(project, ids, EXCERPT)
     return [

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from annotator.visibility import (
-    visible_documents,
-)
+from annotator.visibility import visible_documents
 from corpus.catalog import Catalog
 from corpus.models import Document, LabelGroup, Project
 

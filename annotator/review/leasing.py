@@ -36,6 +36,7 @@ IN_ORDER = f"""FROM training_queueentry e WHERE e.project_id = %s
     AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank"""
 HEAD = f"SELECT * {IN_ORDER} LIMIT %s"
 WHOLE_HEAD = f"SELECT {', '.join(lists.Entry._fields)} {IN_ORDER}"
+EXPIRE = "DELETE FROM review_lease WHERE project_id = %s AND expires_at < %s AND holder_id != %s"
 HELD = "SELECT * FROM review_lease WHERE project_id = %s AND holder_id = %s ORDER BY id"
 
 
@@ -57,7 +58,7 @@ def lease_documents(
     prefetch_related_objects([lease for lease in held if lease.assignment_id], "assignment")
 
     def take(free: Iterator[Fields], most: int | None = None) -> bool:
-        project.leases.filter(expires_at__lt=now).exclude(holder=user).delete()
+        sql.execute(EXPIRE, project.pk, sql.moment(now), user.pk)
         terms = {"holder": user, "newest_label": catalog.newest_label, "expires_at": now + HOLDING_TIME}
         new = Lease.objects.bulk_create(
             Lease(project=project, **terms, **each) for each in islice(free, most)
@@ -156,7 +157,7 @@ def past_the_head(project: Project, user: User, count: int, only: int | None, ra
     ids = [only] if only else published_suggestions(project).overflow.tolist()
     for start in range(0, len(ids), IDS_AT_ONCE):
         some = ids[start : start + IDS_AT_ONCE]
-        among = f"{FREE} AND d.id IN ({', '.join(['%s'] * len(some))})"
+        among = f"{FREE} AND d.id IN ({sql.marks(some)})"
         yield from (pk for (pk,) in sql.rows(among, project.pk, user.pk, *some))
 
 

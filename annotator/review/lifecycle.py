@@ -57,6 +57,7 @@ SETTLED_FIELDS = (*ANSWER_FIELDS, "corrected", "disputed", "needs_second_review"
 FIND = f"""SELECT d.id, d.key, d.example_labels, d.set_apart, d.{", d.".join(SETTLED_FIELDS)}
     FROM corpus_document d JOIN corpus_import i ON i.id = d.upload_id
     WHERE d.project_id = %s AND i.state = 'done' AND """
+OWN_LEASE = "SELECT * FROM review_lease WHERE document_id = %s AND holder_id = %s"
 RULED = "A lead has ruled on this document, and only a lead's next ruling changes that."
 ANSWERED_ELSEWHERE = (
     "You have already answered this document in another window. Your history can change that."
@@ -139,7 +140,7 @@ def answer(
     reviews = reviews_of(document)
     if request_key and (sent_before := sent_with(request_key, user, document, reviews)):
         return Receipt(sent_before, False, notice_for(sent_before, document))
-    if seen is None and (lease := Lease.objects.filter(document=document, holder=user).first()):
+    if seen is None and (lease := next(iter(Lease.objects.raw(OWN_LEASE, [document.pk, user.pk])), None)):
         seen = Seen.from_lease(lease)
     cards = purpose_of(project).cards
     seen = cards.shown(seen or Seen.unserved(project, document, catalog))
@@ -184,13 +185,13 @@ def answer(
         return Receipt(own, False, notice_for(own, document))
     review.save()
     reviews.append(review)
-    sql.execute("DELETE FROM review_lease WHERE document_id = %s AND holder_id = %s", document.pk, user.pk)
     if assignment:
         asked.remove(assignment)
         assignment.delete()
     settle(project, document, catalog, reviews, asked, seen.chances)
-    if document.labels is None:  # It awaits a second reader, but this person has no longer skipped it.
+    if document.labels is None or asked:  # Others may yet be served it, but this person is done with it.
         document.skips.filter(user=user).delete()
+        Lease.objects.filter(document=document, holder=user).delete()
     assignments.follow_up(project, review)
     return Receipt(review, True, notice_for(review, document))
 
@@ -338,7 +339,7 @@ def sent_with(request_key: UUID, user: User, document: Document, reviews: list[R
     for review in reviews:
         if (review.request_key, review.reviewer_id) == (request_key, user.pk):
             return review
-    if Review.objects.filter(request_key=request_key).exists():
+    if sql.rows("SELECT 1 FROM corpus_review WHERE request_key = %s", request_key.hex):
         raise Refusal(f"That request_key belongs to another review. Send a new one for {document.key}.")
     return None
 

@@ -9,9 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from annotator.visibility import (
-    visible_reviews,
-)
+from annotator.visibility import visible_reviews
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from corpus.reviews import disagree

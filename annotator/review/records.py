@@ -11,9 +11,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
 from annotator.purposes.lookup import purpose_of
-from annotator.visibility import (
-    own_reviews,
-)
+from annotator.visibility import own_reviews
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review

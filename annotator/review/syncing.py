@@ -16,7 +16,7 @@ from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale
 from corpus.formats import limits
 from corpus.models import Document, Project, Review
-from corpus.projects import current, locked
+from corpus.projects import locked
 from corpus.reviews import in_force, reviews_of
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
@@ -71,7 +71,6 @@ def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
                 reply["reopened"] = cards.reopened_card(project, user, sent.reopen, catalog)
             except Refusal as refusal:
                 reply["unchangeable"] = str(refusal)
-    project = current(project.pk)
     reply |= {
         "order": [lease.pk for lease in leases],
         "cards": [

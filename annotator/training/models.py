@@ -86,17 +86,22 @@ class Ranking(models.Model):
     failures = models.PositiveIntegerField(default=0)  # To load it, in a row.
     seconds_a_vector = models.FloatField(default=0.0)
 
+    revision: int | None = None  # Its run's, as `ranking_of` reads it.
+
+    def is_current(self, project: Project) -> bool:
+        """Whether it covers every document, and today's labels and method."""
+        return (self.document_count, self.revision) == (project.document_count, project.revision)
+
 
 def ranking_of(project: Project) -> Ranking:
     """An empty one before the first refresh. Every save asks, so this is plain SQL."""
-    found = Ranking.objects.raw("SELECT * FROM training_ranking WHERE project_id = %s", [project.pk])
-    return next(iter(found), None) or Ranking()
+    query = """SELECT r.*, run.revision FROM training_ranking r
+        LEFT JOIN training_run run ON run.id = r.run_id WHERE r.project_id = %s"""
+    return next(iter(Ranking.objects.raw(query, [project.pk])), None) or Ranking()
 
 
 def is_current(project: Project) -> bool:
-    """Whether what is published covers every document, and today's labels and method."""
-    whole = Ranking.objects.filter(project=project, document_count=project.document_count)
-    return whole.filter(run__revision=project.revision).exists()
+    return ranking_of(project).is_current(project)
 
 
 class PublishedPlan(models.Model):

@@ -13,7 +13,7 @@ from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
 from annotator.server.outages import FILES_AWAY, is_disk_full
 from annotator.training.encoders import asked_for, is_choice_due
-from annotator.training.models import Ranking, is_current, ranking_of
+from annotator.training.models import Ranking, ranking_of
 from annotator.training.requests import request_refresh
 from annotator.training.tasks import EMBED, FEATURIZE, LOAD_ENCODER, REFRESH, SCORE
 from corpus.models import Project
@@ -69,7 +69,7 @@ def project_status(project: Project) -> Status:
     active = [job for job in jobs if job.is_active and job.kind != retries]
     failures = [job for job in jobs if job.state in STOPPED and not is_called_off(job)]
     serves = ranking.run_id is not None and project.document_count > 0
-    up_to_date = is_current(project)
+    up_to_date = ranking.is_current(project)
     lacks_files = any(job.error == FILES_AWAY and job.state == Job.State.QUEUED for job in active)
     if any(job.key.endswith(":import") for job in active):
         state = "importing"

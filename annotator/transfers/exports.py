@@ -17,10 +17,7 @@ from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
 from annotator.transfers.uploads import local_path
 from annotator.transfers.waves import changed_since
-from annotator.visibility import (
-    visible_reviews,
-    withheld_documents,
-)
+from annotator.visibility import visible_reviews, withheld_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.exporting import Exporter, history_rows, metadata_columns
