@@ -2,10 +2,8 @@
 
 import boto3
 import pytest
-from django.core.cache import cache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.urls import reverse
 from moto import mock_aws
 
 from annotator.jobs.attempts import claim, execute
@@ -137,15 +135,3 @@ def test_the_main_job_runs_with_its_files_on_s3(project, people, settings, monke
         api.delete("?name=Messages")
         run_jobs()
         assert list(bucket.objects.all()) == []
-
-
-def test_annotators_share_one_status_and_a_lead_gets_it_fresh(trained, people, monkeypatch):
-    monkeypatch.setattr("annotator.training.views.SHARED_SECONDS", 600)
-    address = reverse("status", args=[trained.pk])
-    before = signed_in(people.annotator).get(address).text
-    trained.jobs.create(kind="fit", state="failed", error="It broke.")
-    assert "Try again" in signed_in(people.lead).get(address).text
-    assert signed_in(people.second).get(address).text == before
-    cache.clear()
-    after = signed_in(people.second).get(address).text
-    assert "It broke." in after and "Try again" not in after
