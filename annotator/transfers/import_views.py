@@ -22,7 +22,7 @@ from annotator.transfers.imports import (
 )
 from annotator.transfers.own_file import NOT_KEPT
 from annotator.transfers.preview import ROLES, Preview
-from annotator.transfers.uploads import receive_upload, version_of_import
+from annotator.transfers.uploads import NotWhole, receive_upload, version_of_import
 from corpus.errors import Refusal, Stale
 from corpus.formats import Layout, limits
 from corpus.formats.layout import FORMATS
@@ -83,10 +83,15 @@ def describe(upload: Import) -> dict[str, Any]:
         return {"layout": layout, "standing": progress_of(upload), "not_kept": not_kept}
     if not layout:
         return {"file_controls": [controls.encoding_control()]}
+    try:
+        preview = Preview(upload)
+    except NotWhole as refusal:
+        upload.notes = [str(refusal)]
+        return {}
     return {
         "layout": layout,
         "format": FORMATS[layout.format],
-        "preview": Preview(upload),
+        "preview": preview,
         "earlier": next(iter(same_file(upload)), None),
         "roles": ROLES,
         "file_controls": list(controls.file_controls(layout)),

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from django.core.files import File
 from corpus import formats
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale, require_current, version_of
-from corpus.formats.layout import upgraded
 from corpus.formats.values import storable
 from corpus.models import Import, Project
 from corpus.projects import locked
@@ -32,6 +32,14 @@ SINCE = {
 }
 
 
+class NotWhole(Refusal):
+    def __init__(self, upload: Import, fault: str) -> None:
+        super().__init__(
+            f"The server’s copy of {upload.file_name} is {fault}. "
+            "Upload the same file again, which mends it, and discard that upload’s preview."
+        )
+
+
 def receive_upload(
     project: Project, user: User, file: File, choices: dict[str, Any] | None = None, **options: Any
 ) -> Import:
@@ -42,6 +50,12 @@ def receive_upload(
     name = storable(Path(file.name or "upload").name)
     upload = Import(project=project, uploaded_by=user, file_name=name, checksum=digest.hexdigest(), **options)
     upload.choices = choices or {}
+    for earlier in project.imports.filter(checksum=upload.checksum).exclude(file=""):
+        try:
+            with local_path(earlier):
+                continue
+        except NotWhole:
+            earlier.file.storage.save(earlier.file.name, file)
     upload.file.save(f"projects/{project.pk}/uploads/{uuid.uuid4().hex}", file, save=False)
     try:
         upload.layout = recognise(upload).to_json()
@@ -71,7 +85,7 @@ def layout_of(upload: Import) -> formats.Layout:
 def change_reading(upload: Import, **changes: Any) -> None:
     """Fixes these fields of the layout, and guesses the others again."""
     check_open(upload)
-    kept = upgraded(upload.choices)
+    kept = upload.choices
     if changes.keys() & SPLITTING:
         earlier = SPLITTING[: min(map(SPLITTING.index, changes.keys() & SPLITTING))]
         kept = {name: value for name, value in kept.items() if name in earlier}
@@ -126,12 +140,25 @@ def discard_upload(upload: Import) -> None:
 
 @contextmanager
 def local_path(upload: Import) -> Iterator[Path]:
-    """Readers need a path, and the storage may be on another machine."""
+    """The one way to read a kept upload. Readers need a path, and the storage may be on another machine."""
     with ExitStack() as stack:
         try:
-            path = Path(upload.file.path)
-        except NotImplementedError:
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "upload")
-            with upload.file.open("rb") as stored, path.open("wb") as copy:
-                shutil.copyfileobj(stored, copy)
+            try:
+                path = Path(upload.file.path)
+            except NotImplementedError:
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "upload")
+                with upload.file.open("rb") as stored, path.open("wb") as copy:
+                    shutil.copyfileobj(stored, copy)
+            status = path.stat()
+        except FileNotFoundError:
+            raise NotWhole(upload, "missing") from None
+        if upload.checksum not in ("", checksum_of(path, status.st_size, status.st_mtime_ns)):
+            raise NotWhole(upload, "damaged or cut short")
         yield path
+
+
+@lru_cache
+def checksum_of(path: Path, size: int, changed_at: int) -> str:
+    """Remembered until the file changes, as each click in a preview reads its start again."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -102,6 +102,20 @@ def test_a_backup_made_while_people_work_is_of_one_moment(original, tmp_path):
     assert (reviews > 50, disagreeing) == (True, [])
 
 
+@pytest.mark.parametrize("fault", ["damaged", "missing"])
+def test_a_backup_is_written_though_a_kept_upload_is_not_whole_and_names_it(original, tmp_path, fault):
+    server = Server(tmp_path)
+    server.run("restore", original.folder / "still.zip")
+    assert server.attempt("backup", tmp_path / "whole.zip").stderr == ""
+    (kept,) = tmp_path.glob("files/projects/1/uploads/*")
+    kept.unlink() if fault == "missing" else kept.write_bytes(kept.read_bytes()[:1000])
+
+    done = server.attempt("backup", tmp_path / "backup.zip")
+
+    assert (done.returncode, "160 documents" in done.stdout) == (0, True)
+    assert f"rows.jsonl (project 1, import 1) is {fault}" in done.stderr
+
+
 def test_nothing_is_overwritten_unasked_or_by_a_bad_file(original, tmp_path):
     assert "Stop it" in original.refusal_while_running.stderr
     server, backup = Server(tmp_path), original.folder / "still.zip"

@@ -1,10 +1,11 @@
 """Writing a backup while people go on working."""
 
 import base64
+import hashlib
+import logging
 import os
-import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +16,7 @@ import orjson
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
-from django.db.models import Model, TextField
+from django.db.models import Model, Q, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -24,6 +25,13 @@ from annotator.server.machine import flush_to_disk
 from annotator.server.schema import applied_steps
 from annotator.server.storage import stored_files
 from corpus.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+NOT_WHOLE = (
+    "The kept upload %s (project %s, import %s) is %s, so the backup has no whole copy of it. "
+    "Upload the same file to that project again, which mends it."
+)
 
 
 def back_up(path: Path) -> dict[str, int]:
@@ -56,6 +64,7 @@ def write_archive(file: IO[bytes]) -> dict[str, int]:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped, one_moment():
         zipped.comment = archive.FORMAT.encode()
         steps = applied_steps()  # The first read fixes the moment.
+        models, checksums = archive.kept_tables(steps), {}
         # Files next, before jobs clear away those of that moment; uploads first, as the rest can be rebuilt.
         for name in sorted(stored_files(), key=lambda name: "/derived/" in name):
             with (
@@ -63,11 +72,26 @@ def write_archive(file: IO[bytes]) -> dict[str, int]:
                 default_storage.open(name) as stored,
                 zipped.open(ZipInfo(archive.FILES + name), "w", force_zip64=True) as entry,
             ):
-                shutil.copyfileobj(stored, entry, 2**20)
-        tables = {name: write_table(zipped, model) for name, model in archive.kept_tables(steps).items()}
+                checksums[name] = hashlib.sha256()
+                for chunk in stored.chunks(2**20):
+                    entry.write(chunk)
+                    checksums[name].update(chunk)
+        for upload in kept_uploads(models["corpus_import"]) if "corpus_import" in models else ():
+            found = checksums.get(upload.file)
+            if not found or upload.checksum not in ("", found.hexdigest()):
+                where = upload.file_name, upload.project, upload.pk
+                logger.warning(NOT_WHOLE, *where, "damaged or cut short" if found else "missing")
+        tables = {name: write_table(zipped, model) for name, model in models.items()}
         manifest = {"release": version("gainsay"), "at": timezone.now(), "steps": steps, "tables": tables}
         zipped.writestr(archive.MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
     return {name: table["rows"] for name, table in tables.items()}
+
+
+def kept_uploads(imports: type[Model]) -> Iterable[Any]:
+    """Until it is upgraded, the first release's data names the files that it deleted once imported."""
+    kept = imports._base_manager.filter(project__is_deleted=False).exclude(Q(file="") | Q(state="undoing"))
+    kept = kept.exclude(state="done", layout__has_key="suggestion_column")
+    return kept.order_by("pk").values_list("pk", "project", "file", "file_name", "checksum", named=True)
 
 
 @contextmanager
