@@ -1,6 +1,7 @@
 """Documents in and out."""
 
 from datetime import datetime
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import pydantic
@@ -58,8 +59,6 @@ class LayoutChoices(pydantic.BaseModel, extra="forbid"):
     empty_means: Text = ""
     none_word: Text = ""
     labels_are: Text = ""
-    suggestion_column: Text = ""
-    confidence_column: Text = ""
     suggestion_columns: list[Text] = []
     confidence_columns: list[Text] = []
     annotator_column: Text = ""
@@ -131,7 +130,10 @@ def import_file(
         chosen = Options.model_validate_json(options).model_dump(exclude_unset=True)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        raise Refusal(f"{'.'.join(map(str, ('options', *first['loc'])))}: {first['msg']}.") from None
+        known = [*Options.model_fields, *LayoutChoices.model_fields]
+        meant = get_close_matches(str(first["loc"][-1]), known) if first["type"] == "extra_forbidden" else []
+        cause = f"There is no such option. Use {meant[0]}, if you meant that" if meant else first["msg"]
+        raise Refusal(f"{'.'.join(map(str, ('options', *first['loc'])))}: {cause}.") from None
     upload = receive_upload(project, request.user, file, chosen.pop("layout", {}), **chosen)
     try:
         started = start_import(upload)

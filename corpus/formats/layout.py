@@ -149,13 +149,5 @@ class Layout:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        # The first release stored no source column, and heeded any that had this name.
-        return cls(**{"source_column": "source", **upgraded(data)})
-
-
-def upgraded(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Fields as JSON or a caller gives them. A single `suggestion_column` or `confidence_column` will do."""
-    found = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
-    for name in found.keys() & {"suggestion_column", "confidence_column"}:
-        found[f"{name}s"] = (column,) if (column := found.pop(name)) else ()
-    return found
+        found: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in data.items()}
+        return cls(**found)

@@ -10,7 +10,7 @@ from typing import Any
 
 from corpus.formats import answers, archive, doubts, limits, repeats, roles, tables, values
 from corpus.formats.documents import Interpreter
-from corpus.formats.layout import FORMATS, Layout, upgraded
+from corpus.formats.layout import FORMATS, Layout
 from corpus.formats.records import BadRow, Cells, FormatError, Record, RowError, Rows
 from corpus.formats.sample import Sample
 from corpus.formats.sniffing import sniff
@@ -36,7 +36,7 @@ def reader(layout: Layout) -> ModuleType:
 
 def recognise(path: FilePath, name: str | None = None, **chosen: Any) -> Layout:
     """What the file seems to hold. `chosen` fixes any of the layout's fields, and the rest follow from it."""
-    source, chosen = Source(Path(path)), upgraded(chosen)
+    source = Source(Path(path))
     source.check_size()
     layout = arranged(source, name or source.path.name, chosen)
     return understood(layout, stored_rows(source, layout), chosen)

@@ -38,6 +38,8 @@ def test_good_rows_are_kept_and_bad_ones_reported(api):
         (FIRST, {"layout": {"text_columns": ["body"]}}, "No column is named"),
         (FIRST, {"layout": {"empty_means": "maybe"}}, "unlabelled, none"),
         (FIRST, {"layout": {"colour": "red"}}, "options.layout.colour"),
+        (FIRST, {"layout": {"suggestion_column": "label"}}, "no such option. Use suggestion_columns,"),
+        (FIRST, {"layout": {"confidence_column": ""}}, "no such option. Use confidence_columns,"),
     ],
 )
 def test_a_refused_file_leaves_nothing(api, project, tmp_path, content, options, cause):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from corpus.formats import Chosen, FormatError, Layout, load, read, read_records, recognise
+from corpus.formats import Chosen, FormatError, load, read_records, recognise
 
 
 def answers(path, **chosen):
@@ -190,39 +190,3 @@ def test_rows_with_no_file_are_read_like_a_file(saved):
 def test_too_many_sources_are_refused():
     with pytest.raises(FormatError, match="more than 50 sources"):
         read_records([{"text": "A", "sources": {f"m{n}": ["a"] for n in range(51)}}])
-
-
-def test_a_layout_of_the_first_release_still_reads_its_file(saved):
-    stored = {
-        "format": "csv",
-        "encoding": "utf-8",
-        "delimiter": ",",
-        "sheet": "",
-        "header_line": 1,
-        "id_column": "",
-        "text_columns": ["text"],
-        "label_columns": ["ok"],
-        "label_style": "flags",
-        "separator": ";|",
-        "empty_means": "unlabelled",
-        "none_word": "",
-        "labels_are": "examples",
-        "suggestion_column": "guess",
-        "confidence_column": "p",
-        "annotator_column": "",
-        "repeats_are": "votes",
-        "spellings_are": "merged",
-        "columns": ["text", "ok", "guess", "p"],
-        "sheets": [],
-        "member_suffix": "",
-        "origin": "",
-        "spellings": [],
-        "is_one_line": False,
-        "notes": [],
-        "project_labels": [],
-    }
-
-    (record,) = read(path := saved("text,ok,guess,p\nA,1,b,0.3\n"), Layout.from_json(stored))
-
-    assert (record.labels, record.sources) == (("ok",), {"guess": {"b": 0.3}})
-    assert recognise(path, suggestion_column="guess").suggestion_columns == ("guess",)
