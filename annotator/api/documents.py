@@ -37,7 +37,7 @@ class Matching(Schema):
         return Filters(**self.dict(exclude={"label", "after", "count"}), label=label)
 
 
-class Search(Matching):
+class DocumentSearch(Matching):
     count: int = Field(PAGE, ge=1, le=500)
 
 
@@ -83,7 +83,7 @@ class DoubtfulRequest(Schema):
 
 
 @router.get("/projects/{int:project_id}/documents", response=DocumentPage)
-def search_documents(request: Request, project_id: int, query: Query[Search]) -> dict[str, Any]:
+def search_documents(request: Request, project_id: int, query: Query[DocumentSearch]) -> dict[str, Any]:
     """In the order of their files. With `disputed`, this is the adjudication queue."""
     project = open_project(request, project_id, Role.LEAD)
     found = find_documents(project, query.filters(project), query.after, query.count)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from corpus.formats import limits
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, encoding_of
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, FormatError, Rows
-from corpus.formats.source import BYTE_ORDER_MARK, Source, encoding_of
 
 DATA_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".ris", ".xlsx", ".parquet"}
 TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst", ".eml", ".log", ".tex", ".srt", ".vtt"}
@@ -30,9 +30,9 @@ def entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return sorted(found, key=lambda entry: entry.filename)
 
 
-def data_suffix(source: Source) -> str:
+def data_suffix(file: InputFile) -> str:
     """The suffix of the data files in a ZIP that is made of them. Empty for a ZIP of documents."""
-    with source.archive() as archive:
+    with file.archive() as archive:
         suffixes = [suffix_of(entry) for entry in entries(archive) if not COMPANION.search(entry.filename)]
     data = [suffix for suffix in suffixes if suffix in DATA_SUFFIXES]
     if not data or len(data) < len(suffixes) / 2:
@@ -43,15 +43,15 @@ def data_suffix(source: Source) -> str:
     return data[0]
 
 
-def members(source: Source, suffix: str | None = None) -> Iterator[tuple[zipfile.ZipInfo, Source]]:
-    with source.archive() as archive:
+def members(file: InputFile, suffix: str | None = None) -> Iterator[tuple[zipfile.ZipInfo, InputFile]]:
+    with file.archive() as archive:
         wanted = [entry for entry in entries(archive) if suffix in (None, suffix_of(entry))]
         for index, entry in enumerate(wanted):
-            yield entry, source.within(archive, entry, index / len(wanted), (index + 1) / len(wanted))
+            yield entry, file.within(archive, entry, index / len(wanted), (index + 1) / len(wanted))
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    for number, (entry, member) in enumerate(members(source), 1):
+def rows(file: InputFile, layout: Layout) -> Rows:
+    for number, (entry, member) in enumerate(members(file), 1):
         path = path_of(entry)
         try:
             text = text_of(entry, member, layout.encoding)
@@ -61,13 +61,13 @@ def rows(source: Source, layout: Layout) -> Rows:
             yield number, {"id": str(path), "text": text, "folder": path.parent.name}
 
 
-def text_of(entry: zipfile.ZipInfo, member: Source, encoding: str) -> str:
+def text_of(entry: zipfile.ZipInfo, member: InputFile, encoding: str) -> str:
     if suffix_of(entry) not in TEXT_SUFFIXES:
         raise FormatError("It is not a text file.")
     if entry.file_size > 4 * limits.DOCUMENT_CHARACTERS:
         raise FormatError(f"It is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters.")
-    with member.binary() as file:
-        data = file.read()
+    with member.binary() as stream:
+        data = stream.read()
     encoding = encoding or encoding_of(data)
     try:
         text = data.decode(encoding).removeprefix(BYTE_ORDER_MARK)

@@ -8,9 +8,9 @@ from functools import lru_cache
 import bibtexparser
 from pylatexenc.latex2text import LatexNodes2Text
 
+from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows
-from corpus.formats.source import Source
 
 # Only these pieces go to pylatexenc, which is slow and would take a database's bare "%" for a comment.
 LATEX = re.compile(
@@ -46,10 +46,10 @@ def plain_text(name: str, value: str) -> str:
     return " ".join(LATEX.sub(lambda match: decoded(match[0]), value).split())
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     abbreviations: dict[str, bibtexparser.model.String] = {}
     keys: Counter[str] = Counter()
-    for found in source.entries(layout.encoding, r"\s*@\w+\s*[{(]"):
+    for found in file.entries(layout.encoding, r"\s*@\w+\s*[{(]"):
         if isinstance(found, BadRow):
             yield found
             continue

@@ -11,7 +11,7 @@ from corpus.formats import names, values
 from corpus.formats.citations import one_line
 from corpus.formats.layout import Layout
 from corpus.formats.records import Cells, Chosen, RowError, Suggestions
-from corpus.formats.sample import Sample
+from corpus.formats.sample import RowSample
 
 RELEVANT = "relevant"  # The one label of a screening project.
 REASON = "exclusion_reason"  # The key of the metadata that has the reason which a file gave.
@@ -94,11 +94,11 @@ def reason(cells: Cells, layout: Layout) -> str:
     return next((one_line(each) for each in found if not values.is_missing(each)), "")[:LONGEST_REASON]
 
 
-def answers_in(column: str, sample: Sample) -> Iterator[tuple[str, ...]]:
+def answers_in(column: str, sample: RowSample) -> Iterator[tuple[str, ...]]:
     return filter(None, map(words_in, sample.filled(column)))
 
 
-def columns(layout: Layout, sample: Sample) -> dict[str, Any]:
+def columns(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """The first column that is named for decisions and holds them. Any other stays a column of the user's."""
 
     def holds_decisions(column: str) -> bool:
@@ -112,7 +112,7 @@ def columns(layout: Layout, sample: Sample) -> dict[str, Any]:
     return {"label_columns": tuple(filter(holds_decisions, offered))[:1], "label_style": "list"}
 
 
-def notes(layout: Layout, sample: Sample) -> Iterator[str]:
+def notes(layout: Layout, sample: RowSample) -> Iterator[str]:
     for column in layout.label_columns:
         if odd := next((words for words in answers_in(column, sample) if not meanings(words)), None):
             yield f"{values.quoted(odd[0])} is no decision, so such rows are left to be screened."

@@ -10,9 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 from corpus.formats import limits, tables
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows
-from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 from corpus.formats.values import storable
 
 STRAY_QUOTE = 'A quoted cell is not closed, or a quote in it is not doubled ("").'
@@ -60,17 +60,17 @@ def parse(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]
         taken.clear()
 
 
-def table_lines(source: Source, delimiter: str, encoding: str) -> Iterator[tables.Line | BadRow]:
-    for number, cells, lines in parse(source.lines(encoding), delimiter):
+def table_lines(file: InputFile, delimiter: str, encoding: str) -> Iterator[tables.Line | BadRow]:
+    for number, cells, lines in parse(file.lines(encoding), delimiter):
         if cause := undecoded("".join(lines), encoding):
             yield BadRow(number, cause)
         else:
             yield BadRow(number, STRAY_QUOTE) if cells is None else (number, cells)
 
 
-def own_lines(source: Source, layout: Layout) -> Iterator[tables.Line]:
+def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
     """With the spaces that start a cell, unless they come before its quotes."""
-    for number, cells, lines in parse(source.lines(layout.encoding), layout.delimiter):
+    for number, cells, lines in parse(file.lines(layout.encoding), layout.delimiter):
         exact = next(csv.reader(lines, delimiter=layout.delimiter), []) if cells else []
         if cells is None:
             cells = lines[0].rstrip("\r\n").split(layout.delimiter)
@@ -79,8 +79,8 @@ def own_lines(source: Source, layout: Layout) -> Iterator[tables.Line]:
         yield number, [*map(storable, cells)]
 
 
-def top_lines(source: Source, delimiter: str, encoding: str) -> list[tables.Line]:
-    lines = itertools.islice(table_lines(source, delimiter, encoding), tables.TOP_LINES)
+def top_lines(file: InputFile, delimiter: str, encoding: str) -> list[tables.Line]:
+    lines = itertools.islice(table_lines(file, delimiter, encoding), tables.TOP_LINES)
     return [line for line in lines if not isinstance(line, BadRow)]
 
 
@@ -95,18 +95,18 @@ def fit(top: Sequence[tables.Line]) -> tuple[int, float, int]:
     return tables.known_names(rows[0]), regular if width > 1 else regular / 2, width
 
 
-def arrange(source: Source, layout: Layout, chosen: dict[str, Any]) -> Layout:
-    stated = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', next(source.lines(layout.encoding), ""))
+def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
+    stated = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', next(file.lines(layout.encoding), ""))
     delimiters = chosen.get("delimiter") or (stated[1] if stated else DELIMITERS)
     tops = {
-        delimiter: top_lines(source, delimiter, layout.encoding)[bool(stated) :] for delimiter in delimiters
+        delimiter: top_lines(file, delimiter, layout.encoding)[bool(stated) :] for delimiter in delimiters
     }
     delimiter = max(tops, key=lambda delimiter: fit(tops[delimiter]))
     return replace(layout, delimiter=delimiter, header_line=tables.find_header(tops[delimiter]))
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    lines = table_lines(source, layout.delimiter, layout.encoding)
+def rows(file: InputFile, layout: Layout) -> Rows:
+    lines = table_lines(file, layout.delimiter, layout.encoding)
     if layout.origin == "gainsay":
         lines = (line if isinstance(line, BadRow) else (line[0], [*map(unguard, line[1])]) for line in lines)
     return tables.named_rows(lines, layout.header_line)

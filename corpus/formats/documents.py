@@ -23,7 +23,7 @@ class Interpreter:
         self.split_column = names.first(layout.columns, ["split"]) or "split"
         # A spreadsheet's cells gain stray spaces and Windows line ends; our own exports come back exactly.
         self.tidies = layout.format in ("csv", "xlsx", "zip") and not is_ours
-        self.is_screening = layout.is_screening
+        self.marks_relevance = layout.marks_relevance
         self.cited = citations.columns_of(layout.columns)
         self.are_papers = {*layout.text_columns} <= {*self.cited["title"], *self.cited["abstract"]}
         # Screening programs keep a paper's duplicates, each with its decision. It must count once.
@@ -170,14 +170,14 @@ class Interpreter:
             value = cells.get(column)
             flag: float | None = values.as_flag(value)
             if flag is None:
-                if is_missing(value) or (self.is_screening and as_text(value) == "-1"):
+                if is_missing(value) or (self.marks_relevance and as_text(value) == "-1"):
                     continue
                 if layout.labels_are == "examples":
                     raise RowError(f"{quoted(column)} holds {quoted(value)}, which is not 1, 0, yes or no.")
                 flag = values.as_probability(value)
             found = found or {}
             if flag:
-                found["relevant" if self.is_screening else flag_name(column)] = flag
+                found["relevant" if self.marks_relevance else flag_name(column)] = flag
         return None if found is None else certain(found)
 
     def names(self, value: Any) -> Suggestions | None:

@@ -6,11 +6,11 @@ from corpus.formats import decisions, names, values
 from corpus.formats.layout import Layout
 from corpus.formats.notation import SPACED_SLASH
 from corpus.formats.records import ASKED, UNCLEAR, BadRow
-from corpus.formats.sample import Sample
+from corpus.formats.sample import RowSample
 from corpus.formats.values import listed, quoted
 
 
-def notes(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
+def notes(layout: Layout, sample: RowSample, chosen: Collection[str]) -> Iterator[str]:
     yield from about_rows(layout, sample, chosen)
     if layout.wants_decisions:
         yield from decisions.notes(layout, sample)
@@ -19,7 +19,7 @@ def notes(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[s
             yield from doubts(layout, sample, chosen)
 
 
-def about_rows(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
+def about_rows(layout: Layout, sample: RowSample, chosen: Collection[str]) -> Iterator[str]:
     if "encoding" not in chosen and layout.encoding and not layout.encoding.startswith("utf"):
         name = layout.encoding.replace("cp125", "Windows-125")
         yield f"The file is not UTF-8 and is read as {name}. If letters look wrong, choose its encoding."
@@ -41,7 +41,7 @@ def about_rows(layout: Layout, sample: Sample, chosen: Collection[str]) -> Itera
         yield f"Some ids are on several rows, which are read as answers from several annotators. {advice}"
 
 
-def about_labels(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
+def about_labels(layout: Layout, sample: RowSample, chosen: Collection[str]) -> Iterator[str]:
     used, others = tuple(filter(sample.filled, layout.label_columns)), layout.offered_columns
     is_plain = len(used) == 1 and (names.plain(used[0]) in names.LABELS or sample.has_choices(used[0]))
     is_settled = "label_columns" in chosen or layout.known.labels or layout.is_bibliography
@@ -62,7 +62,7 @@ def about_labels(layout: Layout, sample: Sample, chosen: Collection[str]) -> Ite
         yield "Each list of 0s and 1s is read as a mark for each label. They are named 0, 1, 2 and so on."
 
 
-def about_empty_cells(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
+def about_empty_cells(layout: Layout, sample: RowSample, chosen: Collection[str]) -> Iterator[str]:
     columns = layout.label_columns
     if "empty_means" in chosen:
         return
@@ -71,7 +71,7 @@ def about_empty_cells(layout: Layout, sample: Sample, chosen: Collection[str]) -
     if layout.label_style != "flags":
         if words := sample.strings(columns) & values.MISSING:
             yield f"A label cell that holds only {quoted(min(words))} is read as empty."
-    elif layout.labels_are == "examples" and not layout.is_screening:
+    elif layout.labels_are == "examples" and not layout.marks_relevance:
         blanks = {sum(values.is_missing(row.get(column)) for column in columns) for row in sample.rows}
         has_zero = any(values.as_flag(cell) is False for column in columns for cell in sample.filled(column))
         if has_zero and blanks - {0, len(columns)}:
@@ -80,7 +80,7 @@ def about_empty_cells(layout: Layout, sample: Sample, chosen: Collection[str]) -
             yield "Rows with no mark are read as not labelled yet. Say so if they mean that none applies."
 
 
-def about_names(layout: Layout, sample: Sample, chosen: Collection[str]) -> Iterator[str]:
+def about_names(layout: Layout, sample: RowSample, chosen: Collection[str]) -> Iterator[str]:
     are_typed = not (layout.known.lists_labels or layout.label_style == "flags" or "separator" in chosen)
     typed = sorted(sample.typed(layout.label_columns)) if are_typed else []
     for mark, unsplit in ((",", "one label"), ("/", "a group and its label")):

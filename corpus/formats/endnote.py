@@ -3,9 +3,9 @@
 from xml.etree import ElementTree
 
 from corpus.formats import limits
+from corpus.formats.input_file import BUFFER_BYTES, InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import Cells, FormatError, Rows
-from corpus.formats.source import BUFFER_BYTES, Source
 
 # EndNote's "label" is a shelf mark. Other elements keep their names.
 NAMES = {"rec-number": "id", "electronic-resource-num": "doi", "label": "reference_label"}
@@ -25,17 +25,17 @@ def cells_of(record: ElementTree.Element) -> Cells:
     return cells | {name: [*map(text_of, record.iterfind(path))] or None for name, path in LISTS.items()}
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser()
     pending = 0
-    with source.text(layout.encoding) as file:
+    with file.text(layout.encoding) as stream:
         try:
             # `sniffing` lets no DOCTYPE through, so there are no entities to expand.
-            chunk = file.read(BUFFER_BYTES).lstrip("\ufeff \t\r\n")
+            chunk = stream.read(BUFFER_BYTES).lstrip("\ufeff \t\r\n")
             while chunk:
                 limits.check_reference(pending := pending + len(chunk))
                 parser.feed(chunk)
-                chunk = file.read(BUFFER_BYTES)
+                chunk = stream.read(BUFFER_BYTES)
                 for *_, element in parser.read_events():
                     if isinstance(element, ElementTree.Element) and element.tag == "record":
                         yield 0, cells_of(element)

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from corpus.formats import limits
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, RowError, Rows
-from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 from corpus.formats.values import TOO_DEEP, shallow
 
 
@@ -38,8 +38,8 @@ def parse(line: str, layout: Layout) -> Any:
         raise RowError("It holds a number with thousands of digits.") from None
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    for number, line in enumerate(source.lines(layout.encoding), 1):
+def rows(file: InputFile, layout: Layout) -> Rows:
+    for number, line in enumerate(file.lines(layout.encoding), 1):
         if line.removeprefix(BYTE_ORDER_MARK).isspace():
             continue
         try:

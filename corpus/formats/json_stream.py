@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from corpus.formats import limits, names
+from corpus.formats.input_file import InputFile, undecoded
 from corpus.formats.json_lines import DECODER
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows
-from corpus.formats.source import Source, undecoded
 from corpus.formats.values import TOO_DEEP, shallow
 
 CHUNK = 2**18
@@ -19,8 +19,8 @@ CONTENT = re.compile(r"[^ \t\r\n\ufeff]")
 class Cursor:
     """A window on the text, from which the standard decoder takes one value at a time."""
 
-    def __init__(self, file: IO[str], encoding: str) -> None:
-        self.file = file
+    def __init__(self, stream: IO[str], encoding: str) -> None:
+        self.stream = stream
         self.encoding = encoding
         self.window = ""
         self.position = 0
@@ -37,7 +37,7 @@ class Cursor:
         return FormatError(f"Line {self.line_at(position or self.position):,}: {cause}")
 
     def extend(self) -> bool:
-        if not (more := self.file.read(max(CHUNK, len(self.window) - self.position))):
+        if not (more := self.stream.read(max(CHUNK, len(self.window) - self.position))):
             return False
         self.line_at(self.position)
         self.passed += self.position
@@ -109,9 +109,9 @@ class Cursor:
                 self.expect(",")
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    with source.text(layout.encoding) as file:
-        cursor = Cursor(file, layout.encoding)
+def rows(file: InputFile, layout: Layout) -> Rows:
+    with file.text(layout.encoding) as stream:
+        cursor = Cursor(stream, layout.encoding)
         while start := cursor.peek():
             if start in "`/":  # A code fence or a comment around the JSON, as chat assistants leave.
                 cursor.skip_line()

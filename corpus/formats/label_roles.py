@@ -6,25 +6,25 @@ from typing import Any
 
 from corpus.formats import names, values
 from corpus.formats.layout import Layout
-from corpus.formats.sample import Sample
+from corpus.formats.sample import RowSample
 
 SENTENCE = re.compile(r"\w \w+ \w|[^\0-\u0dff]{8}")
 
 
-def scores(layout: Layout, sample: Sample) -> list[str]:
+def scores(layout: Layout, sample: RowSample) -> list[str]:
     """The free columns that are named for a confidence. A “score” must also look like one."""
     named = (c for c in layout.free_columns if {*names.parts(c)} & {*names.CONFIDENCE} and sample.present(c))
     return [column for column in named if "score" not in names.plain(column) or sample.has_fractions(column)]
 
 
-def score_table(layout: Layout, sample: Sample) -> list[str]:
+def score_table(layout: Layout, sample: RowSample) -> list[str]:
     """Such as “prob_grain” and “prob_earn”: one model's answer, with a column for each label."""
     found = [c for c in layout.free_columns if names.SCORED.match(c) and sample.is_probability(c)]
     found = [column for column in found if not any(map(names.MODEL.fullmatch, names.parts(column)))]
     return found if len(found) > 1 else []
 
 
-def suggestions(layout: Layout, sample: Sample) -> dict[str, Any]:
+def suggestions(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """Columns that are named for a model, or that have a confidence of their own name."""
     confidence = scores(layout, sample)
     stems = {names.stem(column) for column in confidence if not layout.origin} - {()}
@@ -51,14 +51,14 @@ def suggestions(layout: Layout, sample: Sample) -> dict[str, Any]:
     return {"suggestion_columns": tuple(filter(holds_answers, layout.free_columns))}
 
 
-def labels(layout: Layout, sample: Sample) -> dict[str, Any]:
+def labels(layout: Layout, sample: RowSample) -> dict[str, Any]:
     columns = layout.label_columns or tuple(label_columns(layout, sample))
     filled = [column for column in columns if sample.filled(column)]
     plain = [names.plain(column) for column in columns]
     are_scores = bool(filled) and all(map(sample.is_probability, filled))
-    is_screening = replace(layout, label_columns=columns).is_screening
+    marks_relevance = replace(layout, label_columns=columns).marks_relevance
     found: dict[str, Any] = {"label_columns": columns, "label_style": "list"}
-    if is_screening and (plain != ["label"] or sample.are_decisions(columns[0])):
+    if marks_relevance and (plain != ["label"] or sample.are_decisions(columns[0])):
         found["label_style"] = "flags"
     elif len(columns) == 1 and plain[0] in names.LABELS + names.GROUPS:
         found["label_style"] = "vector" if sample.holds_vectors(columns[0]) else "list"
@@ -71,7 +71,7 @@ def labels(layout: Layout, sample: Sample) -> dict[str, Any]:
     return found
 
 
-def label_columns(layout: Layout, sample: Sample) -> list[str]:
+def label_columns(layout: Layout, sample: RowSample) -> list[str]:
     """Only a column's name, a known export or a file of nothing else makes it trusted labels."""
     columns = [column for column in layout.free_columns if not sample.holds_spans(column)]
     named, decision = names.matching(columns, names.LABELS), names.first(columns, names.SCREENING)
@@ -82,7 +82,7 @@ def label_columns(layout: Layout, sample: Sample) -> list[str]:
         return own
     if layout.origin in ("label-studio", "argilla"):
         return questions(layout, sample, columns)
-    if replace(layout, label_columns=(decision,)).is_screening:
+    if replace(layout, label_columns=(decision,)).marks_relevance:
         return [decision]
     if named:
         # Jira repeats the heading for each further label.
@@ -99,7 +99,7 @@ def label_columns(layout: Layout, sample: Sample) -> list[str]:
     return numbered or affixed or usual or table or only_flags(layout, sample)
 
 
-def only_flags(layout: Layout, sample: Sample) -> list[str]:
+def only_flags(layout: Layout, sample: RowSample) -> list[str]:
     """The 0/1 columns of a file that holds nothing else but ids and texts."""
     named = (c for c in layout.free_columns if not names.UNNAMED.fullmatch(names.plain(c)))
     rest = [c for c in named if sample.filled(c) and not names.is_like_id(c) and names.plain(c) != "split"]
@@ -108,14 +108,14 @@ def only_flags(layout: Layout, sample: Sample) -> list[str]:
     return found if is_all and not layout.origin else []
 
 
-def flags(columns: list[str], sample: Sample) -> list[str]:
+def flags(columns: list[str], sample: RowSample) -> list[str]:
     """A slip in a 0/1 column should make a bad row, and not hide the label."""
     shares = {column: sample.flag_share(column) for column in columns}
     enough = 0.75 if 1 in shares.values() else 0.95
     return [column for column, share in shares.items() if share >= enough]
 
 
-def questions(layout: Layout, sample: Sample, columns: list[str]) -> list[str]:
+def questions(layout: Layout, sample: RowSample, columns: list[str]) -> list[str]:
     """Label Studio's flat exports mix a task's data with its answers, and wrap only an answer of several."""
     wrapped = [column for column in columns if sample.has_choices(column)]
     if layout.origin == "argilla":
@@ -135,7 +135,7 @@ def questions(layout: Layout, sample: Sample, columns: list[str]) -> list[str]:
     return answers if untouched or is_alone else [column for column in answers if column in sure]
 
 
-def confidences(layout: Layout, sample: Sample) -> dict[str, Any]:
+def confidences(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """A bare “confidence” belongs to a column of suggestions. Where there is none, it makes one."""
     stems = {(), ("model",), *map(names.stem, (*layout.suggestion_columns, *layout.label_columns))}
     found = [column for column in scores(layout, sample) if names.stem(column) in stems]
@@ -156,7 +156,7 @@ def confidences(layout: Layout, sample: Sample) -> dict[str, Any]:
     return changes if is_answer and is_sure else {}
 
 
-def offered(layout: Layout, sample: Sample) -> dict[str, Any]:
+def offered(layout: Layout, sample: RowSample) -> dict[str, Any]:
     def may_be_labels(column: str) -> bool:
         different, filled = len({*map(str, sample.filled(column))}), len(sample.filled(column))
         if different == 1 and filled == len(sample.rows) > 1:

@@ -128,7 +128,7 @@ class Layout:
         return self.known.is_bibliography or self.format in ("ris", "pubmed", "wos", "bibtex", "endnote")
 
     @property
-    def is_screening(self) -> bool:
+    def marks_relevance(self) -> bool:
         """Whether the one label column says of each paper if it is relevant."""
         are_papers = self.is_bibliography or names.first(self.columns, (*names.ABSTRACT, "primary_title"))
         decisions = names.matching(self.label_columns, (*names.SCREENING, "label"))

@@ -2,16 +2,16 @@
 
 import re
 
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows
-from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 
 # fastText's own example puts " , " between a label and the text.
 LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*(?:, )?")
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    for number, line in enumerate(source.lines(layout.encoding), 1):
+def rows(file: InputFile, layout: Layout) -> Rows:
+    for number, line in enumerate(file.lines(layout.encoding), 1):
         line = line.removeprefix(BYTE_ORDER_MARK).strip()
         if cause := undecoded(line, layout.encoding):
             yield BadRow(number, cause)

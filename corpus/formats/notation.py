@@ -6,13 +6,13 @@ from typing import Any
 
 from corpus.formats import names, values
 from corpus.formats.layout import Layout
-from corpus.formats.sample import Answers, Sample
+from corpus.formats.sample import Answers, RowSample
 
 NONE_WORDS = ("none", "no label", "no labels", "none applies", "none apply", "none of these")
 SPACED_SLASH = re.compile(r"\s/|/\s")
 
 
-def separators(layout: Layout, sample: Sample) -> dict[str, Any]:
+def separators(layout: Layout, sample: RowSample) -> dict[str, Any]:
     is_programs = [*map(names.plain, layout.label_columns)] == [layout.known.labels]
     if is_programs or (layout.known.lists_labels and layout.origin != "doccano"):
         return {"separator": layout.known.separator}
@@ -31,7 +31,7 @@ def separators(layout: Layout, sample: Sample) -> dict[str, Any]:
     return {"separator": marks or ";|"}
 
 
-def none_word(layout: Layout, sample: Sample) -> dict[str, Any]:
+def none_word(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """Where cells list several labels, "none" is the empty list. Where each has one, it is a class too."""
     if not layout.is_table or layout.known.lists_labels or layout.label_style != "list":
         return {}
@@ -41,7 +41,7 @@ def none_word(layout: Layout, sample: Sample) -> dict[str, Any]:
     return {"none_word": next((word for word in NONE_WORDS if among_others and word in alone), "")}
 
 
-def spellings(layout: Layout, sample: Sample) -> dict[str, Any]:
+def spellings(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """People and models write a label in several ways. A labelling program's list of labels is exact."""
     seen: dict[str, dict[str, None]] = {}
     label_columns = layout.label_columns if layout.label_style in ("list", "groups") else ()

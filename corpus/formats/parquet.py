@@ -2,9 +2,9 @@
 
 import json
 
+from corpus.formats.input_file import InputFile, check_unpacked
 from corpus.formats.layout import Layout
 from corpus.formats.records import FormatError, Rows
-from corpus.formats.source import Source, check_unpacked
 
 try:
     import pyarrow as pa
@@ -41,22 +41,22 @@ def in_microseconds(field: pa.Field) -> pa.Field:
     return field.with_type(kind)
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     try:
-        with pq.ParquetFile(source.path, buffer_size=2**20, pre_buffer=False) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
+        with pq.ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
             # Runs of one value take no room in the file, so each row is counted as well.
             stated = sum(group.total_byte_size + 8 * group.num_rows for group in groups)
-            check_unpacked(stated, source.path.stat().st_size)
-            named = class_names(file.schema_arrow)
-            schema, number = pa.schema(map(in_microseconds, file.schema_arrow)), 0
-            for batch in file.iter_batches(READ_ROWS, use_threads=False):
+            check_unpacked(stated, file.path.stat().st_size)
+            named = class_names(table.schema_arrow)
+            schema, number = pa.schema(map(in_microseconds, table.schema_arrow)), 0
+            for batch in table.iter_batches(READ_ROWS, use_threads=False):
                 for cells in batch.cast(schema, safe=False).to_pylist(maps_as_pydicts="lossy"):
                     for column in named.keys() & cells.keys():
                         code, name_of = cells[column], named[column].get
                         cells[column] = [*map(name_of, code)] if isinstance(code, list) else name_of(code)
                     number += 1
                     yield number, cells
-                source.progress(number / file.metadata.num_rows)
+                file.progress(number / table.metadata.num_rows)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise FormatError(f"The Parquet file is damaged: {error}") from error

@@ -10,11 +10,11 @@ from typing import Any
 
 from corpus.formats import answers, archive, doubts, limits, repeats, roles, tables, values
 from corpus.formats.documents import Interpreter
+from corpus.formats.input_file import InputFile, Progress
 from corpus.formats.layout import FORMATS, Layout
 from corpus.formats.records import BadRow, Cells, FormatError, Record, RowError, Rows
-from corpus.formats.sample import Sample
+from corpus.formats.sample import RowSample
 from corpus.formats.sniffing import sniff
-from corpus.formats.source import Progress, Source
 
 FilePath = str | os.PathLike[str]
 
@@ -36,17 +36,17 @@ def reader(layout: Layout) -> ModuleType:
 
 def recognise(path: FilePath, name: str | None = None, **chosen: Any) -> Layout:
     """What the file seems to hold. `chosen` fixes any of the layout's fields, and the rest follow from it."""
-    source = Source(Path(path))
-    source.check_size()
-    layout = arranged(source, name or source.path.name, chosen)
-    return understood(layout, stored_rows(source, layout), chosen)
+    file = InputFile(Path(path))
+    file.check_size()
+    layout = arranged(file, name or file.path.name, chosen)
+    return understood(layout, stored_rows(file, layout), chosen)
 
 
-def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
+def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
     """Enough of a layout to split the file into rows and cells."""
-    layout = sniff(source, name, chosen.get("encoding"))
-    if layout.format == "zip" and (suffix := archive.data_suffix(source)):
-        for entry, member in archive.members(source, suffix):
+    layout = sniff(file, name, chosen.get("encoding"))
+    if layout.format == "zip" and (suffix := archive.data_suffix(file)):
+        for entry, member in archive.members(file, suffix):
             return replace(arranged(member, entry.filename, chosen), member_suffix=suffix)
     is_split = layout.format == "lines" and chosen.keys() & {"delimiter", "header_line"}
     if (wanted := chosen.get("format", "csv" if is_split else layout.format)) != layout.format:
@@ -56,12 +56,12 @@ def arranged(source: Source, name: str, chosen: dict[str, Any]) -> Layout:
     if "delimiter" in chosen:
         layout = replace(layout, delimiter=chosen["delimiter"])
     if layout.is_table:
-        layout = reader(layout).arrange(source, layout, chosen)
+        layout = reader(layout).arrange(file, layout, chosen)
     return replace(layout, header_line=chosen.get("header_line", layout.header_line))
 
 
 def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
-    raw = Sample(stored)
+    raw = RowSample(stored)
     if layout.format == "json" and len({*map(tables.number_of, raw.items)}) < len(raw.items):
         layout = replace(layout, is_one_line=True)
     sample = restated_sample(raw, layout)
@@ -81,27 +81,27 @@ def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
     return layout
 
 
-def restated_sample(raw: Sample, layout: Layout) -> Sample:
+def restated_sample(raw: RowSample, layout: Layout) -> RowSample:
     found = list(answers.restated(iter(raw.items), layout))
-    return raw if found == raw.items else Sample(iter(found))
+    return raw if found == raw.items else RowSample(iter(found))
 
 
-def stored_rows(source: Source, layout: Layout) -> Rows:
+def stored_rows(file: InputFile, layout: Layout) -> Rows:
     """Where lines would not tell the rows apart, they are counted."""
-    found = packed_rows(source, layout) if layout.member_suffix else reader(layout).rows(source, layout)
+    found = packed_rows(file, layout) if layout.member_suffix else reader(layout).rows(file, layout)
     if layout.unit != "record":
         return found
     return (BadRow(n, r.cause) if isinstance(r, BadRow) else (n, r[1]) for n, r in enumerate(found, 1))
 
 
-def packed_rows(source: Source, layout: Layout) -> Rows:
-    for entry, member in archive.members(source, layout.member_suffix):
+def packed_rows(file: InputFile, layout: Layout) -> Rows:
+    for entry, member in archive.members(file, layout.member_suffix):
         for row in reader(layout).rows(member, layout):
             yield replace(row, cause=f"{entry.filename}: {row.cause}") if isinstance(row, BadRow) else row
 
 
-def rows(source: Source, layout: Layout) -> Rows:
-    return with_usual_keys(answers.restated(stored_rows(source, layout), layout), layout)
+def rows(file: InputFile, layout: Layout) -> Rows:
+    return with_usual_keys(answers.restated(stored_rows(file, layout), layout), layout)
 
 
 def with_usual_keys(found: Rows, layout: Layout) -> Rows:
@@ -120,8 +120,8 @@ def with_usual_keys(found: Rows, layout: Layout) -> Rows:
 
 def read(path: FilePath, layout: Layout, progress: Progress | None = None) -> Iterator[Record | BadRow]:
     """Streams the file's documents and bad rows, in its order. May raise FormatError at any point."""
-    source = Source(Path(path), progress) if progress else Source(Path(path))
-    return within_limits(lambda *part: rows(source.part(*part), layout), layout)
+    file = InputFile(Path(path), progress) if progress else InputFile(Path(path))
+    return within_limits(lambda *part: rows(file.part(*part), layout), layout)
 
 
 def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record | BadRow]:
@@ -136,9 +136,9 @@ def within_limits(open_rows: repeats.Opener, layout: Layout) -> Iterator[Record 
         yield item
 
 
-def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record | BadRow], Sample]:
+def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record | BadRow], RowSample]:
     """What the first rows hold, however long the file is, and their cells."""
-    first = Sample(rows(Source(Path(path)), layout), count)
+    first = RowSample(rows(InputFile(Path(path)), layout), count)
     return list(repeats.merged(lambda *_: iter(first.items), Interpreter(layout))), first
 
 
@@ -152,7 +152,7 @@ def read_records(objects: Iterable[Any], *, wants_decisions: bool = False) -> li
             return BadRow(number, str(error))
 
     found = [checked(*each) for each in enumerate(objects, 1)]
-    sample = Sample(iter([(0, {"text": None}), *found]))
+    sample = RowSample(iter([(0, {"text": None}), *found]))
     layout = Layout("json", is_one_line=True, wants_decisions=wants_decisions)
     layout = roles.assign(layout, sample, {"text_columns": ("text",)})
     return list(within_limits(lambda *_: with_usual_keys(iter(found), layout), layout))
@@ -160,15 +160,15 @@ def read_records(objects: Iterable[Any], *, wants_decisions: bool = False) -> li
 
 def own_rows(path: FilePath, layout: Layout) -> Iterator[tuple[int, Sequence[Any]]]:
     """Every row as the file has it, with its line. The headings are on `layout.heading_line`."""
-    source = Source(Path(path))
+    file = InputFile(Path(path))
     if layout.is_table and not layout.member_suffix:
         if not layout.header_line:
             yield 0, layout.columns
-        yield from reader(layout).own_lines(source, layout)
+        yield from reader(layout).own_lines(file, layout)
         return
 
     def readable() -> Iterator[tuple[int, Cells]]:
-        return (row for row in rows(source, layout) if not isinstance(row, BadRow))
+        return (row for row in rows(file, layout) if not isinstance(row, BadRow))
 
     # A key may first be seen in the last row.
     keys = dict.fromkeys(layout.columns) | {key: None for _, cells in readable() for key in cells}

@@ -9,9 +9,9 @@ from typing import Any
 import rispy
 
 from corpus.formats import limits
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Cells, Rows
-from corpus.formats.source import BYTE_ORDER_MARK, Source, undecoded
 
 # A file that has been through a web page or a word processor has other spaces and dashes.
 LOOSE_TAG = re.compile(r"([A-Z][A-Z0-9])(\s\s?)[-–](?:\s|$)")
@@ -26,20 +26,20 @@ ASREVIEW_NOTE = re.compile(r"(asreview_\w+): (.*)")
 OWN_NOTE = "Gainsay: "
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     """rispy is given a reference at a time, since it would hold the whole file."""
     # It keeps unknown tags under UK, and fails if a file has that tag too.
     parser = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={}, ignore=["UK"])
-    for number, lines in references(source, layout.encoding):
+    for number, lines in references(file, layout.encoding):
         cause = undecoded("".join(lines), layout.encoding)
         yield BadRow(number, cause) if cause else (number, cells_of(parser.parse_lines(iter(lines))[0]))
 
 
-def references(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
+def references(file: InputFile, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """Some databases put the TY line late, and some write further tags after ER."""
     first = length = gap = 0
     kind, lines = "", list[str]()
-    for number, raw in enumerate(itertools.chain(source.lines(encoding), ["ER  - "]), 1):
+    for number, raw in enumerate(itertools.chain(file.lines(encoding), ["ER  - "]), 1):
         line, tag = raw.lstrip(BYTE_ORDER_MARK).rstrip(), None
         # Unless the TY line has only one space too, "UK - London" goes on from the line above.
         if (match := LOOSE_TAG.match(line)) and (match[1] == "TY" or len(match[2]) >= gap):

@@ -7,11 +7,11 @@ from corpus.formats import decisions, label_roles, names, notation
 from corpus.formats.layout import Layout
 from corpus.formats.programs import origin_of
 from corpus.formats.records import SOURCES, FormatError
-from corpus.formats.sample import Sample
+from corpus.formats.sample import RowSample
 from corpus.formats.values import as_text, listed, quoted
 
 
-def origin(layout: Layout, sample: Sample) -> str:
+def origin(layout: Layout, sample: RowSample) -> str:
     columns = set(sample.columns)
     # Someone's own table may have a source column that is empty, or that says "review".
     is_like_ours = {"labels", "annotation_id"} & columns and ("reviewed_at" in columns or not layout.is_table)
@@ -27,11 +27,11 @@ def origin(layout: Layout, sample: Sample) -> str:
     return origin_of(sample.columns, sample.filled)
 
 
-def tells_sources(sample: Sample, column: str) -> bool:
+def tells_sources(sample: RowSample, column: str) -> bool:
     return all(cell in SOURCES for cell in sample.filled(column))
 
 
-def assign(layout: Layout, sample: Sample, chosen: dict[str, Any]) -> Layout:
+def assign(layout: Layout, sample: RowSample, chosen: dict[str, Any]) -> Layout:
     """Each step sees the earlier ones, and gives way to what was chosen."""
     layout = replace(layout, columns=sample.columns)
     fixed = spelled(chosen, layout)
@@ -62,7 +62,7 @@ def spelled(chosen: dict[str, Any], layout: Layout) -> dict[str, Any]:
     }
 
 
-def own_columns(layout: Layout, sample: Sample) -> dict[str, Any]:
+def own_columns(layout: Layout, sample: RowSample) -> dict[str, Any]:
     has_suggestions = layout.is_json and not sample.is_prose("suggestions")
     native = {"sources": sample.holds_sources("sources"), "suggestions": has_suggestions}
     return {
@@ -75,7 +75,7 @@ def own_columns(layout: Layout, sample: Sample) -> dict[str, Any]:
     }
 
 
-def native_keys(layout: Layout, sample: Sample) -> dict[str, Any]:
+def native_keys(layout: Layout, sample: RowSample) -> dict[str, Any]:
     """Rows of JSON, and those that `answers` restates, may have these keys even if the sample has not."""
 
     def unseen(*spellings: str) -> tuple[str, ...]:
@@ -92,7 +92,7 @@ def native_keys(layout: Layout, sample: Sample) -> dict[str, Any]:
     return found | {"suggestion_columns": tuple(dict.fromkeys(suggestions))}
 
 
-def ids(layout: Layout, sample: Sample) -> dict[str, Any]:
+def ids(layout: Layout, sample: RowSample) -> dict[str, Any]:
     columns = layout.free_columns
     found = [*filter(sample.filled, names.matching(columns, names.words(layout.known.id)))]
     found += names.matching(columns, names.ID)
@@ -114,11 +114,11 @@ def ids(layout: Layout, sample: Sample) -> dict[str, Any]:
     }
 
 
-def texts(layout: Layout, sample: Sample) -> dict[str, Any]:
+def texts(layout: Layout, sample: RowSample) -> dict[str, Any]:
     return {"text_columns": tuple(filter(None, text_columns(layout, sample)))}
 
 
-def text_columns(layout: Layout, sample: Sample) -> list[str]:
+def text_columns(layout: Layout, sample: RowSample) -> list[str]:
     free = layout.free_columns
     if layout.known.text:
         return [names.first(free, part.split("|")) for part in layout.known.text.split()]

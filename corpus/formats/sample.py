@@ -27,7 +27,7 @@ CELLS = 400_000
 CHARACTERS = 32_000_000
 
 
-class Sample:
+class RowSample:
     def __init__(self, rows: Rows, most: int = ROWS) -> None:
         self.items: list[tuple[int, Cells] | BadRow] = []
         self.is_whole_file = True

@@ -3,9 +3,9 @@
 import re
 
 from corpus.formats import tables
+from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, encoding_of
 from corpus.formats.layout import Layout
 from corpus.formats.records import FormatError, UnknownEncoding
-from corpus.formats.source import BYTE_ORDER_MARK, Source, encoding_of
 
 ACCEPTED = (
     "Use CSV, TSV, XLSX, JSON, JSON Lines, Parquet, RIS, PubMed, Web of Science, BibTeX, EndNote XML, "
@@ -46,14 +46,14 @@ def refusal(kind: str) -> FormatError:
     return FormatError(f"The file is {kind}. {ACCEPTED}")
 
 
-def sniff(source: Source, name: str, encoding: str | None) -> Layout:
+def sniff(file: InputFile, name: str, encoding: str | None) -> Layout:
     """A layout with the format and the encoding. The name only settles what the content cannot."""
-    head = source.head()
+    head = file.head()
     if head.startswith((b"PK\3\4", b"PK\5\6", b"PAR1")):
-        with source.path.open("rb") as file:
-            if source.member or file.read(4) != head[:4]:
+        with file.path.open("rb") as stream:
+            if file.member or stream.read(4) != head[:4]:
                 raise FormatError("A workbook, a ZIP or a Parquet file cannot be read inside an archive.")
-        return Layout("parquet" if head.startswith(b"PAR1") else zip_format(source), encoding or "")
+        return Layout("parquet" if head.startswith(b"PAR1") else zip_format(file), encoding or "")
     for signature, kind in OTHER_BINARY.items():
         if head.startswith(signature):
             raise refusal(kind)
@@ -69,8 +69,8 @@ def sniff(source: Source, name: str, encoding: str | None) -> Layout:
     return Layout(found, layout.encoding, header_line=int(found != "lines"))
 
 
-def zip_format(source: Source) -> str:
-    with source.archive() as archive:
+def zip_format(file: InputFile) -> str:
+    with file.archive() as archive:
         members = set(archive.namelist())
     for member, kind in OTHER_ZIPS.items():
         if member in members:

@@ -4,10 +4,10 @@ import re
 
 import rispy
 
+from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Cells, Rows
 from corpus.formats.ris import flattened
-from corpus.formats.source import Source
 
 WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title", "UK": "unknown_tag"}
 PUBMED = {"PMID": "id", "TI": "title", "AB": "abstract", "FAU": "authors", "DP": "date", "JT": "journal"}
@@ -38,7 +38,7 @@ def wos_cells(text: str) -> Cells:
     return parsed(text, rispy.WokParser, WOS)
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     start, cells_of = ("PMID[-–]", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
-    for entry in source.entries(layout.encoding, start):
+    for entry in file.entries(layout.encoding, start):
         yield entry if isinstance(entry, BadRow) else (entry[0], cells_of(entry[1]))

@@ -11,17 +11,17 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from corpus.formats import limits, tables
+from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, FormatError, Rows
-from corpus.formats.source import Source
 
 CONTINUED = re.compile(r"(.+) \(continued \d+\)")
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
 
 
-def check_size(source: Source) -> None:
+def check_size(file: InputFile) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, so one far cell could take gigabytes."""
-    with source.archive() as archive:
+    with file.archive() as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limits.WORKBOOK_BYTES:
             raise FormatError(
                 f"The workbook unpacks to more than the limit of {limits.size(limits.WORKBOOK_BYTES)}. "
@@ -50,17 +50,17 @@ def column_number(letters: bytes) -> int:
 
 
 @contextmanager
-def opened(source: Source) -> Iterator[CalamineWorkbook]:
+def opened(file: InputFile) -> Iterator[CalamineWorkbook]:
     try:
         # From an open file, calamine goes by the content and not by the name.
-        with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             yield book
     except CalamineError as error:
         raise FormatError(f"The workbook is damaged: {error}.") from error
 
 
 def sheet_lines(
-    source: Source, book: CalamineWorkbook, name: str, fills: bool = True
+    file: InputFile, book: CalamineWorkbook, name: str, fills: bool = True
 ) -> Iterator[tables.Line]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     if sheet.start is None or sheet.end is None:
@@ -72,7 +72,7 @@ def sheet_lines(
         if fills and bottom > top and left <= column <= sheet.end[1]:
             merged.setdefault(top, []).append((bottom, column - left))
     carried: dict[int, tuple[int, Any]] = {}
-    padded = padded_columns(source, name)
+    padded = padded_columns(file, name)
     found: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
     for index, row in enumerate(found):
         cells = [*map(as_shown, row)]
@@ -84,29 +84,29 @@ def sheet_lines(
                 cells[column] = value
         for bottom, column in merged.get(index, ()):
             carried[column] = bottom, cells[column]
-        source.progress(index / height)
+        file.progress(index / height)
         yield index + 1, cells
 
 
-def padded_columns(source: Source, name: str) -> dict[int, int]:
+def padded_columns(file: InputFile, name: str) -> dict[int, int]:
     """The digits of each column that shows 7 as 00007. calamine gives no formats, and openpyxl is slow."""
-    with source.archive() as archive:
+    with file.archive() as archive:
         styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
     if not re.search(rb'formatCode="00+"', styles):
         return {}
     import openpyxl
 
     # The cells are still right if openpyxl, which is stricter, fails on the workbook.
-    with suppress(Exception), source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        top = openpyxl.load_workbook(file, read_only=True)[name].iter_rows(max_row=tables.TOP_LINES)
+    with suppress(Exception), file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+        top = openpyxl.load_workbook(stream, read_only=True)[name].iter_rows(max_row=tables.TOP_LINES)
         formats = ((place, str(cell.number_format)) for row in top for place, cell in enumerate(row))
         return {place: len(shown) for place, shown in formats if re.fullmatch("00+", shown)}
     return {}
 
 
-def own_lines(source: Source, layout: Layout) -> Iterator[tables.Line]:
-    with opened(source) as book:
-        yield from sheet_lines(source, book, layout.sheet, fills=False)
+def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
+    with opened(file) as book:
+        yield from sheet_lines(file, book, layout.sheet, fills=False)
 
 
 def as_shown(cell: Any) -> Any:
@@ -116,14 +116,14 @@ def as_shown(cell: Any) -> Any:
     return cell.value if isinstance(cell, CellError) else cell
 
 
-def arrange(source: Source, layout: Layout, chosen: dict[str, Any]) -> Layout:
-    check_size(source)
+def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
+    check_size(file)
     found: dict[str, tuple[bool, int, int]] = {}
-    with opened(source) as book:
+    with opened(file) as book:
         for sheet in book.sheets_metadata:
             if sheet.typ != SheetTypeEnum.WorkSheet:
                 continue
-            lines = (line for line in sheet_lines(source, book, sheet.name) if tables.filled(line[1]))
+            lines = (line for line in sheet_lines(file, book, sheet.name) if tables.filled(line[1]))
             if top := list(itertools.islice(lines, tables.TOP_LINES)):
                 header_line = tables.find_header(top)
                 known = tables.known_names(dict(top).get(header_line, ()))
@@ -140,10 +140,10 @@ def arrange(source: Source, layout: Layout, chosen: dict[str, Any]) -> Layout:
     )
 
 
-def rows(source: Source, layout: Layout) -> Rows:
+def rows(file: InputFile, layout: Layout) -> Rows:
     continued = None
-    with opened(source) as book:
-        for row in tables.named_rows(sheet_lines(source, book, layout.sheet), layout.header_line):
+    with opened(file) as book:
+        for row in tables.named_rows(sheet_lines(file, book, layout.sheet), layout.header_line):
             if not isinstance(row, BadRow):
                 cells = row[1]
                 if continued is None:

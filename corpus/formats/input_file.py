@@ -50,7 +50,7 @@ class Metered(io.RawIOBase):
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     path: Path
     progress: Progress = lambda fraction: None
     member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
@@ -64,13 +64,13 @@ class Source:
                 yield io.BufferedReader(Metered(packed, lambda count: self.progress(count / size)))
             return
         size = self.path.stat().st_size
-        with named_damage(), self.path.open("rb") as file:
+        with named_damage(), self.path.open("rb") as stored:
 
             def on_read(count: int) -> None:
                 check_unpacked(count, size)
-                self.progress(file.tell() / max(size, 1))
+                self.progress(stored.tell() / max(size, 1))
 
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+            stream = gzip.GzipFile(fileobj=stored) if stored.peek(2).startswith(GZIP) else stored
             yield io.BufferedReader(Metered(stream, on_read), BUFFER_BYTES)
 
     @contextmanager
@@ -128,10 +128,10 @@ class Source:
             raise FormatError(
                 f"The file is {limits.size(size)}. The limit is {limits.size(limits.FILE_BYTES)}."
             )
-        with self.path.open("rb") as file:
-            is_gzip = file.read(2) == GZIP
-            file.seek(max(0, size - 4))
-            stated = int.from_bytes(file.read(), "little")
+        with self.path.open("rb") as stored:
+            is_gzip = stored.read(2) == GZIP
+            stored.seek(max(0, size - 4))
+            stated = int.from_bytes(stored.read(), "little")
         # A gzip file ends with its unpacked size, unless it was cut short. Unpacking it tells which, far
         # sooner than reading its rows would.
         if is_gzip and stated > limits.unpacked_bytes(size):
@@ -159,11 +159,13 @@ class Source:
                 raise FormatError("The ZIP uses an unusual compression. Pack it again with Deflate.")
             yield archive
 
-    def within(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, start: float, end: float) -> "Source":
+    def within(
+        self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, start: float, end: float
+    ) -> "InputFile":
         """A member of this ZIP, whose reading covers that part of the progress."""
         return replace(self.part(start, end), member=(archive, entry))
 
-    def part(self, start: float, end: float) -> "Source":
+    def part(self, start: float, end: float) -> "InputFile":
         return replace(self, progress=lambda done: self.progress(start + done * (end - start)))
 
 
