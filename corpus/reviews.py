@@ -24,7 +24,7 @@ def reviews_of(document: Document) -> list[Review]:
     )
 
 
-def standing_among(reviews: Iterable[Review]) -> list[Review]:
+def latest_among(reviews: Iterable[Review]) -> list[Review]:
     """The last ruling, then each person's latest answer since, oldest first."""
     latest: dict[int | None, Review] = {}
     for review in reviews:
@@ -41,14 +41,14 @@ def standing_among(reviews: Iterable[Review]) -> list[Review]:
 def in_force(reviews: Iterable[Review], catalog: Catalog) -> list[Review]:
     """Those that stand. One whose single choice was retired counts only for its other labels, if any,
     and only until the document is answered again."""
-    standing = standing_among(reviews)
-    whole = [review for review in standing if not catalog.has_lost_choice(review.labels)]
-    return whole or [review for review in standing if catalog.current(review.labels)]
+    valid = latest_among(reviews)
+    whole = [review for review in valid if not catalog.has_lost_choice(review.labels)]
+    return whole or [review for review in valid if catalog.current(review.labels)]
 
 
-def deciding(standing: list[Review]) -> Review:
+def deciding(valid: list[Review]) -> Review:
     """A ruling is final. Without one, the latest answer stands."""
-    return standing[0] if standing[0].is_ruling else standing[-1]
+    return valid[0] if valid[0].is_ruling else valid[-1]
 
 
 def disagree(reviews: list[Review], catalog: Catalog) -> bool:

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from ninja import Field, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema
 
 from annotator.api.documents import Matching
 from annotator.api.reviews import DocumentId, Labels
 from annotator.documents.searching import find_documents
-from annotator.review import bulk
+from annotator.review import bulk_acts
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
@@ -26,7 +26,7 @@ class Matches(Schema):
 
 
 class NewAct(Schema):
-    ids: Annotated[list[DocumentId], Field(max_length=bulk.MOST_AT_ONCE, fail_fast=True)]
+    ids: Annotated[list[DocumentId], Field(max_length=bulk_acts.MOST_AT_ONCE, fail_fast=True)]
     labels: Labels
     after_act: int | None = Field(
         None,
@@ -53,7 +53,7 @@ def entry(project: Project, act: BulkAct) -> dict[str, Any]:
     return {
         "id": act.pk,
         "user": act.actor.username,
-        "labels": bulk.names_given(project, act),
+        "labels": bulk_acts.names_given(project, act),
         "documents": act.document_count,
         "at": act.created_at,
         "undone_at": act.undone_at,
@@ -64,7 +64,7 @@ def entry(project: Project, act: BulkAct) -> dict[str, Any]:
 def list_matches(request: Request, project_id: int, query: Query[Matching]) -> dict[str, Any]:
     """The ids of the documents that pass the filters, as many at a time as one bulk act takes."""
     project = open_project(request, project_id, Role.LEAD)
-    found = find_documents(project, query.filters(project), query.after, bulk.MOST_AT_ONCE)
+    found = find_documents(project, query.filters(project), query.after, bulk_acts.MOST_AT_ONCE)
     ids = list(Document.objects.filter(pk__in=found.ids).order_by("pk").values_list("key", flat=True))
     return {"count": len(ids), "ids": ids, "after": found.after}
 
@@ -78,7 +78,7 @@ def give_labels(request: Request, project_id: int, body: NewAct) -> dict[str, An
         if key not in found:
             raise Refusal(f"This project has no document “{key[:200]}”.")
     labels = Catalog(project).ids(body.labels)
-    act, left = bulk.give_labels(project, request.user, list(found.values()), labels, body.after_act)
+    act, left = bulk_acts.give_labels(project, request.user, list(found.values()), labels, body.after_act)
     return entry(project, act) | {"left_alone": left}
 
 
@@ -86,11 +86,10 @@ def give_labels(request: Request, project_id: int, body: NewAct) -> dict[str, An
 def list_acts(request: Request, project_id: int) -> list[dict[str, Any]]:
     """Newest first."""
     project = open_project(request, project_id, Role.LEAD)
-    return [entry(project, act) for act in bulk.recent_acts(project)]
+    return [entry(project, act) for act in bulk_acts.recent_acts(project)]
 
 
 @router.delete("/projects/{int:project_id}/bulk/{int:act_id}", response={204: None})
-def undo_act(request: Request, project_id: int, act_id: int) -> Any:
+def undo_act(request: Request, project_id: int, act_id: int) -> None:
     """Answers that people have given since stay."""
-    bulk.undo_act(open_project(request, project_id, Role.LEAD), request.user, act_id)
-    return Status(204, None)
+    bulk_acts.undo_act(open_project(request, project_id, Role.LEAD), request.user, act_id)

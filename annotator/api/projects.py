@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Router, Schema
 
 from annotator.api.base import Name, Text
 from annotator.projects import practice, setup
@@ -105,10 +105,9 @@ def change_project(request: Request, project_id: int, body: ChangedSettings) -> 
 
 
 @router.delete("/projects/{int:project_id}", response={202: None})
-def delete(request: Request, project_id: int, name: Text = "") -> Status[None]:
+def delete(request: Request, project_id: int, name: Text = "") -> None:
     """Deletes the project with its documents, reviews and files. Confirm by sending its `name`."""
     delete_project(open_project(request, project_id, Role.ADMIN), name)
-    return Status(202, None)
 
 
 @router.post("/projects/{int:project_id}/simulation", response=Simulation)

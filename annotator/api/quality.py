@@ -4,9 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponse
-from ninja import Field, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema
 
-from annotator.api.projects import Estimate
 from annotator.purposes.lookup import purpose_of
 from annotator.quality.planner import goals, wording
 from annotator.quality.planner.advice import Step
@@ -17,17 +16,10 @@ from annotator.training.figures import read_figures
 from corpus.errors import Refusal
 from corpus.exporting import finished_import
 from corpus.models import Import, Project
+from ranking.estimates.curve import CurvePoint
+from ranking.ranges import Estimate
 
 router = Router(tags=["quality"])
-
-
-class CurveRow(Schema):
-    reviewed: int
-    f: float
-    er: float
-    low: float
-    high: float
-    random_er: float
 
 
 class Measures(Schema):
@@ -78,7 +70,7 @@ class PlanAnswer(Schema):
     stops_after: int | None = Field(description="The reviews left in a profit queue that closes sooner.")
 
 
-@router.get("/projects/{int:project_id}/curve", response=list[CurveRow])
+@router.get("/projects/{int:project_id}/curve", response=list[CurvePoint])
 def curve(request: Request, project_id: int) -> Any:
     """Oldest first, and all judged by today's evidence. Empty while there is too little of it."""
     return read_figures(open_project(request, project_id, Role.LEAD)).curve
@@ -114,9 +106,8 @@ def set_goal(request: Request, project_id: int, body: Aim) -> Goal:
 
 
 @router.delete("/projects/{int:project_id}/goal", response={204: None})
-def clear_goal(request: Request, project_id: int) -> Any:
+def clear_goal(request: Request, project_id: int) -> None:
     goals.clear_goal(open_project(request, project_id, Role.LEAD), request.user)
-    return Status(204, None)
 
 
 @router.get("/projects/{int:project_id}/report")

@@ -58,14 +58,6 @@ class Flagged(Named):
     note: Text = ""
 
 
-class Remaining(Schema):
-    held_by_others: int
-    skipped: int
-    for_another_reviewer: int
-    being_ranked: int
-    accepted: int = Field(description="Left with the machine, as their review is not worth its cost.")
-
-
 @router.post("/projects/{int:project_id}/next", response={200: Served, 204: None})
 def next_document(request: Request, project_id: int) -> Any:
     """Leases the most useful document to the caller. It is served again until it is answered or skipped."""
@@ -86,7 +78,7 @@ def next_document(request: Request, project_id: int) -> Any:
     return Status(204, None)
 
 
-@router.get("/projects/{int:project_id}/remaining", response=Remaining)
+@router.get("/projects/{int:project_id}/remaining", response=leasing.EmptyQueue)
 def remaining(request: Request, project_id: int) -> leasing.EmptyQueue:
     """Why `next` has nothing for the caller."""
     return leasing.remaining(open_project(request, project_id, Role.ANNOTATOR), request.user)
@@ -115,35 +107,31 @@ def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
 
 
 @router.delete("/projects/{int:project_id}/reviews/{int:review_id}", response={204: None})
-def undo_review(request: Request, project_id: int, review_id: int) -> Any:
+def undo_review(request: Request, project_id: int, review_id: int) -> None:
     """Withdraws one of the caller's own reviews. It stays in the history."""
     rulings.undo(open_project(request, project_id, Role.ANNOTATOR), request.user, review_id)
-    return Status(204, None)
 
 
 @router.post("/projects/{int:project_id}/skips", response={204: None})
-def skip(request: Request, project_id: int, body: Named) -> Any:
+def skip(request: Request, project_id: int, body: Named) -> None:
     with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
         marks.skip(project, request.user, named_document(project, body.id))
-    return Status(204, None)
 
 
 @router.delete("/projects/{int:project_id}/skips", response={204: None})
-def restore_skipped(request: Request, project_id: int) -> Any:
+def restore_skipped(request: Request, project_id: int) -> None:
     """Lets the documents that the caller skipped be served to them again."""
     with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
         marks.restore_skipped(project, request.user)
-    return Status(204, None)
 
 
 @router.post("/projects/{int:project_id}/flags", response={204: None})
-def flag(request: Request, project_id: int, body: Flagged) -> Any:
+def flag(request: Request, project_id: int, body: Flagged) -> None:
     with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
         if body.flagged:
             marks.raise_flag(project, request.user, named_document(project, body.id), body.note)
         else:
             marks.set_flag(project, request.user, named_document(project, body.id), None)
-    return Status(204, None)
 
 
 def named_document(project: Project, key: str) -> Document:

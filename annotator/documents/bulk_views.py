@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.documents.forms import BulkForm, FilterForm, PlaceForm, ticked_labels
 from annotator.documents.searching import Filters, find_documents
 from annotator.forms import cleaned
-from annotator.review import bulk
+from annotator.review import bulk_acts
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from annotator.wording import counted
@@ -23,16 +23,16 @@ def count_matches(request: Request, project: Project) -> HttpResponse:
     form, place = FilterForm(request.GET, project), cleaned(PlaceForm(request.GET))
     form.is_valid()  # The table has said which filters it left out.
     filters, before = Filters(**form.cleaned_data), place["counted"] or 0
-    found = find_documents(project, filters, place["after"] or 0, bulk.MOST_AT_ONCE)
+    found = find_documents(project, filters, place["after"] or 0, bulk_acts.MOST_AT_ONCE)
     count, after = before + len(found.ids), found.after
-    if filters == Filters() and count >= bulk.MOST_AT_ONCE:
+    if filters == Filters() and count >= bulk_acts.MOST_AT_ONCE:
         count, after = project.document_count, None
     context = {
         "project": project,
-        "ids": " ".join(map(str, found.ids[: max(bulk.MOST_AT_ONCE - before, 0)])),
+        "ids": " ".join(map(str, found.ids[: max(bulk_acts.MOST_AT_ONCE - before, 0)])),
         "count": count,
         "after": after,
-        "most": bulk.MOST_AT_ONCE,
+        "most": bulk_acts.MOST_AT_ONCE,
         "can_label": project.labels.filter(retired=False).exists(),
     }
     return render(request, "documents/matches.html", context)
@@ -42,22 +42,22 @@ def count_matches(request: Request, project: Project) -> HttpResponse:
 @require_POST
 def give_labels(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(BulkForm(request.POST))
-    ids = fields["matched"] if fields["all"] else fields["ticked"]
+    ids, labels = fields["matched"] if fields["all"] else fields["ticked"], ticked_labels(request.POST)
     try:
-        act, left = bulk.give_labels(project, request.user, ids, ticked_labels(request.POST), fields["seen"])
+        act, left = bulk_acts.give_labels(project, request.user, ids, labels, fields["seen"])
     except Refusal as refusal:
         messages.error(request, str(refusal))
     else:
-        others = f" Left {counted(left, 'document')} alone: {bulk.LEFT_ALONE}." if left else ""
-        messages.success(request, f"Gave {bulk.describe(project, act)}.{others}")
+        others = f" Left {counted(left, 'document')} alone: {bulk_acts.LEFT_ALONE}." if left else ""
+        messages.success(request, f"Gave {bulk_acts.describe(project, act)}.{others}")
     return back_to_search(request, project)
 
 
 @project_page(Role.LEAD)
 @require_POST
 def undo(request: Request, project: Project, act_id: int) -> HttpResponse:
-    act = bulk.undo_act(project, request.user, act_id)
-    messages.success(request, f"Undid giving {bulk.describe(project, act)}.")
+    act = bulk_acts.undo_act(project, request.user, act_id)
+    messages.success(request, f"Undid giving {bulk_acts.describe(project, act)}.")
     return back_to_search(request, project)
 
 

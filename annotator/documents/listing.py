@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.purposes.lookup import purpose_of
-from annotator.review.bulk import names_given, recent_acts
+from annotator.review.bulk_acts import names_given, recent_acts
 from annotator.review.records import ReviewRecord, review_records
 from annotator.review.rulings import flags_version, version
 from annotator.training.suggestions import published_suggestions

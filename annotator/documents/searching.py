@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Max, Min, Q, QuerySet
 
-from annotator.documents.matching import Query, fold, has_value
+from annotator.documents.query import Query, fold, has_value
 from annotator.results.segments import NO_IDS, file_ids, split
 from annotator.review.rulings import disputes
 from annotator.training.models import live_shards

@@ -15,11 +15,11 @@ from annotator.documents.forms import (
     ticked_labels,
 )
 from annotator.documents.listing import Listed, list_documents, story_of
-from annotator.documents.matching import Query
+from annotator.documents.query import Query
 from annotator.documents.searching import PAGE, Filters, find_documents
 from annotator.forms import cleaned
 from annotator.purposes.lookup import purpose_of
-from annotator.review import bulk, doubtful, rulings
+from annotator.review import bulk_acts, doubtful, rulings
 from annotator.teams.access import Request, project_page
 from annotator.teams.models import Role
 from corpus.catalog import Catalog
@@ -37,7 +37,7 @@ def table(request: Request, project: Project) -> HttpResponse:
     ):  # Such as a saved link to a label that has since been retired.
         messages.warning(request, f"The filter “{form[name].label}” no longer applies, and was left out.")
     form.errors.clear()
-    latest_act = bulk.latest_act(project)  # Before the rows, which it must not be newer than.
+    latest_act = bulk_acts.latest_act(project)  # Before the rows, which it must not be newer than.
     filters, count = Filters(**form.cleaned_data), place["count"] or PAGE
     found, query = find_documents(project, filters, place["after"] or 0, count), Query(filters.search)
     context = {
@@ -53,14 +53,14 @@ def table(request: Request, project: Project) -> HttpResponse:
         return render(request, "documents/rows.html", context)
     named = documents_of(project).filter(key=filters.search).values_list("pk", flat=True).first()
     file = project.imports.filter(pk=filters.upload or 0).values_list("file_name", flat=True).first()
-    acts = bulk.recent_acts(project).filter(undone_at=None)[:ACTS_LISTED]
+    acts = bulk_acts.recent_acts(project).filter(undone_at=None)[:ACTS_LISTED]
     context |= {
         "named": named,
         "filters": filters,
         "file": file,
         "disputed": rulings.disputes(project).count(),
         "latest_act": latest_act,
-        "acts": [(act, bulk.describe(project, act)) for act in acts],
+        "acts": [(act, bulk_acts.describe(project, act)) for act in acts],
     }
     return render(request, "documents/table.html", context)
 

@@ -75,10 +75,10 @@ def reopened_card(project: Project, user: User, document_id: int, catalog: Catal
     document = require_document(project, document_id)
     if purpose_of(project).cards.maybes(project, user).filter(document=document).exists():
         return maybe_card(project, user, document_id, catalog)
-    standing = in_force(reviews_of(document), catalog)
-    review = own_among(standing, user)
+    valid = in_force(reviews_of(document), catalog)
+    review = own_among(valid, user)
     if review is None or is_withheld(project, document):
-        raise Stale(RULED if is_ruled(standing, catalog) else "That answer can no longer be changed.")
+        raise Stale(RULED if is_ruled(valid, catalog) else "That answer can no longer be changed.")
     suggestion = None if review.blind else review.suggestion or ()
     seen = Seen(suggestion, catalog.newest_label, review.run_id, at=timezone.now().timestamp())
     made = card(project, user.pk, document_id, seen, catalog, review)
@@ -126,7 +126,7 @@ def card(
         "chances": chances,
         "sources": named_answers(document_id, catalog) if document.has_sources and has_hints else [],
         "duplicates": document.duplicates,
-        "evidence": evidence(document.text, [pk for pk, _ in chances]),
+        "highlights": highlights_of(document.text, [pk for pk, _ in chances]),
         "similar": similar(project, document, catalog) if has_hints else [],
     }
 
@@ -154,7 +154,7 @@ def read_ticket(ticket: str, user_id: int, document_id: int) -> Seen | None:
     return Seen(**{each.name: signed[each.name] for each in fields(Seen) if each.name in signed})
 
 
-def evidence(text: str, label_ids: list[Any]) -> dict[int, list[tuple[int, int, float]]]:
+def highlights_of(text: str, label_ids: list[Any]) -> dict[int, list[tuple[int, int, float]]]:
     """For each label, the start, end and weight of the words for and against it, counted in code points."""
     query = f"{WORDS} WHERE label_id IN ({sql.marks(label_ids)})"
     tables = {pk: orjson.loads(weights) for pk, weights in sql.rows(query, *label_ids)} if label_ids else {}

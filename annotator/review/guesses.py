@@ -11,7 +11,7 @@ RECENT = 200
 
 
 @dataclass(frozen=True)
-class Question:
+class DoubtedGuess:
     group: LabelGroup
     documents: list[Document]  # Those whose trusted labels have several of the group's, or none.
 
@@ -23,7 +23,7 @@ class Question:
         )
 
 
-def open_questions(project: Project) -> list[Question]:
+def open_questions(project: Project) -> list[DoubtedGuess]:
     against = project.reviews.filter(breaks_guess=True, withdrawn_at=None).order_by("-pk")
     if len(ids := set(against.values_list("document", flat=True)[:RECENT])) < RECURRING:
         return []
@@ -33,7 +33,7 @@ def open_questions(project: Project) -> list[Question]:
         for group in catalog.broken_choices(document.labels, document.newest_label or 0):
             found.setdefault(group, []).append(document)
     return [
-        Question(group, each)
+        DoubtedGuess(group, each)
         for group, each in found.items()
         if len(each) >= RECURRING and not group.confirmed
     ]

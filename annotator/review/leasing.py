@@ -35,7 +35,7 @@ FREE = """SELECT d.id FROM corpus_document d
 IN_ORDER = f"""FROM training_queueentry e WHERE e.project_id = %s
     AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank"""
 HEAD = f"SELECT * {IN_ORDER} LIMIT %s"
-WHOLE_HEAD = f"SELECT {', '.join(lists.Entry._fields)} {IN_ORDER}"
+WHOLE_HEAD = f"SELECT {', '.join(lists.Queued._fields)} {IN_ORDER}"
 EXPIRE = "DELETE FROM review_lease WHERE project_id = %s AND expires_at < %s AND holder_id != %s"
 HELD = "SELECT * FROM review_lease WHERE project_id = %s AND holder_id = %s ORDER BY id"
 
@@ -110,7 +110,7 @@ def next_turn(project: Project, user: User) -> Iterator[Fields]:
     if asked := list(assigned(project, user, 1, None)):
         yield from asked
     elif head := sql.rows(WHOLE_HEAD, project.pk, project.pk, user.pk):
-        alone, rows = lists.take_turn(project, [lists.Entry(*each) for each in head])
+        alone, rows = lists.take_turn(project, [lists.Queued(*each) for each in head])
         entries = QueueEntry.objects.in_bulk(alone + rows)
         yield from (hint_fields(entries[pk]) for pk in alone)
         yield from (hint_fields(entries[pk]) | {"listed_with": rows[0]} for pk in rows)

@@ -33,7 +33,7 @@ from annotator.training.models import QueueEntry
 from annotator.training.requests import request_refresh
 from annotator.training.suggestions import published_suggestions
 from corpus import sql
-from corpus.bulk import acts_on, answer_from
+from corpus.bulk_answers import acts_on, answer_from
 from corpus.catalog import Catalog
 from corpus.duplicates import share_with_copies
 from corpus.errors import Refusal, Stale
@@ -144,8 +144,8 @@ def answer(
         seen = Seen.from_lease(lease)
     cards = purpose_of(project).cards
     seen = cards.shown(seen or Seen.unserved(project, document, catalog))
-    standing = in_force(reviews, catalog)
-    own = own_among(standing, user, ruling=kind == Review.Kind.RULING)
+    valid = in_force(reviews, catalog)
+    own = own_among(valid, user, ruling=kind == Review.Kind.RULING)
     asked = assignments.asked_of(document)
     assignment = assignments.answered_by(user, asked, reviews, seen.batch)
     # A reader who corrects their blind answer is still answering the audit.
@@ -170,7 +170,7 @@ def answer(
         request_key=request_key,
         copy_of=document.original_id,
     )
-    if is_ruled(standing, catalog) and not (blind or review.is_ruling):
+    if is_ruled(valid, catalog) and not (blind or review.is_ruling):
         raise Stale(RULED)
     if (
         own
@@ -181,7 +181,7 @@ def answer(
         raise Stale(ANSWERED_ELSEWHERE)
     check_labels(review, catalog)
     check_reason(review, project)
-    if own and not (request_key or assignment) and repeats(review, own, standing):
+    if own and not (request_key or assignment) and repeats(review, own, valid):
         return Receipt(own, False, notice_for(own, document))
     review.save()
     reviews.append(review)
@@ -232,17 +232,17 @@ def settle(
     """
     reviews = reviews_of(document) if reviews is None else reviews
     asked = assignments.asked_of(document) if asked is None else asked
-    standing, before = in_force(reviews, catalog), tally(document)
+    valid, before = in_force(reviews, catalog), tally(document)
     # The first of two answers does not count until the second is in, so nothing can give it away.
     document.needs_second_review = (
-        [review.kind for review in standing] == [Review.Kind.REVIEW]
+        [review.kind for review in valid] == [Review.Kind.REVIEW]
         and (reseal or document.needs_second_review or not before["reviewed_count"])
         and not document.is_example
         and is_reviewed_twice(project, document.key)
-        and bool(assignments.readers(project) - {standing[0].reviewer_id})
+        and bool(assignments.readers(project) - {valid[0].reviewer_id})
     )
-    document.disputed = disagree(standing, catalog)
-    take_labels(document, reviews, [] if document.needs_second_review else standing, catalog)
+    document.disputed = disagree(valid, catalog)
+    take_labels(document, reviews, [] if document.needs_second_review else valid, catalog)
     document.changed_at = timezone.now()
     document.save(update_fields=[*SETTLED_FIELDS, "changed_at"])
     change = tally(document)
@@ -327,12 +327,12 @@ def original_of(document: Document, reviews: list[Review]) -> Document | None:
     return group.filter(project__isnull=False).only(*ANSWER_FIELDS).exclude(pk=document.pk).first()
 
 
-def is_ruled(standing: list[Review], catalog: Catalog) -> bool:
-    return bool(standing) and standing[0].is_ruling and not catalog.has_lost_choice(standing[0].labels)
+def is_ruled(valid: list[Review], catalog: Catalog) -> bool:
+    return bool(valid) and valid[0].is_ruling and not catalog.has_lost_choice(valid[0].labels)
 
 
-def own_among(standing: list[Review], user: User, *, ruling: bool = False) -> Review | None:
-    return next((each for each in standing if (each.reviewer_id, each.is_ruling) == (user.pk, ruling)), None)
+def own_among(valid: list[Review], user: User, *, ruling: bool = False) -> Review | None:
+    return next((each for each in valid if (each.reviewer_id, each.is_ruling) == (user.pk, ruling)), None)
 
 
 def sent_with(request_key: UUID, user: User, document: Document, reviews: list[Review]) -> Review | None:
@@ -344,11 +344,11 @@ def sent_with(request_key: UUID, user: User, document: Document, reviews: list[R
     return None
 
 
-def repeats(review: Review, own: Review, standing: list[Review]) -> bool:
+def repeats(review: Review, own: Review, valid: list[Review]) -> bool:
     """A program that sends a review again, because the reply was lost, changes nothing."""
     compared = "labels", "note", "reason", "newest_label"
     is_same = all(getattr(own, name) == getattr(review, name) for name in compared)
-    return is_same and not (review.is_ruling and len(standing) > 1)
+    return is_same and not (review.is_ruling and len(valid) > 1)
 
 
 def check_note(note: str) -> None:

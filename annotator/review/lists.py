@@ -17,7 +17,7 @@ SHORT = 300  # Characters: three lines of a row.
 MEASURED = 4 * MOST_ROWS  # The texts whose length is looked up for one list.
 
 
-class Entry(NamedTuple):
+class Queued(NamedTuple):
     """A part of a `QueueEntry`."""
 
     document_id: int
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     due_in: int | None
 
 
-def take_turn(project: Project, head: list[Entry]) -> tuple[list[int], list[int]]:
+def take_turn(project: Project, head: list[Queued]) -> tuple[list[int], list[int]]:
     """From the free entries in order: the documents to serve alone, and then the rows of a list, if any."""
     rows = alike(head)
     alone = [] if rows else [entry.document_id for entry in head[:1]]
@@ -37,7 +37,7 @@ def take_turn(project: Project, head: list[Entry]) -> tuple[list[int], list[int]
     return alone, rows
 
 
-def alike(head: list[Entry]) -> list[int]:
+def alike(head: list[Queued]) -> list[int]:
     """The first entry and the next with its suggestion, filled up from the next suggestion, and so on.
 
     Empty if the first entry cannot be in a list, as it must not wait behind those that can.

@@ -36,12 +36,12 @@ def measure_performance(project: Project) -> list[Performance]:
     catalog, week_ago = Catalog(project), timezone.now() - timedelta(days=7)
     members = set(project.members.values_list("user", flat=True))
     checked, corrected = count_checked_accepts(project, catalog)
-    standing = project.reviews.filter(withdrawn_at=None)
+    valid = project.reviews.filter(withdrawn_at=None)
     # Only answers that are out in the open, or a change in the share would give a sealed one away.
     hinted = visible_reviews(project).filter(withdrawn_at=None, suggestion__isnull=False)
     found = []
-    for user in User.objects.filter(Exists(standing.filter(reviewer=OuterRef("pk")))):
-        own = standing.filter(reviewer=user).order_by("-pk")
+    for user in User.objects.filter(Exists(valid.filter(reviewer=OuterRef("pk")))):
+        own = valid.filter(reviewer=user).order_by("-pk")
         seconds = [each for each in own.values_list("seconds", flat=True)[:RECENT_REVIEWS] if each]
         recent = hinted.filter(reviewer=user).exclude(kind=Review.Kind.RULING).order_by("-pk")
         accepts = [is_accepted(review, catalog) for review in recent.defer("note")[:RECENT_REVIEWS]]

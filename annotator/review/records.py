@@ -15,7 +15,7 @@ from annotator.visibility import own_reviews
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
-from corpus.reviews import LISTED, SECOND_REVIEW, standing_among
+from corpus.reviews import LISTED, SECOND_REVIEW, latest_among
 
 EXCERPT = 160
 KINDS = {("review", SECOND_REVIEW): "second review", ("review", LISTED): "review in a list"}
@@ -86,12 +86,12 @@ def fates(reviews: Iterable[Review]) -> dict[int, str]:
         by_document[review.document_id].append(review)
     found = {}
     for history in by_document.values():
-        standing = standing_among(history)
+        valid = latest_among(history)
         for review in history:
-            if review.withdrawn_at or review in standing:
+            if review.withdrawn_at or review in valid:
                 found[review.pk] = "undone" if review.withdrawn_at else ""
             else:
-                is_overruled = standing[0].is_ruling and standing[0].pk > review.pk
+                is_overruled = valid[0].is_ruling and valid[0].pk > review.pk
                 found[review.pk] = "overruled" if is_overruled else "replaced"
     return found
 

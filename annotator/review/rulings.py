@@ -10,7 +10,7 @@ from annotator.review.lifecycle import Seen, answer, require_document, withdraw
 from annotator.review.marks import SEALED, read_duplicates_separately
 from annotator.review.models import Flag
 from annotator.visibility import hidden_among, visible_documents
-from corpus.bulk import acts_on
+from corpus.bulk_answers import acts_on
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
 from corpus.fields import LabelIds

@@ -93,12 +93,12 @@ def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -
     """Why a person can no longer have the document on their screen. It reads on from the document's id."""
     if not (document := lifecycle.find_document(project, document_id)):
         return "is no longer in the project"
-    standing = in_force(reviews_of(document), catalog)
+    valid = in_force(reviews_of(document), catalog)
     if is_withheld(project, document):
         return "has been drawn for an audit, and goes to someone who has not seen it"
-    if lifecycle.is_ruled(standing, catalog):
+    if lifecycle.is_ruled(valid, catalog):
         return "has been ruled on by a lead"
-    if lifecycle.own_among(standing, user):
+    if lifecycle.own_among(valid, user):
         return "already has your answer"
     if document.source == Document.Source.BULK:
         return "has been labelled in bulk by a lead"

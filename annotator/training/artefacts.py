@@ -5,6 +5,8 @@ A file is named after the rows that own it, as in "shard-7-features" and "run-3-
 
 import io
 import re
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 from zipfile import BadZipFile
 
@@ -42,6 +44,17 @@ def fetch(project_id: int, name: str, kind: type[T]) -> T:
             return storage.load(kind, file)
     except (FileNotFoundError, BadZipFile, EOFError, ValueError) as error:
         raise ArtefactMissing(name) from error
+
+
+def remembered(project: Project, name: str, kind: type[T]) -> T:
+    """For a file that never changes. The process keeps the last two of each kind."""
+    return memory_of(kind.__name__)(project.pk, project.created_at, name, kind)
+
+
+@cache
+def memory_of(kind_name: str) -> Callable[..., Any]:
+    """The time is part of the key because a restored database may use an id again."""
+    return lru_cache(maxsize=2)(lambda project_id, created_at, name, kind: fetch(project_id, name, kind))
 
 
 def stored_names(project_id: int) -> list[str]:

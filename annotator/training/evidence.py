@@ -1,7 +1,7 @@
 """What the last refresh knew, kept so that a request can work out shares and scores without a model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -70,13 +70,7 @@ def published_evidence(project: Project) -> StoredEvidence:
     if not (ranking := ranking_of(project)).document_count:
         raise NotReady("There are no results until the project has documents, labels and a trained model.")
     try:
-        return load_evidence(project.pk, project.created_at, ranking.serial)
+        return artefacts.remembered(project, f"suggestions-{ranking.serial}-evidence", StoredEvidence)
     except artefacts.ArtefactMissing as error:
         request_refresh(project)
         raise NotReady("The results are being worked out. Try again in a moment.") from error
-
-
-@lru_cache(maxsize=2)
-def load_evidence(project_id: int, created_at: object, serial: int) -> StoredEvidence:
-    """The time is part of the key because a restored database may use an id again."""
-    return artefacts.fetch(project_id, f"suggestions-{serial}-evidence", StoredEvidence)

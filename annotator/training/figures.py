@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from annotator.training.models import Snapshot
 from corpus.models import Project
 from ranking.forecast import Forecast
 from ranking.ranges import Estimate
-from ranking.screening.progress import Point, Progress, Stop
+from ranking.screening.progress import Progress
 
 Rows = list[dict[str, Any]]
 
@@ -53,21 +55,11 @@ class Figures:
         return sum(person["seconds"] for person in self.people)
 
 
-def with_estimates(stored: dict[str, Any]) -> dict[str, Any]:
-    names = stored.keys() & {"f", "precision", "recall", "errors", "right", "found"}
-    return stored | {name: Estimate(**stored[name]) for name in names}
+FIGURES = TypeAdapter(Figures)
 
 
 def read_figures(project: Project) -> Figures:
     if not (snapshot := Snapshot.objects.filter(project=project).first()):
         return Figures()
-    fields = dict(snapshot.figures)
-    if snapshot.estimate and "forecast" in fields:
-        fields = with_estimates(fields)
-        fields |= {"f": Estimate(**snapshot.estimate), "forecast": Forecast(**fields["forecast"])}
-    fields["models"] = [CheckedModel(**with_estimates(model)) for model in fields.get("models", [])]
-    if stored := fields.get("screening"):
-        left = stored["left"] and Estimate(**stored["left"])
-        stops, curve = [Stop(**s) for s in stored["stops"]], [Point(**p) for p in stored["curve"]]
-        fields["screening"] = Progress(**stored | {"left": left, "stops": stops, "curve": curve})
-    return Figures(taken_at=snapshot.taken_at, curve=snapshot.curve, **fields)
+    columns = {"taken_at": snapshot.taken_at, "f": snapshot.estimate, "curve": snapshot.curve}
+    return FIGURES.validate_python(snapshot.figures | columns)

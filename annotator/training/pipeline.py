@@ -2,8 +2,6 @@
 
 import time
 from contextlib import suppress
-from datetime import datetime
-from functools import lru_cache
 
 from annotator.jobs.attempts import Attempt
 from annotator.jobs.kinds import KINDS
@@ -154,7 +152,8 @@ def score_with_stored_model(attempt: Attempt, run: Run, leading: list[StoredShar
     inputs, shard = RunInputs(run, leading), leading[-1]
     if not shard.grouped:
         shards.group_duplicates(attempt, leading, inputs.index)
-    store_scores(inputs, load_model(run.project_id, run.pk, run.created_at), shard, inputs.load_shard(shard))
+    model = artefacts.remembered(attempt.project, f"run-{run.pk}-model", learning.Fit)
+    store_scores(inputs, model, shard, inputs.load_shard(shard))
     with attempt.writing():
         shards.mark_scored(run, [shard])
 
@@ -163,9 +162,3 @@ def store_scores(inputs: RunInputs, model: learning.Fit, shard: StoredShard, con
     first_row = sum(each.size for each in inputs.shard_rows if each.first_id < shard.first_id)
     scored = shards.ScoredRows(learning.score(model, content, first_row), content.sources)
     shards.store_scores(inputs.run, shard, scored)
-
-
-@lru_cache(maxsize=2)
-def load_model(project_id: int, run_id: int, created_at: datetime) -> learning.Fit:
-    """The time is part of the key because a restored database may use an id again."""
-    return artefacts.fetch(project_id, f"run-{run_id}-model", learning.Fit)

@@ -1,7 +1,6 @@
 """Every document's suggestion as last published, for exports and for pages that list documents."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,13 +61,7 @@ def published_suggestions(project: Project) -> Suggested:
     if not (serial := ranking_of(project).serial):
         return Suggested(NOTHING, NOTHING, NOTHING, NOTHING, NOTHING.astype(bool), NOTHING, NOTHING)
     try:
-        return load_suggestions(project.pk, project.created_at, serial)
+        return artefacts.remembered(project, f"suggestions-{serial}", Suggested)
     except artefacts.ArtefactMissing as error:
         request_refresh(project)
         raise Refusal("The suggestions are being rebuilt. Try again in a moment.") from error
-
-
-@lru_cache(maxsize=2)
-def load_suggestions(project_id: int, created_at: object, serial: int) -> Suggested:
-    """The time is part of the key because a restored database may use an id again."""
-    return artefacts.fetch(project_id, f"suggestions-{serial}", Suggested)

@@ -1,7 +1,6 @@
 """A project's documents, its reviews, or one of its files, as a file to download."""
 
-import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import IO
 import numpy as np
 from django.http import FileResponse
 from django.utils import timezone
-from django.utils.text import slugify
 
+from annotator.attachments import download
 from annotator.purposes.lookup import purpose_of
 from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
@@ -21,7 +20,7 @@ from annotator.visibility import visible_reviews, withheld_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.exporting import Exporter, history_rows, metadata_columns
-from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout, Writer
+from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
 from corpus.models import Import, Project
 from corpus.projects import ids_of, locked
@@ -141,16 +140,3 @@ def one_of(choices: Collection[str], chosen: str, what: str) -> str:
     if chosen not in choices:
         raise Refusal(f"The {what} must be one of {', '.join(choices)}.")
     return chosen
-
-
-def download(name: str, writer: Writer, write: Callable[[IO[bytes]], None]) -> FileResponse:
-    """The file is finished before its first byte is sent, so a failure cannot pass for a short export."""
-    file = tempfile.TemporaryFile(buffering=2**18)  # noqa: SIM115  The response closes it.
-    try:
-        write(file)
-    except BaseException:
-        file.close()
-        raise
-    file.seek(0)
-    filename = (slugify(name, allow_unicode=True) or "project") + writer.suffix
-    return FileResponse(file, as_attachment=True, filename=filename, content_type=writer.content_type)

@@ -1,6 +1,6 @@
 """The truth of a project. All that the engine derives from it lives elsewhere and can be rebuilt."""
 
-from corpus.models.bulk import BulkAct, BulkMark
+from corpus.models.acts import BulkAct, BulkMark
 from corpus.models.documents import Document, Review
 from corpus.models.imports import Import
 from corpus.models.projects import Label, LabelGroup, LogEntry, Pricing, Project

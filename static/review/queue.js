@@ -3,7 +3,7 @@
 const FEW_MAYBES = 3;
 
 // Highlights are learnt just after the queue opens, so the first cards are fetched again. A list has none.
-export const isComplete = (card) => Boolean(card.list) || !card.chances.length || Object.keys(card.evidence).length > 0;
+export const isComplete = (card) => Boolean(card.list) || !card.chances.length || Object.keys(card.highlights).length > 0;
 
 export class Queue {
   shown = []; // One card, the rows of a list, or none.

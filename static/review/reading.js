@@ -20,13 +20,13 @@ export class Reading {
     byId("columns").replaceChildren(...card.columns.map(column));
     byId("columns").hidden = !card.columns.length;
     drawReference(card.reference);
-    this.#labels = [...new Set(labels)].filter((id) => card.evidence[id]);
-    this.#explained = this.#labels.find((id) => card.evidence[id].length);
+    this.#labels = [...new Set(labels)].filter((id) => card.highlights[id]);
+    this.#explained = this.#labels.find((id) => card.highlights[id].length);
     this.draw();
   }
 
   explain(labelId) {
-    if (!this.card?.evidence[labelId] || labelId === this.#explained) return;
+    if (!this.card?.highlights[labelId] || labelId === this.#explained) return;
     this.#explained = labelId;
     this.draw();
   }
@@ -37,10 +37,10 @@ export class Reading {
 
   draw() {
     if (!this.card) return;
-    const { text, evidence, reference } = this.card;
+    const { text, highlights, reference } = this.card;
     const on = byId("highlighting").checked;
     const keywords = on ? this.scheme.keywords : [];
-    drawText(byId("text"), text, (on && evidence[this.#explained]) || [], keywords);
+    drawText(byId("text"), text, (on && highlights[this.#explained]) || [], keywords);
     drawText(byId("title"), reference?.title ?? "", [], keywords, "span");
     byId("no-abstract").hidden = Boolean(text.trim()) || !reference;
     byId("legend-words").hidden = !on || !this.#explained;

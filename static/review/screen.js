@@ -94,7 +94,7 @@ export class Screen {
         this.interrupt([fresh]);
       } else if (fresh) {
         const wasComplete = isComplete(card);
-        Object.assign(card, { lease: fresh.lease, evidence: fresh.evidence, similar: fresh.similar });
+        Object.assign(card, { lease: fresh.lease, highlights: fresh.highlights, similar: fresh.similar });
         if (!wasComplete) this.drawDocuments();
       }
     }

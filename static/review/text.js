@@ -9,10 +9,10 @@ const MOST_PARAGRAPHS = 2000;
 const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
-/** `evidence` holds [start, end, weight] in code points. */
-export function drawText(element, text, evidence, keywords, tag = "div") {
+/** `highlights` holds [start, end, weight] in code points. */
+export function drawText(element, text, highlights, keywords, tag = "div") {
   const isMixed = RIGHT_TO_LEFT.test(text);
-  const marks = [...keywordMarks(text, keywords), ...evidenceMarks(text, evidence)].sort((a, b) => a.start - b.start);
+  const marks = [...keywordMarks(text, keywords), ...highlightMarks(text, highlights)].sort((a, b) => a.start - b.start);
   const blocks = [];
   for (let start = 0, next = 0; start < text.length; ) {
     // Where directions may differ, each paragraph is a block with its own.
@@ -46,12 +46,12 @@ function blockEnd(text, start) {
   return cut === undefined ? text.length : start + BLOCK + cut + 1;
 }
 
-function evidenceMarks(text, evidence) {
+function highlightMarks(text, highlights) {
   // JavaScript counts a character beyond U+FFFF as two.
-  const searched = text.slice(0, 2 * (evidence.at(-1)?.[1] ?? 0));
+  const searched = text.slice(0, 2 * (highlights.at(-1)?.[1] ?? 0));
   const wide = [...searched.matchAll(/[\u{10000}-\u{10FFFF}]/gu)].map((found, before) => found.index - before);
   const place = (point) => point + wide.filter((at) => at < point).length;
-  return evidence.map(([start, end, weight]) => ({ start: place(start), end: place(end), kind: weight > 0 ? "for" : "against" }));
+  return highlights.map(([start, end, weight]) => ({ start: place(start), end: place(end), kind: weight > 0 ? "for" : "against" }));
 }
 
 function keywordMarks(text, keywords) {

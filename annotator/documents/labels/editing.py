@@ -99,10 +99,10 @@ def edit_label(
         return label
 
 
-def check_move(source: LabelGroup, target: LabelGroup) -> None:
+def check_move(former: LabelGroup, target: LabelGroup) -> None:
     """Answers would be left with no label in one group, or with two in the other."""
-    for group in (source, target):
-        if source != target and group.single_choice:
+    for group in (former, target):
+        if former != target and group.single_choice:
             raise Refusal(
                 f"A label cannot move into or out of {title_of(group)}, which is single-choice. "
                 "Allow any number of labels there first."

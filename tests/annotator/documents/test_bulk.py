@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.projects.setup import create_project
-from annotator.review import bulk
+from annotator.review import bulk_acts
 from corpus.models import Document
 from tests.ranking import piles
 from tests.support import Api, import_rows, run_jobs, signed_in, spot_checks
@@ -55,7 +55,7 @@ def test_what_cannot_be_done_is_refused_by_name(small, lead, people, monkeypatch
     lead.post("/labels", labels=[{"name": "Tone/calm"}, {"name": "Tone/angry"}])
     lead.patch("/groups", name="Tone", single_choice=True)
     assert "exactly one label in “Tone”" in refusal(lead.post("/bulk", ids=["d1"], labels=["oil"]))
-    monkeypatch.setattr(bulk, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(bulk_acts, "MOST_AT_ONCE", 1)
     assert "not 2" in refusal(lead.post("/bulk", ids=["d1", "d2"], labels=["oil"]))
     assert not small.bulk_acts.exists()
 
@@ -108,7 +108,7 @@ def test_the_page_labels_the_matches_that_it_counted(small, people, lead, load):
 
 
 def test_the_count_goes_on_in_steps_and_offers_no_more_than_one_act_takes(small, people, monkeypatch):
-    monkeypatch.setattr(bulk, "MOST_AT_ONCE", 25)
+    monkeypatch.setattr(bulk_acts, "MOST_AT_ONCE", 25)
     page, address, steps = signed_in(people.lead), f"/projects/{small.pk}/documents/count?search=report", []
     while address:
         steps.append(page.get(address.replace("&amp;", "&")).text)

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from annotator.documents import searching
-from annotator.documents.matching import Query
+from annotator.documents.query import Query
 from corpus.catalog import Catalog
 from corpus.models import Document
 from tests.messages import sample_rows

@@ -38,7 +38,7 @@ def test_a_screener_sees_neither_the_machine_nor_the_other_screener(search, peop
     first.act(first.card("0"), names=["relevant"])
     shown = second.card("0")
     assert (shown["reference"]["title"], shown["text"]) == (papers(1)[0].title, papers(1)[0].abstract)
-    assert not any(shown[name] for name in ("suggestion", "chances", "sources", "evidence", "similar"))
+    assert not any(shown[name] for name in ("suggestion", "chances", "sources", "highlights", "similar"))
     ticket = read_ticket(shown["ticket"], people.second.pk, shown["id"])
     assert not (shown["answer"]["labels"] or shown["blind"] or ticket.suggestion or ticket.chances)
     served = Api(people.second, search).post("/next").json()

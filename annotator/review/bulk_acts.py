@@ -54,8 +54,8 @@ def give_labels(
         ids = set(free.values_list("pk", flat=True)) - delivered_groups(project, set(groups))
         if not ids:
             raise Refusal(f"None of these documents can be labelled in bulk: {LEFT_ALONE}.")
-        standing = BulkMark.objects.filter(document__in=ids, act__undone_at=None)
-        if seen is not None and standing.filter(act__gt=seen).exists():
+        earlier = BulkMark.objects.filter(document__in=ids, act__undone_at=None)
+        if seen is not None and earlier.filter(act__gt=seen).exists():
             raise Stale(
                 "Some of these documents were labelled in bulk after you opened this page. "
                 "Nothing was changed: look at them again first."
