@@ -7,10 +7,10 @@ columns and any learner knew, and needs none of them.
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-from ranking.auto import ridge
 from ranking.auto.calibration import Calibrator, Lessons, Prior, by_rows
+from ranking.auto.ridge import Ridge, gram
 from ranking.auto.terms import Lexicon, TermCounts, cautious_floor
 from ranking.decisions import thresholds
 from ranking.embeddings import Embedder
@@ -81,20 +81,18 @@ def _regress(
     x: sparse.csr_array, waves_of: Callable[[slice], np.ndarray], targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Ridge regression: the weights of terms and of waves, and each text's score without its own target."""
-    dual, held_out, count = np.empty_like(targets), np.empty_like(targets), -(-len(targets) // BLOCK)
+    dual, own, count = np.empty_like(targets), np.empty_like(targets), -(-len(targets) // BLOCK)
     blocks, parts = [slice(first, None, count) for first in range(count)], []
     for block in blocks:
-        kernel, dense, share = ridge.gram(x[block]), waves_of(block), MEANING / ANGLES
+        kernel, dense, share = gram(x[block]), waves_of(block), MEANING / ANGLES
         kernel += share * (dense @ dense.T)
-        penalty = EMBEDDED_PENALTY if dense.size else PENALTY
-        kernel[np.diag_indices_from(kernel)] += penalty
-        inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos")
-        dual[block] = inverse @ targets[block] / count
-        held_out[block] = dual[block] * (penalty - 1 / inverse.diagonal()[:, None])
+        ridge = Ridge(kernel, EMBEDDED_PENALTY if dense.size else PENALTY)
+        dual[block], own[block] = ridge.leave_one_out(targets[block] / count)
         parts.append(share * (dense.T @ dual[block]))
     on_terms, on_waves = x.T @ dual, np.sum(parts, axis=0)
+    held_out = x @ on_terms - own
     for block in blocks:
-        held_out[block] += x[block] @ on_terms + waves_of(block) @ on_waves
+        held_out[block] += waves_of(block) @ on_waves
     return on_terms, on_waves, held_out
 
 

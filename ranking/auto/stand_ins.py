@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import linalg
 
-from ranking.auto import ridge
 from ranking.auto.linear import LinearWeights
+from ranking.auto.ridge import Ridge, gram
 from ranking.auto.terms import Lexicon
 from ranking.shards import Shard
 
@@ -30,9 +29,8 @@ class StandIns:
         assert embedded.embeddings is not None
         lexicon = Lexicon.of(embedded.features, embedded.features[:1], TERMS)
         x, vectors = lexicon.encode(embedded.features), embedded.embeddings.astype(np.float32)
-        kernel, mean = ridge.gram(x), vectors.mean(0)
-        kernel[np.diag_indices(len(kernel))] += PENALTY
-        dual = linalg.cho_solve(linalg.cho_factor(kernel.T, overwrite_a=True), vectors - mean)
+        mean = vectors.mean(0)
+        dual = Ridge(gram(x), PENALTY).solve(vectors - mean)
         return cls(lexicon, mean, LinearWeights.of([x], [dual], x.shape[1]))
 
     def padded(self, shard: Shard) -> Shard:

@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.special import logit
 
 from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
 from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import trust_prior
 from ranking.auto.regressions import Evidence, Regressions
+from ranking.auto.ridge import Ridge
 from ranking.auto.signals import lead
 from ranking.auto.space import MOST_TOGETHER, Names, Points
 from ranking.problem import Scheme
@@ -154,9 +155,7 @@ def _translate(said: sparse.csr_array, best: np.ndarray) -> tuple[sparse.csr_arr
     """Ridge regression of corrections on suggestions, and its held-out predictions for the same texts."""
     corrections, used = sparse.csr_array(best, dtype=np.float32) - said, np.unique(said.indices)
     x = said[:, used]
-    inverse = sparse.csr_array(
-        linalg.inv((x.T @ x).toarray() + TRANSLATION_PENALTY * np.eye(len(used), dtype=np.float32))
-    )
+    inverse = sparse.csr_array(Ridge((x.T @ x).toarray(), TRANSLATION_PENALTY).solve(np.eye(len(used))))
     learnt, leverage = inverse @ (x.T @ corrections), ((x @ inverse) * x).sum(1)[:, None]
     translation = sparse.eye_array(said.shape[1], dtype=np.float32, format="csr")[:, used] @ learnt
     return translation.tocsr(), ((x @ learnt - corrections * leverage) / (1 - leverage)).tocsr()
