@@ -33,6 +33,7 @@ def telling_words(texts: Sequence[str], groups: np.ndarray) -> list[dict[str, fl
     holds, terms = counter.fit_transform(texts), counter.get_feature_names_out()
     members = sparse.csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))))
     inside, sizes, found = sparse.csr_array(members @ holds), np.bincount(groups), []
+    inside.sort_indices()  # Or ties would follow the order of a set, which differs from run to run.
     overall, worth = inside.sum(0), _worth(terms, inside, sizes)
     for group, size in enumerate(sizes):
         cells = slice(*inside.indptr[group : group + 2])

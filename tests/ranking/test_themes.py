@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 from ranking import find_themes
-from ranking.themes import finding
+from ranking.themes import finding, naming
 from tests.ranking import piles
 
 
@@ -59,3 +59,9 @@ def test_bad_input_is_refused_by_name():
         find_themes(["again"] * 50)
     with pytest.raises(ValueError, match="count must be"):
         find_themes(map(str, range(30)), count=1)
+
+
+def test_words_that_tell_alike_come_in_one_order_in_every_process():
+    words = ["apple", "berry", "cherry", "damson", "elder", "fig", "grape", "hazel"]
+    texts = [", ".join(words)] * 5 + ["other"] * 5
+    assert list(naming.telling_words(texts, np.arange(10) // 5)[0]) == words
