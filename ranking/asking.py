@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ranking.decisions import likeliest
+from ranking.decisions import likeliest, turns
 from ranking.estimates.scoring import Within
 from ranking.ranges import Estimate
 from ranking.standing import Standing
@@ -33,13 +33,10 @@ def worth_asking(standing: Standing, closed: np.ndarray, last: np.ndarray) -> np
 
     No group with a row in `closed` is among them, and those with a row in `last` come after the others.
     """
-    groups = np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies
+    groups = standing.copies
     is_open = ~np.isin(groups[standing.waiting], groups[closed])
-    _, first, group = np.unique(groups[standing.waiting[is_open]], return_index=True, return_inverse=True)
-    rows, gain = standing.waiting[is_open][first], np.bincount(group, standing.gain[is_open])
-    label, turn = likeliest(standing.scores.kept)[rows], np.empty(len(rows))
-    order = np.lexsort((-gain, label))
-    turn[order] = np.arange(len(rows)) - np.searchsorted(label[order], label[order])
+    rows, gain = standing.merged(standing.waiting[is_open], standing.gain[is_open])
+    turn = turns(gain, likeliest(standing.scores.kept)[rows])
     return rows[np.lexsort((-gain / (1 + turn) ** VARIETY, np.isin(groups[rows], groups[last])))]
 
 

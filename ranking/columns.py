@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from ranking.arrays import first_of_each
+
 WORDS = 2.0**80  # A cell that is no number becomes one from here up, by its hash.
 
 
@@ -22,10 +24,8 @@ def set_apart(copies: np.ndarray, table: np.ndarray | None) -> np.ndarray:
     if table is None:
         return copies
     rows = np.flatnonzero(np.bincount(copies)[copies] > 1)
-    keys = np.column_stack([copies[rows], table[rows]])
-    _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     apart = copies.copy()
-    apart[rows] = rows[first[group]]
+    apart[rows] = rows[first_of_each(np.column_stack([copies[rows], table[rows]]))]
     return apart
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import marked, to_cells, with_values
 from ranking.measures import Table, f_beta
 from ranking.problem import Method, Scheme
 from ranking.scores import Scores
@@ -30,15 +31,13 @@ def decide(
         rows.append(np.arange(scores.shape[0]))
         whole = group == tuple(range(scores.shape[1]))
         chosen.append(np.array(group)[likeliest(kept if whole else kept[:, list(group)])])
-    cells = np.concatenate(rows), np.concatenate(chosen)
-    return sparse.csr_array((np.ones(len(cells[0]), bool), cells), scores.shape)
+    return marked(np.concatenate(rows), np.concatenate(chosen), scores.shape)
 
 
 def lean(scores: Scores, labels: sparse.csr_array, margins: np.ndarray) -> sparse.csr_array:
     """The probabilities, moved by each row's margin in log-odds: up where `labels` is 1, down where 0."""
     kept, (rows, columns) = scores.kept, labels.nonzero()
-    lowered = _moved(kept.data, np.repeat(np.exp(-margins), np.diff(kept.indptr)))
-    leaning = sparse.csr_array((lowered, kept.indices, kept.indptr), kept.shape)
+    leaning = with_values(kept, _moved(kept.data, to_cells(kept, np.exp(-margins))))
     if not len(rows):
         return leaning
     raised = _moved(kept[rows, columns], np.exp(margins[rows] * (2 * labels[rows, columns] - 1)))
@@ -103,6 +102,13 @@ def likeliest(kept: sparse.csr_array) -> np.ndarray:
     highest = np.flatnonzero(kept.data == np.repeat(np.maximum.reduceat(kept.data, starts), lengths[filled]))
     best[filled] = kept.indices[highest[np.searchsorted(highest, starts)]]
     return best
+
+
+def turns(gain: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each document, how many with the same label have a higher `gain`."""
+    order, turn = np.lexsort((-gain, labels)), np.empty(len(gain))
+    turn[order] = np.arange(len(gain)) - np.searchsorted(labels[order], labels[order])
+    return turn
 
 
 def _table(p: np.ndarray, columns: np.ndarray, present: np.ndarray, reviewed: np.ndarray) -> Table:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy import sparse
 
-from ranking.auto.calibration import Calibrator, Lessons, Prior, by_rows
+from ranking.arrays import by_rows
+from ranking.auto.calibration import Calibrator, Lessons, Prior
 from ranking.auto.ridge import Ridge, gram
 from ranking.auto.terms import Lexicon, TermCounts, cautious_floor
 from ranking.decisions import thresholds
@@ -102,7 +103,7 @@ def _lessons(
     """Rows, answered ones first and duplicates once, and each one's chance of each label."""
     answers, (size, width) = standing.answers, standing.scores.shape
     usable = np.ones(size, bool) if embedded is None else embedded
-    stands = usable if standing.copies is None else usable & (standing.copies == np.arange(size))
+    stands = usable & (standing.copies == np.arange(size))
     given = random.permutation(np.flatnonzero(standing.counts_once & usable[answers.rows]))
     given = given[: min(MOST_ANSWERS, MOST_CELLS // width)]
     # Guesses only fill the first block: beside many answers they add nothing.

@@ -9,11 +9,12 @@ import html
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ranking.arrays import Parallel, first_of_each
 
 MIN_TEXT = 24  # bytes; a shorter text, such as "Thanks!", takes its meaning from where it was written
 MIN_BODY = 120  # characters that must be left when a notice goes; in a shorter text everything may matter
@@ -60,8 +61,8 @@ REVERSAL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Fingerprints:
+@dataclass(frozen=True, eq=False)
+class Fingerprints(Parallel):
     """64-bit hashes, a row a text; 0 stands for none.
 
     `whole` (n,) is of the text without known notices. `edge` (n, 2) is of its first and last line, which
@@ -72,10 +73,6 @@ class Fingerprints:
     edge: NDArray[np.uint64]
     rest: NDArray[np.uint64]
     doi: NDArray[np.uint64]
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 def fingerprint(texts: Sequence[str], dois: Sequence[str | None] = ()) -> Fingerprints:
@@ -103,8 +100,7 @@ def group(shards: Sequence[Fingerprints]) -> NDArray[np.int64]:
     key[texts[lone]] = papers[lone]
     key = key[by_text]
     key[cited] = paper
-    _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
-    return first[inverse]
+    return first_of_each(key)
 
 
 def _group_texts(whole: np.ndarray, edge: np.ndarray, rest: np.ndarray) -> NDArray[np.int64]:

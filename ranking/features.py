@@ -7,12 +7,11 @@ points, which is several times faster than tokenising in Python.
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from ranking.problem import Method
+from ranking.arrays import Parallel
 
 BITS = 20
 WIDTH = 1 << BITS
@@ -33,7 +32,7 @@ MIXER = np.uint64(0xD6E8FEB86659FD93)
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Features(Parallel):
     """Three views of the same texts: uint8 counts, capped at 255, each of shape (texts, WIDTH)."""
 
     words: sparse.csr_array
@@ -43,20 +42,13 @@ class Features:
     def __len__(self) -> int:
         return self.words.shape[0]
 
-    def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return type(self)(*(view[rows] for view in self.views))
-
     @property
     def views(self) -> tuple[sparse.csr_array, ...]:
         return self.words, self.pairs, self.runs
 
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(sparse.vstack(view, "csr") for view in zip(*(p.views for p in parts), strict=True)))
 
-
-def featurize(texts: Sequence[str], method: Method | None = None) -> Features:
-    """The features of each text's first 100,000 characters. They are the same for every `method`."""
+def featurize(texts: Sequence[str]) -> Features:
+    """The features of each text's first 100,000 characters."""
     parts, chunk, size = [], [], 0
     for text in texts:
         chunk.append(unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold())

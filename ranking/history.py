@@ -10,6 +10,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import marked
+
 
 @dataclass(frozen=True, eq=False)
 class Keys:
@@ -56,7 +58,7 @@ class KeptLabels:
         rows, columns = moved[rows], keys.columns_of(self.label_ids)[columns]
         remains, is_new = (rows >= 0) & (columns >= 0), np.ones(shape[0], bool)
         is_new[moved[moved >= 0]] = False
-        return sparse.csr_array((remains[remains], (rows[remains], columns[remains])), shape), is_new
+        return marked(rows[remains], columns[remains], shape), is_new
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ranking.auto.calibration import row_slices
+from ranking.arrays import CELLS_AT_ONCE, firsts, slices
 from ranking.auto.effects import Effects
 from ranking.auto.learner import AutoScorer, learn
 from ranking.auto.stand_ins import TEACHERS, StandIns
@@ -15,7 +15,6 @@ from ranking.scores import KEPT, Scores, affordable
 from ranking.screening import learner as screening
 from ranking.shards import Shard, gather
 
-CELLS_AT_ONCE = 200_000
 ROWS_AT_ONCE = 2_000
 CELLS_FOR_COLUMNS = 2_000_000  # Answers times labels that the columns' effects are learnt from.
 ANSWERS_A_LESSON = 10
@@ -80,21 +79,24 @@ def fit(
 def _with_effects(
     model: Fit, columns: np.ndarray, answers: Answers, scheme: Scheme, copies: np.ndarray
 ) -> Fit:
-    first = np.sort(np.unique(copies[answers.rows], return_index=True)[1])
-    taught = first[-CELLS_FOR_COLUMNS // len(scheme.names) :]
+    taught = firsts(copies[answers.rows])[-CELLS_FOR_COLUMNS // len(scheme.names) :]
     rows, order = answers.rows[taught], np.argsort(model.rows)
     p = model.held_out.dense(order[model.rows.searchsorted(rows, sorter=order)])
     found = Effects.fit(p, columns[rows], answers.labels[taught], answers.known[taught], scheme)
     if found is None:
         return model
-    (effects, p), place, parts = found, np.full(len(copies), -1), []
+    (effects, p), place = found, np.full(len(copies), -1)
     place[copies[rows]] = np.arange(len(rows))
-    for some in row_slices(model.held_out.shape):
+
+    def held_out(some: slice) -> np.ndarray:
         revised = effects.revise(model.held_out.dense(some), columns[model.rows[some]])
         own = place[copies[model.rows[some]]]
         revised[own >= 0] = p[own[own >= 0]]
-        parts.append(Scores.of(revised, most=model.most_kept))
-    return replace(model, held_out=Scores.concatenate(parts), effects=effects)
+        return revised
+
+    return replace(
+        model, held_out=Scores.by_rows(held_out, model.held_out.shape, model.most_kept), effects=effects
+    )
 
 
 def with_bulk(answers: Answers, bulk: Answers) -> Answers:
@@ -127,17 +129,15 @@ def score(model: Fit, shard: Shard, first_row: int = 0) -> Scores:
     fresh = np.setdiff1d(np.arange(len(shard)), answered)
     step = min(ROWS_AT_ONCE, CELLS_AT_ONCE // max(label_count, 1) + 1)
     parts = [model.held_out[seen]]
-    for start in range(0, len(fresh), step):
-        p = model.probabilities(shard[fresh[start : start + step]])
-        parts.append(Scores.of(p, most=model.most_kept))
+    for some in slices(len(fresh), step):
+        parts.append(Scores.of(model.probabilities(shard[fresh[some]]), model.most_kept))
     return Scores.concatenate(parts)[np.argsort(np.concatenate([answered, fresh]))]
 
 
 def need_of_vectors(scores: Scores, average: str) -> np.ndarray:
     """How much an embedding may do for each document: its doubt. For macro, rare labels count more."""
-    kept, totals = scores.kept.copy(), scores.totals()
-    kept.data *= 1 - kept.data
-    return kept @ (1 / (totals + 1) if average == "macro" else np.ones_like(totals))
+    totals = scores.totals()
+    return scores.variances() @ (1 / (totals + 1) if average == "macro" else np.ones_like(totals))
 
 
 def retrain_due(fitted_on: int, labelled: int, method: Method | None = None) -> bool:

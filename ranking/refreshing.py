@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking import estimates
+from ranking.arrays import only_rows
 from ranking.estimates.calibration import has_evidence
 from ranking.history import Journal, KeptLabels, Keys
 from ranking.joint import routing
@@ -178,7 +179,7 @@ def _incumbent(shown: KeptLabels, imported: Suggestions | None, keys: Keys) -> S
     labels, is_new = shown.recall(keys)
     shares, given = labels.astype(np.float32), ~is_new
     if imported:
-        shares, given = shares + _only(is_new, imported.chances), given | imported.given
+        shares, given = shares + only_rows(is_new, imported.chances), given | imported.given
     return Suggestions("shown", given, labels, shares)
 
 
@@ -193,15 +194,10 @@ def _first_suggestions(
     rows = np.concatenate([unread, standing.answers.rows])
     ours = sparse.vstack([standing.decided[unread], standing.held_out], "csr")[np.argsort(rows)]
     if not imported:
-        return _only(wanted, ours)
+        return only_rows(wanted, ours)
     # Where sources disagree, the label that we chose among theirs is the first.
     theirs = imported.given & (imported.chances.sum(1) == (imported.chances == 1).sum(1))
-    return _only(wanted & ~theirs, ours) + _only(wanted & theirs, imported.said)
-
-
-def _only(rows: np.ndarray, cells: sparse.csr_array) -> sparse.csr_array:
-    """`cells`, with the rows that are not marked left empty."""
-    return sparse.csr_array(sparse.diags_array(rows, dtype=bool) @ cells)
+    return only_rows(wanted & ~theirs, ours) + only_rows(wanted & theirs, imported.said)
 
 
 def _holds(first: KeptLabels, keys: Keys, labels: sparse.csr_array) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ranking import duplicates, estimates, inputs
+from ranking.arrays import first_of_each
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.columns import set_apart
 from ranking.distilling import distil
@@ -114,8 +115,8 @@ class Review:
         # No held-out score may see a duplicate. Within the pool, duplicates also share one review.
         table = inputs.columns(columns, len(everything))
         self._copies = set_apart(duplicates.group([duplicates.fingerprint(everything)]), table)
-        _, first, group = np.unique(self._copies[len(examples) :], return_index=True, return_inverse=True)
-        self._shared = np.concatenate([np.arange(len(examples)), len(examples) + first[group]])
+        first = first_of_each(self._copies[len(examples) :])
+        self._shared = np.concatenate([np.arange(len(examples)), len(examples) + first])
         self._own: OwnClassifier | OwnProbabilities | None = None
         if classifier is not None or probabilities is not None:
             if learner != "auto" or sum(x is not None for x in (classifier, probabilities, suggestions)) > 1:
@@ -126,7 +127,7 @@ class Review:
                 self._own = OwnProbabilities(probabilities, labels, len(pool), len(examples))
         self._embedder = _embedder(embeddings, everything) if learner == "auto" and not self._own else None
         vectors = self._embedder.embed_cached(everything) if self._embedder else None
-        self._shard = Shard(featurize(everything, self.method), vectors, columns=table)
+        self._shard = Shard(featurize(everything), vectors, columns=table)
         self._adopt_scheme()
 
     def next(self, count: int = 1) -> list[int]:

@@ -1,11 +1,14 @@
 """Probabilities for every document and label, kept small enough for a million documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
+
+from ranking.arrays import Parallel, row_slices, to_cells, with_values
+from ranking.problem import Rows
 
 FLOOR = 1e-4
 LIKELY = 0.05
@@ -19,7 +22,7 @@ def affordable(documents: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Parallel):
     """`kept` is float32 (documents, labels) and holds each document's larger probabilities.
 
     `rest` is float32 (documents,): the mean probability of the labels left out of that row, which each
@@ -30,10 +33,10 @@ class Scores:
     rest: np.ndarray
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, *, floor: float = FLOOR, most: int = KEPT) -> Self:
-        """From a dense block. Keeps a row's `most` largest that reach `floor`, and all that are likely."""
+    def of(cls, probabilities: np.ndarray, most: int = KEPT) -> Self:
+        """From a dense block. Keeps a row's `most` largest that reach FLOOR, and all that are likely."""
         p = np.asarray(probabilities, np.float32)
-        keep = p >= floor
+        keep = p >= FLOOR
         if p.shape[1] > most:
             keep &= (p > np.partition(p, -most - 1)[:, -most - 1, None]) | (p >= LIKELY)
         counts = keep.sum(1)
@@ -43,32 +46,31 @@ class Scores:
         return cls(kept, rest.astype(np.float32))
 
     @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls(sparse.vstack([p.kept for p in parts], "csr"), np.concatenate([p.rest for p in parts]))
-
-    def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return type(self)(self.kept[rows], self.rest[rows])
+    def by_rows(cls, part: Callable[[slice], np.ndarray], shape: tuple[int, ...], most: int = KEPT) -> Self:
+        """From a table too large to hold at once, of which `part` gives any run of rows."""
+        return cls.concatenate([cls.of(part(rows), most) for rows in row_slices(shape)])
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.kept.shape
 
-    def dense(self, rows: slice | Sequence[int] | np.ndarray = slice(None)) -> np.ndarray:
+    def dense(self, rows: slice | Rows = slice(None)) -> np.ndarray:
         """Probabilities, float32 (len(rows), labels)."""
         part = self[rows if isinstance(rows, slice) else np.asarray(rows, np.int64)]
         p = np.repeat(part.rest[:, None], self.shape[1], 1)
-        p[np.repeat(np.arange(len(p)), np.diff(part.kept.indptr)), part.kept.indices] = part.kept.data
+        p[to_cells(part.kept, np.arange(len(p))), part.kept.indices] = part.kept.data
         return p
 
     def excess(self) -> sparse.csr_array:
         """`kept` less each row's `rest`: the probabilities are `excess() + rest[:, None]`."""
-        values = self.kept.data - np.repeat(self.rest, np.diff(self.kept.indptr))
-        return sparse.csr_array((values, self.kept.indices, self.kept.indptr), self.shape)
+        return with_values(self.kept, self.kept.data - to_cells(self.kept, self.rest))
 
     def doubt(self) -> np.ndarray:
         """The variance of each document's number of wrong labels, (documents,)."""
-        kept = self.kept
-        return sparse.csr_array((kept.data * (1 - kept.data), kept.indices, kept.indptr), self.shape).sum(1)
+        return self.variances().sum(1)
+
+    def variances(self) -> sparse.csr_array:
+        return with_values(self.kept, self.kept.data * (1 - self.kept.data))
 
     def totals(self) -> np.ndarray:
         """The expected number of documents of each label, float64 (labels,)."""

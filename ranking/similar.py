@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ranking.arrays import slices
 from ranking.published.training import Vocabulary
 from ranking.shards import Shard, gather
 
@@ -29,8 +30,8 @@ def most_similar(
     index = known[:, telling].T.tocsr()
 
     result = []
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        block = queries[start : start + ROWS_AT_ONCE]
+    for some in slices(len(rows), ROWS_AT_ONCE):
+        block = queries[some]
         rough = block[:, telling] @ index
         shortlists = []
         for low, high in zip(rough.indptr[:-1], rough.indptr[1:], strict=True):
@@ -42,7 +43,7 @@ def most_similar(
             axis=1
         )
         parts = np.split(exact, np.cumsum(sizes)[:-1])
-        for row, shortlist, cosines in zip(rows[start:], shortlists, parts, strict=False):
+        for row, shortlist, cosines in zip(rows[some], shortlists, parts, strict=True):
             found = labelled[shortlist]
             near = np.flatnonzero((cosines >= LEAST_SIMILARITY) & (found != row))
             near = near[np.argsort(-cosines[near], kind="stable")[:count]]

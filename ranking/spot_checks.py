@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ranking.arrays import Parallel
 from ranking.history import Journal, Keys
 from ranking.standing import Standing
 
@@ -16,7 +17,7 @@ GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at an
 
 
 @dataclass(frozen=True, eq=False)
-class Draws:
+class Draws(Parallel):
     """A journal in today's rows."""
 
     rows: np.ndarray
@@ -32,10 +33,6 @@ class Draws:
         reached = max(len(answered) - journal.answered, 0) + len(held) + SLACK
         kept = np.isin(rows, np.concatenate([answered, held])) & (journal.places < reached)
         return cls(rows[kept], journal.chances[kept], np.full(kept.sum(), TAKEN))
-
-    def __add__(self, other: "Draws") -> "Draws":
-        pairs = (self.rows, other.rows), (self.chances, other.chances), (self.places, other.places)
-        return Draws(*map(np.concatenate, pairs))
 
 
 def share_due(standing: Standing) -> float:
@@ -76,8 +73,7 @@ def _draw(standing: Standing, held: np.ndarray, count: int) -> tuple[list[int], 
     even, so that errors cannot hide where the model is sure.
     """
     rows = standing.waiting[~np.isin(standing.waiting, held)]
-    if standing.copies is not None:
-        rows = rows[standing.copies[rows] == rows]
+    rows = rows[standing.copies[rows] == rows]
     if not count or not len(rows):
         return [], []
     spread = np.sqrt(standing.scores.doubt())

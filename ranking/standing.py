@@ -1,14 +1,14 @@
 """The refresh: suggestions and the review order from stored probabilities. It does no learning."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from ranking.decisions import decide, expected_gains, lean, likeliest
-from ranking.problem import Answers, Method, Scheme
+from ranking.arrays import firsts, marked, slices
+from ranking.decisions import decide, expected_gains, lean, likeliest, turns
+from ranking.problem import Answers, Method, Rows, Scheme
 from ranking.published import orders
 from ranking.resemblance import strangeness
 from ranking.scores import Scores
@@ -41,7 +41,7 @@ class Standing:
     is parallel to `waiting`: the expected rise in F from reviewing that row alone. `priority`, also
     parallel, takes its place in the ranking unless it is None. `strange` is how unlike the pool the
     examples are, from 0 to 1. `bulk` has the rows that were given their labels unread: they are no answers,
-    and lie outside the pool.
+    and lie outside the pool. `copies` gives each row the row that stands for its duplicates.
     """
 
     scores: Scores
@@ -52,7 +52,7 @@ class Standing:
     pool: np.ndarray
     waiting: np.ndarray
     gain: np.ndarray
-    copies: np.ndarray | None = None
+    copies: np.ndarray
     priority: np.ndarray | None = None
     strange: float = 1.0
     checks: DrawnRows = field(default_factory=DrawnRows)
@@ -97,17 +97,19 @@ class Standing:
         nothing = np.zeros(self.scores.shape[1])
         return decide(self.scores[self.answers.rows], nothing, self.scheme, self.method)
 
-    def labels(self, rows: slice | Sequence[int] | np.ndarray) -> np.ndarray:
+    def labels(self, rows: slice | Rows) -> np.ndarray:
         """Bool (len(rows), labels)."""
         return self.decided[rows if isinstance(rows, slice) else np.asarray(rows, np.int64)].toarray()
 
     def head(self, count: int) -> np.ndarray:
         """Up to `count` waiting rows, best first. Duplicates appear once, with their gains added up."""
-        rows, gain = self.waiting, self.gain if self.priority is None else self.priority
-        if self.copies is not None:
-            _, first, group = np.unique(self.copies[rows], return_index=True, return_inverse=True)
-            rows, gain = rows[first], np.bincount(group, gain)
+        rows, gain = self.merged(self.waiting, self.gain if self.priority is None else self.priority)
         return rows[_largest(gain, count)]
+
+    def merged(self, rows: np.ndarray, gain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first of each group of duplicates among `rows`, and the sum of the group's `gain`."""
+        _, first, group = np.unique(self.copies[rows], return_index=True, return_inverse=True)
+        return rows[first], np.bincount(group, gain)
 
 
 def assess(
@@ -129,6 +131,7 @@ def assess(
     """
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
         raise ValueError(f"The scores and the answers must have the scheme's {len(scheme.names)} labels")
+    copies = np.arange(scores.shape[0]) if copies is None else copies
     bulk = bulk or Answers(answers.rows[:0], answers.labels[:0], 0)
     bulk = bulk.only(~np.isin(bulk.rows, answers.rows))
     unanswered = np.ones(scores.shape[0], bool)
@@ -155,8 +158,7 @@ def assess(
     (said_rows, said_columns), (given_rows, given_columns) = suggested.nonzero(), answers.labels.nonzero()
     bulk_rows, bulk_columns = bulk.labels.nonzero()
     rows = np.concatenate([waiting[said_rows], answers.rows[given_rows], bulk.rows[bulk_rows]])
-    cells = rows, np.concatenate([said_columns, given_columns, bulk_columns])
-    decided = sparse.csr_array((np.ones(len(rows), bool), cells), scores.shape)
+    decided = marked(rows, np.concatenate([said_columns, given_columns, bulk_columns]), scores.shape)
     priority = orders.priority(scores, answers, scheme, method, waiting, suggested)
     if priority is None:
         priority = _varied(later_gain, open_scores, len(answers.rows))
@@ -172,20 +174,17 @@ def doubtful(standing: Standing, count: int) -> np.ndarray:
     answers = standing.answers
     rows, known = answers.rows[: answers.examples], answers.known
     doubt = np.zeros(len(rows))
-    for start in range(0, len(rows), 10_000):
-        part = slice(start, min(start + 10_000, len(rows)))
+    for part in slices(len(rows), 10_000):
         against = np.abs(answers.labels[part] - standing.scores.dense(rows[part])) * known[part]
         doubt[part] = against.max(1, initial=0)
     return rows[_largest(doubt, count)]
 
 
-def _distinct(answers: Answers, copies: np.ndarray | None) -> np.ndarray:
+def _distinct(answers: Answers, copies: np.ndarray) -> np.ndarray:
     """Of duplicates, the answer of the row that stands for them if it has one, else the first."""
-    if copies is None:
-        return np.ones(len(answers.rows), bool)
     groups, counts = copies[answers.rows], np.zeros(len(answers.rows), bool)
     order = np.argsort(groups != answers.rows, kind="stable")
-    counts[order[np.unique(groups[order], return_index=True)[1]]] = True
+    counts[order[firsts(groups[order])]] = True
     return counts
 
 
@@ -193,11 +192,7 @@ def _varied(gain: np.ndarray, scores: Scores, answered: int) -> np.ndarray:
     """While there are few answers, takes turns among the labels: each one's best candidate comes early."""
     if answered >= VARIED_UNTIL:
         return gain
-    label = likeliest(scores.kept)
-    order = np.lexsort((-gain, label))
-    turn = np.empty(len(gain))
-    turn[order] = np.arange(len(gain)) - np.searchsorted(label[order], label[order])
-    return gain / (1 + turn) ** (1 - answered / VARIED_UNTIL)
+    return gain / (1 + turns(gain, likeliest(scores.kept))) ** (1 - answered / VARIED_UNTIL)
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

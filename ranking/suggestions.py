@@ -1,12 +1,13 @@
 """Other models' answers, imported with the documents. Each model is a named source."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import Parallel, marked, only_rows
 from ranking.decisions import likeliest
 from ranking.problem import Scheme
 
@@ -15,7 +16,7 @@ UNNAMED = "suggestions"
 
 
 @dataclass(frozen=True, eq=False)
-class Suggestions:
+class Suggestions(Parallel):
     """One source's answers. `given` is bool (documents,), False where it gave none.
 
     `said` is bool (documents, labels): its labels. `chances` is float32: any probabilities that it stated.
@@ -52,15 +53,12 @@ class Suggestions:
             said[inside] = ((columns == best[row]) & (values > 0))[inside]
         as_listed = np.array([not isinstance(a, Mapping) for a in answers], bool)
         said |= (as_listed | np.array(chosen, bool) if len(chosen) else as_listed)[row]
-        labels = sparse.csr_array((said[said], (row[said], columns[said])), shape)
-        return cls(name, np.array([a is not None for a in answers], bool), labels, chances)
-
-    def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return replace(self, given=self.given[rows], said=self.said[rows], chances=self.chances[rows])
+        given = np.array([a is not None for a in answers], bool)
+        return cls(name, given, marked(row[said], columns[said], shape), chances)
 
     def over(self, labels: sparse.csr_array) -> sparse.csr_array:
         """`labels`, with these answers in place of its own wherever one is given."""
-        return sparse.csr_array(sparse.diags_array(~self.given, dtype=bool) @ labels) + self.said
+        return only_rows(~self.given, labels) + self.said
 
 
 def concatenate_sources(parts: Sequence[tuple[int, Sequence[Suggestions]]]) -> tuple[Suggestions, ...]:
@@ -71,9 +69,7 @@ def concatenate_sources(parts: Sequence[tuple[int, Sequence[Suggestions]]]) -> t
             next((s for s in sources if s.name == name), None) or silent(name, (length, width))
             for length, sources in parts
         ]
-        said = sparse.vstack([piece.said for piece in pieces], "csr")
-        chances = sparse.vstack([piece.chances for piece in pieces], "csr")
-        joined.append(Suggestions(name, np.concatenate([piece.given for piece in pieces]), said, chances))
+        joined.append(Suggestions.concatenate(pieces))
     return tuple(joined)
 
 
@@ -94,5 +90,4 @@ def vote(sources: Sequence[Suggestions], scheme: Scheme) -> Suggestions:
         most, inside = np.zeros(len(cast), np.float32), np.isin(column, group)
         np.maximum.at(most, row[inside], shares.data[inside])
         said[inside] = (shares.data == most[row])[inside]
-    labels = sparse.csr_array((said[said], (row[said], column[said])), shares.shape)
-    return Suggestions("vote", cast > 0, labels, shares)
+    return Suggestions("vote", cast > 0, marked(row[said], column[said], shares.shape), shares)

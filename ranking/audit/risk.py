@@ -65,8 +65,7 @@ class Risk:
         worst = float(max(1, labels_each) * on_miss.mean() + labels_each * on_false.mean())
         spread = np.sqrt(variance + SLIP * (worst**2 + (frozen @ on_false) ** 2))
 
-        originals = audited if standing.copies is None else standing.copies[audited]
-        rows, unit, sizes = np.unique(originals, return_inverse=True, return_counts=True)
+        rows, unit, sizes = np.unique(standing.copies[audited], return_inverse=True, return_counts=True)
         joined = sparse.csr_array((np.ones(len(unit), np.int32), (unit, np.arange(len(unit)))))
         counts = (joined @ frozen).astype(np.int32)
         taken, expected = claims - counts.sum(axis=0), standing.scores[waiting].totals()

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-CELLS_AT_ONCE = 200_000
+from ranking.arrays import row_slices
+
 EASY = 0.03  # Negatives that the prior finds less likely than this are thinned out, and weighted up.
 SAMPLED_AT_MOST, SAMPLED_OF_A_TEXT = 200_000, 20  # The prior finds too many of thousands of labels likely.
 LABEL_STIFFNESS = 3.0  # The precision of the prior on each label's departure from the shared weights.
@@ -94,19 +95,6 @@ class Calibrator:
             change = logistic(x[cells][:, own], y[cells], weight[cells], odds[cells], precision)
             coefficients[own, label] += change
         return cls(names, coefficients.astype(np.float32))
-
-
-def row_slices(shape: tuple[int, ...]) -> list[slice]:
-    """Runs of rows whose signals are small enough to hold at once. There is always at least one."""
-    step = CELLS_AT_ONCE // shape[1] + 1
-    return [slice(start, min(start + step, shape[0])) for start in range(0, max(shape[0], 1), step)]
-
-
-def by_rows(part: Callable[[slice], np.ndarray], table: np.ndarray) -> np.ndarray:
-    """Writes over `table` a run of rows at a time. With thousands of labels there is room for only one."""
-    for rows in row_slices(table.shape):
-        table[rows] = part(rows)
-    return table
 
 
 def _sample(

@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, log_expit, softmax
 
-from ranking.auto.calibration import Calibrator, Lessons, Signals, by_rows, row_slices
+from ranking.arrays import by_rows
+from ranking.auto.calibration import Calibrator, Lessons, Signals
 from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import MANY, prior
 from ranking.auto.signals import signals
 from ranking.auto.space import Names, Points
 from ranking.problem import Scheme
 from ranking.resemblance import strangeness
-from ranking.scores import KEPT, Scores
+from ranking.scores import Scores
 
 PROBED = 500  # Texts of the pool that the examples are compared with.
 
@@ -81,11 +82,9 @@ class Classifier:
         fitted = cls(scheme, names, experts, counts, asked, Calibrator.fit(held_out, lessons, start))
         if guesses is None and 0 < lessons.examples < len(known):
             seen, step = seen_by(fitted.calibrator), len(others) // PROBED + 1
-            pool = [
-                scores_of(x, scheme)
-                for x in (seen[lessons.examples :: step], fitted.log_odds(others[::step]))
-            ]
-            strange = strangeness(scores_of(seen[: lessons.examples], scheme), Scores.concatenate(pool))
+            pool = _scores(seen[lessons.examples :: step], scheme)
+            pool += _scores(fitted.log_odds(others[::step]), scheme)
+            strange = strangeness(_scores(seen[: lessons.examples], scheme), pool)
             calibrator = Calibrator.fit(held_out, replace(lessons, strange=strange), start)
             fitted = replace(fitted, calibrator=calibrator, strange=strange)
         seen_by(fitted.calibrator)
@@ -100,6 +99,5 @@ def probabilities(odds: np.ndarray, scheme: Scheme) -> np.ndarray:
     return p
 
 
-def scores_of(odds: np.ndarray, scheme: Scheme, most: int = KEPT) -> Scores:
-    parts = [Scores.of(probabilities(odds[rows], scheme), most=most) for rows in row_slices(odds.shape)]
-    return Scores.concatenate(parts)
+def _scores(odds: np.ndarray, scheme: Scheme) -> Scores:
+    return Scores.by_rows(lambda rows: probabilities(odds[rows], scheme), odds.shape)

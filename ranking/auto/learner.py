@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ranking.auto.calibration import Lessons, by_rows, row_slices
+from ranking.arrays import by_rows, firsts
+from ranking.auto.calibration import Lessons
 from ranking.auto.classifier import Classifier, probabilities
 from ranking.auto.priors import MANY
 from ranking.auto.space import MOST_TOGETHER, Names, Points, Space
@@ -65,14 +66,12 @@ def learn(
     """The scorer, the rows that it must not be asked about, and their held-out probabilities."""
     shuffled = np.random.default_rng(method.seed).permutation(len(copies))
     candidates = np.concatenate([answers.rows, shuffled[:SAMPLE], _answered_few(shards, shuffled)])
-    first = np.sort(np.unique(copies[candidates], return_index=True)[1])  # One text for each group.
+    first = firsts(copies[candidates])  # One text for each group.
     rows, taught = candidates[first], first[first < len(answers.rows)]
     count, examples = len(taught), int((taught < answers.examples).sum())
     lessons = Lessons(answers.labels[taught], answers.known[taught], method.seed, examples)
 
-    sample = (
-        stand_ins.fill(gather(map(stand_ins.padded, shards), rows)) if stand_ins else gather(shards, rows)
-    )
+    sample = stand_ins.gather(shards, rows) if stand_ins else gather(shards, rows)
     phrases = Shard(featurize(scheme.phrases), label_embeddings)
     space = Space.of(sample, phrases.features)
     names, points, sources = Names.of(space, phrases), space.place(sample), sample.sources
@@ -103,8 +102,7 @@ def learn(
 
     covered, place = np.concatenate([answers.rows, rows[count:]]), np.zeros(len(copies), int)
     place[copies[rows]] = np.arange(len(rows))
-    parts = [Scores.of(p[some], most=affordable(len(copies))) for some in row_slices(p.shape)]
-    held_out = Scores.concatenate(parts)[place[copies[covered]]]
+    held_out = Scores.by_rows(p.__getitem__, p.shape, affordable(len(copies)))[place[copies[covered]]]
     progress(1)
     return AutoScorer(space, classifier, trust, pupil), covered, held_out
 

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import slices
 from ranking.auto import ridge
 from ranking.auto.linear import LinearWeights
 from ranking.auto.space import ROWS_AT_ONCE, Points
@@ -100,7 +101,7 @@ class Regressions:
             return {"terms": linear}
         terms, joint = (half.copy() for half in np.hsplit(linear, 2))
         context = np.empty_like(joint)
-        for rows in _slices(len(points)):
+        for rows in slices(len(points), ROWS_AT_ONCE):
             joint[rows] += _closeness(points.meaning[rows], self.meaning, MEANING_SHARPNESS) @ self.joint_dual
             context[rows] = (
                 _closeness(points.context[rows], self.context, CONTEXT_SHARPNESS) @ self.context_dual
@@ -124,12 +125,12 @@ def _kernels(x: sparse.csr_array, embedded: Points | None) -> Iterator[tuple[str
     if embedded is None:
         return
     kernel *= 1 - MEANING_SHARE
-    for rows in _slices(len(kernel)):
+    for rows in slices(len(kernel), ROWS_AT_ONCE):
         kernel[rows] += MEANING_SHARE * _closeness(
             embedded.meaning[rows], embedded.meaning, MEANING_SHARPNESS
         )
     yield "joint", kernel
-    for rows in _slices(len(kernel)):
+    for rows in slices(len(kernel), ROWS_AT_ONCE):
         kernel[rows] = _closeness(embedded.context[rows], embedded.context, CONTEXT_SHARPNESS)
     yield "context", kernel
 
@@ -139,7 +140,3 @@ def _closeness(a: np.ndarray, b: np.ndarray, sharpness: float) -> np.ndarray:
     kernel = (sharpness * a) @ b.T
     kernel -= sharpness
     return np.exp(kernel, out=kernel)
-
-
-def _slices(count: int) -> list[slice]:
-    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]

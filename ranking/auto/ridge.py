@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
+from ranking.arrays import slices
 from ranking.auto.priors import MANY
 
 PENALTY = 0.3
@@ -43,8 +44,8 @@ def gram(x: sparse.csr_array) -> np.ndarray:
     dense, rare = x[:, np.flatnonzero(common)].toarray(), x[:, np.flatnonzero(~common & (frequency > 0))]
     kernel = dense @ dense.T
     by_term = rare.T.tocsr()
-    for start in range(0, len(kernel), 1000):
-        kernel[start : start + 1000] += (rare[start : start + 1000] @ by_term).toarray()
+    for rows in slices(len(kernel), 1000):
+        kernel[rows] += (rare[rows] @ by_term).toarray()
     return kernel
 
 

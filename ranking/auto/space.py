@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ranking.auto.terms import VIEW_WEIGHTS, Lexicon, with_values
+from ranking.arrays import Parallel, slices, unit, with_values
+from ranking.auto.terms import VIEW_WEIGHTS, Lexicon
 from ranking.features import WIDTH, Features
 from ranking.shards import Shard
 
@@ -20,7 +21,7 @@ PANEL_TERMS = 200_000  # It never writes its weights out, and rare terms are all
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(Parallel):
     """`terms` is TF-IDF. `meaning` is the centred embedding, and `context` that drawn towards its
     neighbours' in the corpus. Both are unit vectors, and have no columns where there are no embeddings.
     """
@@ -33,22 +34,11 @@ class Points:
     def __len__(self) -> int:
         return len(self.meaning)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Points":
-        return Points(self.terms[rows], self.meaning[rows], self.context[rows], self.spelt)
-
     def leading(self, count: int) -> "Points":
         """`self[:count]` without the copy, which at 100,000 texts is half a gigabyte."""
         x, end = self.terms, self.terms.indptr[count]
         terms = sparse.csr_array((x.data[:end], x.indices[:end], x.indptr[: count + 1]), (count, x.shape[1]))
         return Points(terms, self.meaning[:count], self.context[:count], self.spelt)
-
-    def __add__(self, other: "Points") -> "Points":
-        return Points(
-            sparse.vstack([self.terms, other.terms], "csr"),
-            np.vstack([self.meaning, other.meaning]),
-            np.vstack([self.context, other.context]),
-            self.spelt,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +57,7 @@ class Space:
             return cls(vocabulary, np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
         vectors = sample.embeddings[:: -(-len(sample) // LANDMARKS)].astype(np.float32)
         centre = vectors.sum(0) / (len(vectors) + 10)  # Shrunk, or two texts alone would become opposites.
-        return cls(vocabulary, centre, _unit(vectors - centre))
+        return cls(vocabulary, centre, unit(vectors - centre))
 
     def place(self, shard: Shard) -> Points:
         terms = self.vocabulary.encode(shard.features)
@@ -77,12 +67,11 @@ class Space:
             return Points(terms, nothing, nothing, spelt)
         if shard.embeddings is None:
             raise ValueError("The model was fitted with embeddings, and this shard has none")
-        meaning = _unit(shard.embeddings - self.centre)
+        meaning = unit(shard.embeddings - self.centre)
         context, count = OWN * meaning, min(NEIGHBOURS, len(self.landmarks) // 50 + 1)
-        for start in range(0, len(shard), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
+        for rows in slices(len(shard), ROWS_AT_ONCE):
             context[rows] += self.landmarks[_nearest(meaning[rows] @ self.landmarks.T, count)].mean(1)
-        return Points(terms, meaning, _unit(context), spelt)
+        return Points(terms, meaning, unit(context), spelt)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +110,6 @@ class Names:
             found["cosine"] = points.meaning @ self.points.meaning.T
             found["likeness"] = (found["cosine"] - self.mean) / self.spread / 3
         return found
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
 
 
 def _nearest(likeness: np.ndarray, count: int) -> np.ndarray:

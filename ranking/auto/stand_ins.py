@@ -3,15 +3,17 @@
 Those that have been show what each term means. That needs no answers, so thousands of texts teach it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from ranking.arrays import unit
 from ranking.auto.linear import LinearWeights
 from ranking.auto.ridge import Ridge, gram
 from ranking.auto.terms import Lexicon
-from ranking.shards import Shard
+from ranking.shards import Shard, gather
 
 TEACHERS = 6500  # Texts at most, as the fit is cubic in them.
 TERMS = 60_000
@@ -33,15 +35,18 @@ class StandIns:
         dual = Ridge(gram(x), PENALTY).solve(vectors - mean)
         return cls(lexicon, mean, LinearWeights.of([x], [dual], x.shape[1]))
 
-    def padded(self, shard: Shard) -> Shard:
+    def fill(self, shard: Shard) -> Shard:
+        vectors = np.array(self._padded(shard).embeddings)
+        lacking = np.flatnonzero(~vectors.any(1))
+        vectors[lacking] = unit(self.mean + self.weights.scores(self.lexicon.encode(shard.features[lacking])))
+        return replace(shard, embeddings=vectors)
+
+    def gather(self, shards: Iterable[Shard], rows: np.ndarray) -> Shard:
+        """Those rows of the corpus, each with a vector."""
+        return self.fill(gather(map(self._padded, shards), rows))
+
+    def _padded(self, shard: Shard) -> Shard:
         """With zeros, if it has no vectors at all."""
         if shard.embeddings is not None:
             return shard
         return replace(shard, embeddings=np.zeros((len(shard), len(self.mean)), np.float16))
-
-    def fill(self, shard: Shard) -> Shard:
-        vectors = np.array(self.padded(shard).embeddings)
-        lacking = np.flatnonzero(~vectors.any(1))
-        guessed = self.mean + self.weights.scores(self.lexicon.encode(shard.features[lacking]))
-        vectors[lacking] = guessed / np.linalg.norm(guessed, axis=1, keepdims=True).clip(1e-6)
-        return replace(shard, embeddings=vectors)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import slices, to_cells, with_values
 from ranking.auto.priors import MANY
 from ranking.features import WIDTH, Features
 
@@ -45,8 +46,7 @@ class Lexicon:
     def encode(self, features: Features, weights: Sequence[float] = tuple(VIEW_WEIGHTS)) -> sparse.csr_array:
         """TF-IDF, float32 (texts, terms). Each view is scaled to the length of its weight, if it has one."""
         if len(features) > ENCODED_AT_ONCE:
-            starts = range(0, len(features), ENCODED_AT_ONCE)
-            blocks = [self.encode(features[at : at + ENCODED_AT_ONCE], weights) for at in starts]
+            blocks = [self.encode(features[rows], weights) for rows in slices(len(features), ENCODED_AT_ONCE)]
             return sparse.vstack(blocks, "csr")
         bounds = np.searchsorted(self.columns, WIDTH * np.arange(len(VIEW_WEIGHTS) + 1))
         parts = []
@@ -112,7 +112,7 @@ class TermCounts:
         """`terms.weigh` and `terms.best_keyword` for counted texts, each as if it had not been counted."""
         rows, columns = _with_none(labels).nonzero()
         entries = sparse.csr_array((np.arange(x.nnz), x.indices, x.indptr), x.shape)[rows]
-        pair = np.repeat(np.arange(len(rows)), np.diff(entries.indptr))
+        pair = to_cells(entries, np.arange(len(rows)))
         term, label = entries.indices, columns[pair]
         count, frequency = self._joint[label, term], self._frequency[term] - 1
 
@@ -141,15 +141,10 @@ def cautious_floor(labels: np.ndarray) -> float:
     return FLOOR * float(max(ENOUGH / rarer, 1))
 
 
-def with_values(x: sparse.csr_array, values: np.ndarray | float) -> sparse.csr_array:
-    """Other values in the same places."""
-    return sparse.csr_array((np.full(x.nnz, values, np.float32), x.indices, x.indptr), x.shape)
-
-
 def unit_rows(x: sparse.csr_array, values: np.ndarray, length: float = 1) -> sparse.csr_array:
     """`with_values`, and each row that is not empty scaled to `length`."""
     norms = np.sqrt(with_values(x, values * values) @ np.ones(x.shape[1], np.float32))
-    return with_values(x, values * np.repeat(length / norms.clip(1e-15), np.diff(x.indptr)))
+    return with_values(x, values * to_cells(x, length / norms.clip(1e-15)))
 
 
 def _with_none(labels: np.ndarray) -> sparse.csr_array:

@@ -14,7 +14,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from ranking.auto.calibration import Calibrator, Lessons, Signals, row_slices
+from ranking.arrays import row_slices
+from ranking.auto.calibration import Calibrator, Lessons, Signals
 from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import trust_prior
 from ranking.auto.regressions import Evidence, Regressions

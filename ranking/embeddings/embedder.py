@@ -9,6 +9,7 @@ from contextlib import closing
 
 import numpy as np
 
+from ranking.arrays import slices, unit
 from ranking.embeddings.files import SAFETENSORS, EncoderFiles
 from ranking.embeddings.runtimes import (
     NO_ONNX,
@@ -60,10 +61,10 @@ class Embedder:
         if not len(texts):
             return np.zeros((0, self.dimensions), np.float16)
         passages = [self._passages(text) for text in texts]
-        vectors = _unit(self._run([passage for each in passages for passage in each]))
-        firsts = np.cumsum([0, *map(len, passages[:-1])])
-        sums = np.add.reduceat(vectors, firsts) + vectors[firsts]  # An opening counts twice.
-        return _unit(sums).astype(np.float16)
+        vectors = unit(self._run([passage for each in passages for passage in each]))
+        openings = np.cumsum([0, *map(len, passages[:-1])])
+        sums = np.add.reduceat(vectors, openings) + vectors[openings]  # An opening counts twice.
+        return unit(sums).astype(np.float16)
 
     def _passages(self, text: str) -> list[str]:
         count, length = PASSAGES if len(text) > LONG * self._tokens else 1, CHARACTERS_A_TOKEN * self._tokens
@@ -85,8 +86,8 @@ class Embedder:
         vectors = np.empty((len(texts), self.dimensions), np.float16)
         with closing(_open_cache(self.fingerprint)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-            for start in range(0, len(texts), SAVE_EVERY):
-                batch = texts[start : start + SAVE_EVERY]
+            for rows in slices(len(texts), SAVE_EVERY):
+                batch = texts[rows]
                 keys = [hashlib.sha256(text.encode(errors="replace")).digest() for text in batch]
                 marks = ",".join("?" * len(keys))
                 found = dict(cache.execute(f"SELECT key, vector FROM vectors WHERE key IN ({marks})", keys))
@@ -95,14 +96,10 @@ class Embedder:
                 with cache:
                     cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
                 found |= fresh
-                vectors[start : start + SAVE_EVERY] = [np.frombuffer(found[key], np.float16) for key in keys]
+                vectors[rows] = [np.frombuffer(found[key], np.float16) for key in keys]
                 if progress:
-                    progress(min(1, (start + SAVE_EVERY) / len(texts)))
+                    progress(rows.stop / len(texts))
         return vectors
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
 
 def _open_cache(fingerprint: str) -> sqlite3.Connection:

@@ -22,8 +22,7 @@ class Beliefs:
         self.standing = standing
         answers = standing.answers
         self.worlds = int(np.clip(CELLS / (BANDS * standing.scores.shape[1]), FEWEST_WORLDS, MOST_WORLDS))
-        # Duplicates share a group, and take one review between them.
-        self.groups = np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies
+        self.groups = standing.copies  # Duplicates share a group, and take one review between them.
         self.reviewed = answers.rows[answers.examples :]
         self.answers = sparse.csr_array(answers.labels[answers.examples :])
         self.waiting_scores = standing.scores[standing.waiting]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking import constants
+from ranking.arrays import marked, only_rows
 from ranking.estimates.beliefs import DISPUTE_SPREAD, Beliefs, draw_counts
 from ranking.estimates.calibration import has_evidence
 from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
@@ -66,7 +67,7 @@ class Within(Beliefs):
         """Where the source is silent, it disputes nothing."""
         said = source.said
         if not source.given.all():
-            said = said + _rows(~source.given, own_view(self.standing))
+            said = said + only_rows(~source.given, own_view(self.standing))
         table, present = self.table(said, has_examples=True), self.now.tp + self.now.fn
         # A single choice has as many true labels whoever is judged, so what is not found is missed.
         known = Table.of(self.answers, said[self.reviewed]).fn
@@ -141,7 +142,7 @@ def own_source(standing: Standing, sources: Sequence[Suggestions]) -> Suggestion
     given[standing.pool] = True
     given = np.logical_or.reduce([given, *(each.given for each in sources)])
     given[standing.bulk] = False
-    return Suggestions(name, given, _rows(given, said), said)
+    return Suggestions(name, given, only_rows(given, said), said)
 
 
 def own_view(standing: Standing) -> sparse.csr_array:
@@ -149,12 +150,8 @@ def own_view(standing: Standing) -> sparse.csr_array:
     answered = np.zeros(standing.scores.shape[0], bool)
     answered[standing.answers.rows] = True
     rows, columns = standing.held_out.nonzero()
-    cells = np.ones(len(rows), bool), (standing.answers.rows[rows], columns)
-    return _rows(~answered, standing.decided) + sparse.csr_array(cells, standing.scores.shape)
-
-
-def _rows(marked: np.ndarray, cells: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array(sparse.diags_array(marked, dtype=bool) @ cells)
+    held_out = marked(standing.answers.rows[rows], columns, standing.scores.shape)
+    return only_rows(~answered, standing.decided) + held_out
 
 
 def _departure(standing: Standing, answered: np.ndarray, worlds: int) -> np.ndarray:

@@ -92,7 +92,7 @@ def _open_cells(standing: Standing, segments: Sequence[np.ndarray]) -> list[tupl
         waiting = rows[place[rows] < 0]
         scores = standing.scores[waiting]
         cells, together = sided_tally(scores, standing.decided[waiting]), 1.0
-        if standing.copies is not None and (standing.copies[waiting] != waiting).any():
+        if (standing.copies[waiting] != waiting).any():
             _, group, copies = np.unique(standing.copies[waiting], return_inverse=True, return_counts=True)
             together = np.average(copies[group], weights=scores.doubt() + 1e-9)
         if unasked is not None:

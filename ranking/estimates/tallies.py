@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import to_cells
 from ranking.scores import Scores
 
 # Bands are one unit of log-odds wide; the first and the last are open.
@@ -41,9 +42,7 @@ def tally(scores: Scores, cells: sparse.csr_array | None = None) -> Tally:
     if cells is None:
         counted = _count(kept.indices, kept.data, labels)
         others = documents - counted.count.sum(1)
-        mass = rest.sum(dtype=np.float64) - np.bincount(
-            kept.indices, np.repeat(rest, np.diff(kept.indptr)), labels
-        )
+        mass = rest.sum(dtype=np.float64) - np.bincount(kept.indices, to_cells(kept, rest), labels)
     else:
         rows, columns = cells.nonzero()
         chance = kept[rows, columns] if len(rows) else np.zeros(0)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ranking.arrays import Parallel
 from ranking.joint.costs import Cells, Costs, LabelMatrices
 from ranking.joint.tariff import Tariff
 from ranking.measures import Table, f_beta
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class Ledger(Parallel):
     """For each document: the `value` of its suggestions, and what a review would `gain` and `cost`.
 
     `loss` is what the suggestions' errors cost. It is the gain too, if reviewers never err.
@@ -39,11 +40,6 @@ class Ledger:
             severity = np.full(len(loss), np.mean(tp - fn + tn - fp) / 2)
             gain = loss - costs.error_rate * np.divide(loss, wrong, out=severity, where=wrong > 1e-6)
         return cls(worth.machine, loss, gain, worth.checking + costs.handling(lengths))
-
-    @classmethod
-    def concatenate(cls, parts: "list[Ledger]") -> "Ledger":
-        names = ("value", "loss", "gain", "cost")
-        return cls(*(np.concatenate([[], *(getattr(part, name) for part in parts)]) for name in names))
 
     def merged(self, first: np.ndarray) -> "Ledger":
         """Each document's figures moved to position `first`, where one review serves all its duplicates."""

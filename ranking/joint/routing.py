@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import row_slices
 from ranking.joint.costs import Costs
 from ranking.joint.economics import Ledger
 from ranking.joint.tariff import Tariff
@@ -66,16 +67,12 @@ def route(standing: Standing, costs: Costs | None = None, lengths: np.ndarray | 
     ledger = Ledger.concatenate(
         [
             Ledger.of(belief, standing.labels(rows), lengths[rows], costs, tariff)
-            for rows, belief in beliefs(standing, standing.waiting)
+            for rows, belief in _blocks(standing)
         ]
     )
-    first = reviews = np.arange(len(standing.waiting))
-    if standing.copies is not None:
-        _, reviews, group = np.unique(
-            standing.copies[standing.waiting], return_index=True, return_inverse=True
-        )
-        first = reviews[group]
-        ledger = ledger.merged(first)
+    _, reviews, group = np.unique(standing.copies[standing.waiting], return_index=True, return_inverse=True)
+    first = reviews[group]
+    ledger = ledger.merged(first)
     return Routing(standing, ledger, reviews[np.argsort(-ledger.net[reviews], kind="stable")], first)
 
 
@@ -87,18 +84,18 @@ def for_profit(
     The result's `standing` has those suggestions, and each review's expected net gain as its `gain`.
     """
     tariff = Tariff(costs, standing.scheme)
-    parts = [sparse.csr_array(tariff.decide(belief)) for _, belief in beliefs(standing, standing.waiting)]
-    if fixed and parts:
-        parts = [fixed[standing.waiting].over(sparse.vstack(parts, "csr"))]
+    chosen = sparse.vstack(
+        [sparse.csr_array(tariff.decide(belief)) for _, belief in _blocks(standing)], "csr"
+    )
+    chosen = fixed[standing.waiting].over(chosen) if fixed else chosen
     settled = np.concatenate([standing.answers.rows, standing.bulk])
-    stacked = sparse.vstack([*parts, standing.decided[settled]], "csr")
+    stacked = sparse.vstack([chosen, standing.decided[settled]], "csr")
     decided = stacked[np.argsort(np.concatenate([standing.waiting, settled]))]
     routing = route(replace(standing, decided=decided), costs, lengths)
     return replace(routing, standing=replace(routing.standing, gain=routing.ledger.net, priority=None))
 
 
-def beliefs(standing: Standing, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Blocks of `rows`, each with its dense probabilities."""
-    step = max(1, BLOCK // max(1, standing.scores.shape[1]))
-    for start in range(0, len(rows), step):
-        yield rows[start : start + step], standing.scores.dense(rows[start : start + step])
+def _blocks(standing: Standing) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The waiting rows in one or more blocks, each with its dense probabilities."""
+    for some in row_slices((len(standing.waiting), standing.scores.shape[1]), BLOCK):
+        yield standing.waiting[some], standing.scores.dense(standing.waiting[some])

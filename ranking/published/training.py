@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from ranking.arrays import to_cells
 from ranking.problem import Answers, Method, Scheme
 from ranking.published.boosting import mp_boost
 from ranking.published.calibration import Calibration, calibrate, deal_folds, forced_margins, training_subsets
@@ -47,7 +48,7 @@ class Vocabulary:
             x.data[:] = 1
         elif self.weighting == "tf-idf":
             x.data = (1 + np.log(x.data)) * self.idf[x.indices]
-            x.data /= np.repeat(np.sqrt(x.power(2).sum(axis=1)), np.diff(x.indptr))
+            x.data /= to_cells(x, np.sqrt(x.power(2).sum(axis=1)))
         # LIBLINEAR takes 32-bit indices only.
         return csr_array((x.data, x.indices.astype(np.int32), x.indptr.astype(np.int32)), x.shape)
 

@@ -127,7 +127,7 @@ def learn(
 ) -> tuple[Finder, np.ndarray, Scores]:
     """The scorer, the rows that it must not be asked about, and their held-out probabilities."""
     rows, space = np.concatenate([answers.rows, _sampled(len(copies))]), SearchSpace.of(shards)
-    texts = stand_ins.fill(gather(map(stand_ins.padded, shards), rows)) if stand_ins else gather(shards, rows)
+    texts = stand_ins.gather(shards, rows) if stand_ins else gather(shards, rows)
     answered, sample = space.place(texts[: len(answers.rows)]), space.place(texts[len(answers.rows) :])
     finder, held_out = Search.of(space, sample, scheme, label_embeddings).fit(answered, answers, copies)
     return finder, answers.rows, Scores.of(held_out)

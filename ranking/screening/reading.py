@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ranking.arrays import firsts
 from ranking.problem import Rows
 from ranking.standing import Standing
 
@@ -37,12 +38,12 @@ class Reading:
 
     @classmethod
     def of(cls, standing: Standing, facts: StopFacts, skipped: np.ndarray) -> Self:
-        answers, copies, arrived = standing.answers, _copies(standing), facts.arrived
+        answers, copies, arrived = standing.answers, standing.copies, facts.arrived
         undecided = np.union1d(np.asarray(facts.undecided, np.int64), skipped)
         groups = copies[answers.rows]
         is_found, is_read = np.zeros((2, len(copies)), bool)
         is_found[groups[standing.counts_once & answers.labels[:, 0]]], is_read[groups] = True, True
-        first = np.sort(np.unique(groups, return_index=True)[1])
+        first = firsts(groups)
         examples, reviews = first[first < answers.examples], first[first >= answers.examples]
         unread = np.unique(copies[~is_read[copies]])
         return cls(
@@ -61,9 +62,5 @@ class Reading:
 
 def likeliest_first(standing: Standing) -> np.ndarray:
     """The waiting rows' priority. Duplicates share theirs, as the queue adds them up."""
-    groups = _copies(standing)[standing.waiting]
+    groups = standing.copies[standing.waiting]
     return standing.scores.dense(standing.waiting)[:, 0] / np.bincount(groups)[groups]
-
-
-def _copies(standing: Standing) -> np.ndarray:
-    return np.arange(standing.scores.shape[0]) if standing.copies is None else standing.copies

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ranking.arrays import Parallel, unit
 from ranking.auto.terms import Lexicon
 from ranking.features import WIDTH
 from ranking.shards import Shard
@@ -17,18 +18,11 @@ MOST_TERMS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
-class Vectors:
+class Vectors(Parallel):
     """A matrix in two parts, side by side. `meaning` has no columns where there are no embeddings."""
 
     terms: sparse.csr_array
     meaning: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray) -> "Vectors":
-        return Vectors(self.terms[rows], self.meaning[rows])
-
-    def __add__(self, other: "Vectors") -> "Vectors":
-        terms = sparse.vstack([self.terms, other.terms], "csr")
-        return Vectors(terms, np.vstack([self.meaning, other.meaning]))
 
     def times(self, weights: np.ndarray) -> np.ndarray:
         split = self.terms.shape[1]
@@ -68,6 +62,5 @@ class SearchSpace:
         """A text without an embedding is taken to mean nothing unusual."""
         meaning = np.zeros((len(shard), len(self.centre)), np.float32)
         if self.centre.size and shard.embeddings is not None:
-            meaning = shard.embeddings - self.centre
-            meaning *= MEANING / np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-6)
+            meaning = MEANING * unit(shard.embeddings - self.centre)
         return Vectors(self.lexicon.encode(shard.features, VIEW_WEIGHTS), meaning)
