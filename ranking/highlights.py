@@ -11,11 +11,11 @@ SEARCHED_CHARACTERS = 20_000
 
 Label = TypeVar("Label")
 
-_UNSPACED = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
+UNSPACED_RANGES = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
 # Accents, Hebrew and Arabic vowels and Indic vowel signs belong to their word, though \w leaves them out.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
 # In scripts without spaces, each pair of neighbouring characters stands for a word.
-WORD = re.compile(rf"((?:[^\W_{_UNSPACED}]+|[{_MARKS}])+)|(?=([{_UNSPACED}]{{2}}))")
+WORD = re.compile(rf"((?:[^\W_{UNSPACED_RANGES}]+|[{_MARKS}])+)|(?=([{UNSPACED_RANGES}]{{2}}))")
 
 Keywords = Mapping[str, float]
 """One label's words, in lower case. A weight runs from -1 (against) to 1 (for)."""

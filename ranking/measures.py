@@ -51,16 +51,6 @@ def f_beta(table: Table, beta: float = 1.0) -> Floats:
     return _share(hits, hits + table.fp + beta**2 * table.fn)
 
 
-def precision(table: Table) -> Floats:
-    """Precision of each label; 1 where nothing is claimed."""
-    return _share(table.tp, table.tp + table.fp)
-
-
-def recall(table: Table) -> Floats:
-    """Recall of each label; 1 where there is nothing to find."""
-    return _share(table.tp, table.tp + table.fn)
-
-
 MEASURES = ("f", "precision", "recall")
 
 

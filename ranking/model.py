@@ -110,9 +110,9 @@ class Model:
                         f"{VERSION}. Upgrade Gainsay to use it."
                     )
                 scheme = Scheme(about["labels"], (), about["single_choice"])
-                source = about["encoder"] and os.fspath(encoder or about["encoder"])
+                location = about["encoder"] and os.fspath(encoder or about["encoder"])
                 arrays = [stored[name] for name in ARRAYS]
-                model = cls(scheme, source, about["fingerprint"], about["never_empty"], *arrays)
+                model = cls(scheme, location, about["fingerprint"], about["never_empty"], *arrays)
             model._check()
         except UnreadableModel:
             raise

@@ -15,7 +15,7 @@ from ranking.arrays import first_of_each
 from ranking.audit import BlindSample, Risk, draw_design, rehearse
 from ranking.columns import set_apart
 from ranking.distilling import distil
-from ranking.embeddings import Embedder, choose
+from ranking.embeddings import Embedder, embedder_for
 from ranking.estimates.scoring import score_of
 from ranking.estimates.shares import shares_of
 from ranking.features import featurize
@@ -125,7 +125,7 @@ class Review:
                 self._own = OwnClassifier(classifier, everything)
             else:
                 self._own = OwnProbabilities(probabilities, labels, len(pool), len(examples))
-        self._embedder = _embedder(embeddings, everything) if learner == "auto" and not self._own else None
+        self._embedder = embedder_for(everything, embeddings) if learner == "auto" and not self._own else None
         vectors = self._embedder.embed_cached(everything) if self._embedder else None
         self._shard = Shard(featurize(everything), vectors, columns=table)
         self._adopt_scheme()
@@ -356,14 +356,3 @@ class Review:
         if retrain_due(self._fitted_on, len(self._answers().rows), self.method):
             self._shown = self.overview.shown  # What the new model has to beat.
             self._scores = self._overview = None
-
-
-def _embedder(wanted: bool | str | os.PathLike[str] | Embedder, texts: list[str]) -> Embedder | None:
-    if isinstance(wanted, Embedder):
-        return wanted
-    if not wanted:
-        return None
-    choice = choose(texts, None if wanted is True else wanted)
-    if choice.problem:
-        warnings.warn(choice.problem, stacklevel=3)
-    return choice.embedder

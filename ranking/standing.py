@@ -148,8 +148,8 @@ def assess(
     leaning = None
     if incumbent:
         reviews = _distinct(answers, copies)[answers.examples :].sum()
-        evidence = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
-        margin = MARGIN / (1 + evidence / MARGIN_HALVED) if reviews else AS_GIVEN
+        answered = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
+        margin = MARGIN / (1 + answered / MARGIN_HALVED) if reviews else AS_GIVEN
         leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
     suggested = decide(open_scores, reviewed, scheme, method, leaning)
     suggested = fixed[waiting].over(suggested) if fixed else suggested

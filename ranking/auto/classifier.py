@@ -1,4 +1,4 @@
-"""The experts and the calibrator of their evidence, fitted together."""
+"""The experts and the calibrator of their opinions, fitted together."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -37,8 +37,8 @@ class Classifier:
 
         def part(rows: slice) -> np.ndarray:
             some = points[rows]
-            evidence = self.experts.evidence(some) | self.names.match(some)
-            return self.calibrator.log_odds(signals(evidence, self.counts, self.asked, self.scheme))
+            opinions = self.experts.opinions(some) | self.names.match(some)
+            return self.calibrator.log_odds(signals(opinions, self.counts, self.asked, self.scheme))
 
         return by_rows(part, np.empty((len(points), len(self.counts)), np.float32) if out is None else out)
 
@@ -63,14 +63,14 @@ class Classifier:
         # Each label's name is one more example of it, which matters while it has few others.
         targets = np.vstack([labels, np.eye(len(scheme.names), dtype=bool)])
         usable = np.pad(known, ((0, len(targets) - len(known)), (0, 0)), constant_values=True)
-        experts, evidence = fit_experts(points + names.points, targets, usable, progress)
+        experts, opinions = fit_experts(points + names.points, targets, usable, progress)
         del targets, usable
 
         answered = labels if guesses is None else np.vstack([lessons.labels, np.zeros_like(guesses)])
         counts, asked = answered.sum(0, dtype=np.float32), known.sum(0, dtype=np.float32)
 
         def held_out(rows: slice) -> Signals:
-            found = evidence(rows) | names.match(points[rows])
+            found = opinions(rows) | names.match(points[rows])
             return signals(found, counts - answered[rows] if len(counts) >= MANY else counts, asked, scheme)
 
         odds = np.empty((len(labels) + len(others), labels.shape[1]), np.float32)

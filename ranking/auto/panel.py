@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking.auto.experts import Experts
-from ranking.auto.regressions import Evidence, Regressions
+from ranking.auto.regressions import Opinions, Regressions
 from ranking.auto.space import MOST_TOGETHER, Points
 from ranking.auto.terms import FLOOR
 
@@ -27,9 +27,9 @@ class Panel:
     members: tuple[Regressions, ...]
     columns: tuple[np.ndarray, ...]
 
-    def evidence(self, points: Points) -> Evidence:
-        """As `Experts.evidence`."""
-        found = [member.evidence(points) for member in self.members]
+    def opinions(self, points: Points) -> Opinions:
+        """As `Experts.opinions`."""
+        found = [member.opinions(points) for member in self.members]
         order = np.argsort(np.concatenate(self.columns))
         return {kind: np.hstack([part[kind] for part in found]).take(order, 1) for kind in found[0]}
 
@@ -44,11 +44,11 @@ def fit_experts(
     progress: Callable[[float], object],
     *,
     which: type[Experts | Regressions] = Experts,
-) -> tuple[Fitted, Callable[[slice], Evidence]]:
-    """The experts, and a function that gives their held-out evidence on some rows of `points`."""
+) -> tuple[Fitted, Callable[[slice], Opinions]]:
+    """The experts, and a function that gives their held-out opinions on some rows of `points`."""
     if labels.shape[1] <= MOST_TOGETHER:
-        experts, evidence = which.fit(points, labels, known, progress)
-        return experts, lambda rows: {name: scores[rows] for name, scores in evidence.items()}
+        experts, opinions = which.fit(points, labels, known, progress)
+        return experts, lambda rows: {name: scores[rows] for name, scores in opinions.items()}
 
     positives, shuffled = sparse.csc_array(labels), np.random.default_rng(0).permutation(len(labels))
     width, by_size = labels.shape[1], np.argsort(np.diff(positives.indptr), kind="stable")
@@ -58,21 +58,19 @@ def fit_experts(
         columns = np.sort(by_size[number::count])
         rows = _texts_for(positives[:, columns], shuffled)
         cells = np.ix_(rows, columns)
-        member, found = Regressions.fit_at(
-            points[rows], labels[cells], known[cells], FLOOR, float, WRITTEN_OUT
-        )
+        member, found = Regressions.fit(points[rows], labels[cells], known[cells], float, FLOOR, WRITTEN_OUT)
         members.append(member)
         parts.append((rows, columns, {kind: scores.astype(np.float16) for kind, scores in found.items()}))
         progress((number + 1) / count)
     panel = Panel(tuple(members), tuple(columns for _, columns, _ in parts))
 
-    def held_out(wanted: slice) -> Evidence:
-        evidence = panel.evidence(points[wanted])
+    def held_out(wanted: slice) -> Opinions:
+        opinions = panel.opinions(points[wanted])
         for rows, columns, found in parts:
             learnt = slice(*np.searchsorted(rows, [wanted.start, wanted.stop]))
             for kind, scores in found.items():
-                evidence[kind][np.ix_(rows[learnt] - wanted.start, columns)] = scores[learnt]
-        return evidence
+                opinions[kind][np.ix_(rows[learnt] - wanted.start, columns)] = scores[learnt]
+        return opinions
 
     return panel, held_out
 

@@ -24,7 +24,7 @@ EMBEDDED_BLOCKS = 2  # Each costs time for every text scored, so later blocks te
 MEANING_SHARE = 0.28
 MEANING_SHARPNESS, CONTEXT_SHARPNESS = 1.5, 2.5
 
-Evidence = dict[str, np.ndarray]
+Opinions = dict[str, np.ndarray]  # Each expert's scores by its name, (texts, labels).
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,38 +43,35 @@ class Regressions:
 
     @classmethod
     def fit(
-        cls, points: Points, labels: np.ndarray, known: np.ndarray, progress: Callable[[float], object]
-    ) -> tuple[Self, Evidence]:
-        """The experts, and their held-out evidence on `points`. `labels` and `known` are (texts, labels)."""
-        return cls.fit_at(points, labels, known, cautious_floor(labels), progress)
-
-    @classmethod
-    def fit_at(
         cls,
         points: Points,
         labels: np.ndarray,
         known: np.ndarray,
-        floor: float,
         progress: Callable[[float], object],
+        floor: float | None = None,
         written_out: int | None = None,
-    ) -> tuple[Self, Evidence]:
-        """`floor` is the least weight of a term."""
+    ) -> tuple[Self, Opinions]:
+        """The experts, and their held-out opinions on `points`. `labels` and `known` are (texts, labels).
+
+        `floor` is the least weight of a term, and by default the cautious one.
+        """
+        floor = floor or cautious_floor(labels)
         counts, penalty = TermCounts(points.terms, labels, points.spelt, floor), ridge.penalties(labels)
         embeds = points.meaning.shape[1] > 0
         blocks = _deal(labels, EMBEDDED_BLOCK if embeds else BLOCK)
         embedded = blocks[:EMBEDDED_BLOCKS] if embeds else []
         kinds = ["terms", "joint", "context"] if embeds else ["terms"]
-        evidence = {kind: np.zeros(labels.shape, np.float32) for kind in [*kinds, "keyword"]}
+        opinions = {kind: np.zeros(labels.shape, np.float32) for kind in [*kinds, "keyword"]}
         duals = {kind: np.zeros(labels.shape, np.float32) for kind in ("terms", "joint", "context")}
         weighed = []
         for number, rows in enumerate(blocks):
             block = points[rows]
-            x, evidence["keyword"][rows] = counts.held_out(block.terms, labels[rows])
+            x, opinions["keyword"][rows] = counts.held_out(block.terms, labels[rows])
             for kind, kernel in _kernels(x, block if number < len(embedded) else None):
                 dual, own = ridge.solve(kernel, penalty[rows], labels[rows], known[rows])
                 share = 1 / len(blocks if kind == "terms" else embedded)
                 duals[kind][rows] = dual * share
-                evidence[kind][rows] = kernel @ dual - own if len(blocks) == 1 else -own * share
+                opinions[kind][rows] = kernel @ dual - own if len(blocks) == 1 else -own * share
             weighed.append(x)
             progress((number + 1) / len(blocks))
 
@@ -87,15 +84,15 @@ class Regressions:
         if len(blocks) > 1:
             for rows, x in zip(blocks, weighed, strict=True):
                 for kind, scores in experts._scores(replace(points[rows], terms=x)).items():
-                    evidence[kind][rows] += scores
-        return experts, evidence
+                    opinions[kind][rows] += scores
+        return experts, opinions
 
-    def evidence(self, points: Points) -> Evidence:
+    def opinions(self, points: Points) -> Opinions:
         """Each expert's scores for texts that it has not seen, (texts, labels)."""
         weighed = replace(points, terms=self.terms.weigh(points.terms))
         return self._scores(weighed) | {"keyword": self.terms.best_keyword(points.terms)}
 
-    def _scores(self, points: Points) -> Evidence:
+    def _scores(self, points: Points) -> Opinions:
         linear = self.linear.scores(points.terms)
         if not len(self.meaning):
             return {"terms": linear}

@@ -4,21 +4,21 @@ import numpy as np
 
 from ranking.auto.calibration import Signals
 from ranking.auto.priors import MANY
-from ranking.auto.regressions import Evidence
+from ranking.auto.regressions import Opinions
 from ranking.problem import Scheme
 
 SCORE_NOISE = 0.12  # Within this of zero, a score is taken as it is; further out, by its logarithm.
 MATCHES = ("keyword", "words", "runs", "share", "cosine", "likeness")  # With a keyword, or a label's name.
 
 
-def signals(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, scheme: Scheme) -> Signals:
+def signals(opinions: Opinions, counts: np.ndarray, answers: np.ndarray, scheme: Scheme) -> Signals:
     """`counts` is how many of its `answers` have each label; both broadcast to (texts, labels)."""
     if len(scheme.names) < MANY:
-        return _one_question(evidence, counts, answers, scheme)
+        return _one_question(opinions, counts, answers, scheme)
     plenty = np.log1p(counts, dtype=np.float32) / 3
     scarcity = 1 / (1 + 3 * plenty)
     rate = (counts + np.float32(1 / (len(scheme.names) + 1))) / (answers + 1)
-    positive = evidence.get("joint", evidence["terms"]).clip(0)
+    positive = opinions.get("joint", opinions["terms"]).clip(0)
     found = {
         "one": np.ones((1, 1), np.float32),
         "rate": np.log(rate / (1 - rate), dtype=np.float32) / 3,
@@ -27,17 +27,17 @@ def signals(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, scheme:
         "log": np.log(positive + 0.02) / 2,
         "others": positive.sum(1, keepdims=True) - positive,
         "behind": positive.max(1, keepdims=True) - positive,
-        "keyword": evidence["keyword"],
-        "keyword lead": lead(evidence["keyword"], scheme),
-        "share": evidence["share"],
-        "share if scarce": evidence["share"] * scarcity,
-        "runs": evidence["runs"],
+        "keyword": opinions["keyword"],
+        "keyword lead": lead(opinions["keyword"], scheme),
+        "share": opinions["share"],
+        "share if scarce": opinions["share"] * scarcity,
+        "runs": opinions["runs"],
     }
-    for name, scores in _opinions(evidence).items():
+    for name, scores in _of_experts(opinions).items():
         found |= _shapes(name, scores, scheme)
-    if "likeness" in evidence:
-        found["likeness"], found["likeness if scarce"] = evidence["likeness"], evidence["likeness"] * scarcity
-        found["cosine lead"] = lead(evidence["cosine"], scheme)
+    if "likeness" in opinions:
+        found["likeness"], found["likeness if scarce"] = opinions["likeness"], opinions["likeness"] * scarcity
+        found["cosine lead"] = lead(opinions["cosine"], scheme)
     return found
 
 
@@ -56,14 +56,14 @@ def lead(scores: np.ndarray, scheme: Scheme) -> np.ndarray:
     return result
 
 
-def _one_question(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, scheme: Scheme) -> Signals:
+def _one_question(opinions: Opinions, counts: np.ndarray, answers: np.ndarray, scheme: Scheme) -> Signals:
     """A few positives cannot weigh many signals, and any noise would bury the last relevant texts.
 
     So one blend carries the decision. The signals named "towards" start with no weight, and each one's
     factor says how readily the answers may give it some.
     """
-    terms = evidence["terms"]
-    blend, plain = (terms + evidence.get("joint", terms)) / 2, _log_like(terms)
+    terms = opinions["terms"]
+    blend, plain = (terms + opinions.get("joint", terms)) / 2, _log_like(terms)
     return {
         "one": np.ones((1, 1), np.float32),
         "scarce": 1 / (1 + counts.astype(np.float32)),
@@ -73,16 +73,16 @@ def _one_question(evidence: Evidence, counts: np.ndarray, answers: np.ndarray, s
         "blend lead": lead(blend, scheme),
         **{
             f"towards {name}": (10 if name == "bold" else 3) * (_log_like(scores) - plain)
-            for name, scores in _opinions(evidence).items()
+            for name, scores in _of_experts(opinions).items()
             if name not in ("terms", "joint")
         },
-        "towards name": evidence["share"] + evidence.get("likeness", 0) / 2,
+        "towards name": opinions["share"] + opinions.get("likeness", 0) / 2,
     }
 
 
-def _opinions(evidence: Evidence) -> Evidence:
+def _of_experts(opinions: Opinions) -> Opinions:
     """The experts' scores, whichever experts there are."""
-    return {name: scores for name, scores in evidence.items() if name not in MATCHES}
+    return {name: scores for name, scores in opinions.items() if name not in MATCHES}
 
 
 def _log_like(scores: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from ranking.arrays import row_slices
 from ranking.auto.calibration import Calibrator, Lessons, Signals
 from ranking.auto.panel import Fitted, fit_experts
 from ranking.auto.priors import trust_prior
-from ranking.auto.regressions import Evidence, Regressions
+from ranking.auto.regressions import Opinions, Regressions
 from ranking.auto.ridge import Ridge
 from ranking.auto.signals import lead
 from ranking.auto.space import MOST_TOGETHER, Names, Points
@@ -43,7 +43,7 @@ class CrossChecks:
     @classmethod
     def fit(
         cls, points: Points, sources: Sequence[Suggestions], lessons: Lessons, names: Names, scheme: Scheme
-    ) -> tuple[Self, Callable[[slice], Evidence]]:
+    ) -> tuple[Self, Callable[[slice], Opinions]]:
         """The checks, and what they find on rows of `points`, held out. `lessons` answer the leading ones."""
         voted, count = vote(sources, scheme), len(lessons.labels)
         shares, best = voted.chances, voted.said.toarray()
@@ -52,7 +52,7 @@ class CrossChecks:
         checked = np.flatnonzero(voted.given[:count])
         translation, left_out = _translate(shares[checked], best[checked])
 
-        def found(rows: slice) -> Evidence:
+        def found(rows: slice) -> Opinions:
             translated, among = (
                 (shares[rows] @ translation).toarray(),
                 np.searchsorted(checked, [rows.start, rows.stop]),
@@ -64,7 +64,7 @@ class CrossChecks:
         return cls(scheme, names, named, echo, _twins(shares, echoed), translation), found
 
     def signals(
-        self, odds: np.ndarray, points: Points, sources: Sequence[Suggestions], found: Evidence
+        self, odds: np.ndarray, points: Points, sources: Sequence[Suggestions], found: Opinions
     ) -> Signals:
         """`odds` are our own. A source's own signal is where it departs from the vote."""
         shares = vote(sources, self.scheme).chances
@@ -101,7 +101,7 @@ class Trust:
 
     def revise(self, odds: np.ndarray, points: Points, sources: Sequence[Suggestions]) -> np.ndarray:
         """Our own log-odds, (texts, labels), revised where a text has a suggestion."""
-        found = self.checks.signals(odds, points, sources, self.checks.echo.evidence(points))
+        found = self.checks.signals(odds, points, sources, self.checks.echo.opinions(points))
         return np.where(answered_by(sources)[:, None], self.calibrator.log_odds(found), odds)
 
     @classmethod
@@ -135,11 +135,11 @@ def answered_by(sources: Sequence[Suggestions]) -> np.ndarray:
     return np.logical_or.reduce([source.given for source in sources])
 
 
-def _echo(found: Evidence) -> np.ndarray:
+def _echo(found: Opinions) -> np.ndarray:
     return found.get("joint", found["terms"])
 
 
-def _twins(shares: sparse.csr_array, echoed: Callable[[slice], Evidence]) -> sparse.csr_array:
+def _twins(shares: sparse.csr_array, echoed: Callable[[slice], Opinions]) -> sparse.csr_array:
     width = shares.shape[1]
     mistaken = np.zeros((width, width), np.float32)
     for rows in row_slices(shares.shape):

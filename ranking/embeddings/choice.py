@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,12 +46,6 @@ class Choice:
     problem: str
 
 
-def configured_source() -> str | None:
-    """What GAINSAY_EMBEDDINGS names: "" to choose for each corpus, or None if it is "off"."""
-    source = os.environ.get("GAINSAY_EMBEDDINGS", "")
-    return None if source.lower() == "off" else source
-
-
 def sampled(count: int) -> range:
     """The rows that `suited` is to be shown."""
     return range(0, count, count // SAMPLED + 1)
@@ -68,30 +63,42 @@ def suited(sample: Sequence[str], count: int) -> list[str]:
     return [DEFAULT_MODEL]
 
 
-def pinned(source: str) -> str:
-    return f"{source}@{REVISIONS[source]}" if source in REVISIONS else source
+def pinned(location: str) -> str:
+    return f"{location}@{REVISIONS[location]}" if location in REVISIONS else location
 
 
-def load_first(sources: Sequence[str]) -> Choice:
+def load_first(locations: Sequence[str]) -> Choice:
     reasons: list[str] = []
-    for source in sources:
+    for location in locations:
         try:
-            embedder = Embedder(pinned(source))
+            embedder = Embedder(pinned(location))
         except EmbeddingsUnavailable as error:
             reasons.append(str(error))
         else:
-            return Choice(embedder, f"Going on with {source}, as {reasons[0]}" if reasons else "")
+            return Choice(embedder, f"Going on with {location}, as {reasons[0]}" if reasons else "")
     return Choice(None, f"{WITHOUT} {reasons[0]}")
 
 
-def choose(texts: Sequence[str], source: str | os.PathLike[str] | None = None) -> Choice:
-    """The encoder that `source` names, or else GAINSAY_EMBEDDINGS, or else the best for these texts."""
-    source = source or configured_source()
-    if source is None:
+def choose(texts: Sequence[str], location: str | os.PathLike[str] | None = None) -> Choice:
+    """The encoder that `location` names, or else GAINSAY_EMBEDDINGS, or else the best for these texts."""
+    configured = os.environ.get("GAINSAY_EMBEDDINGS", "")
+    if not location and configured.lower() == "off":
         return Choice(None, "")
-    if source:
-        return load_first([os.fspath(source)])
+    if location := location or configured:
+        return load_first([os.fspath(location)])
     return load_first(suited([texts[row] for row in sampled(len(texts))], len(texts)))
+
+
+def embedder_for(texts: Sequence[str], wanted: bool | str | os.PathLike[str] | Embedder) -> Embedder | None:
+    """For the library's option `embeddings`. It warns the library's caller if that one cannot be had."""
+    if isinstance(wanted, Embedder):
+        return wanted
+    if not wanted:
+        return None
+    choice = choose(texts, None if wanted is True else wanted)
+    if choice.problem:
+        warnings.warn(choice.problem, stacklevel=3)
+    return choice.embedder
 
 
 def _foreignness(text: str) -> int:

@@ -33,17 +33,17 @@ class EmbeddingsUnavailable(Exception):
 
 
 class Embedder:
-    """`source` is a folder, or a Hugging Face name with an optional `@revision`.
+    """`location` is a folder, or a Hugging Face name with an optional `@revision`.
 
     Given a `fingerprint`, it refuses any other encoder, whose vectors would not compare.
     """
 
-    def __init__(self, source: str | os.PathLike[str], fingerprint: str | None = None) -> None:
+    def __init__(self, location: str | os.PathLike[str], fingerprint: str | None = None) -> None:
         if not has_onnx() and not has_extra():
             raise EmbeddingsUnavailable(NO_ONNX)  # Before any download.
         try:
-            files = EncoderFiles.of(os.fspath(source))
-            self.source, self.fingerprint = files.source, files.fingerprint(LONG, PASSAGES)
+            files = EncoderFiles.of(os.fspath(location))
+            self.source, self.fingerprint = files.location, files.fingerprint(LONG, PASSAGES)
             if fingerprint not in (None, self.fingerprint):
                 raise ValueError("its files have changed")
             on_torch = files.needs_extra or (
@@ -52,7 +52,7 @@ class Embedder:
             self._run = TorchRuntime(files) if on_torch else OnnxRuntime(files, self.fingerprint)
             self.dimensions = self._run([""]).shape[1]
         except Exception as error:  # The libraries' errors share no narrower base.
-            reason, name = str(error).strip().partition("\n")[0], os.fspath(source).partition("@")[0]
+            reason, name = str(error).strip().partition("\n")[0], os.fspath(location).partition("@")[0]
             raise EmbeddingsUnavailable(f"{name} could not be loaded: {reason}") from error
         self._tokens = files.recipe.tokens
 

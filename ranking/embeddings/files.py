@@ -56,25 +56,25 @@ class Recipe:
 
 @dataclass(frozen=True)
 class EncoderFiles:
-    """`source` names exactly these files: a folder, or `name@commit`."""
+    """`location` names exactly these files: a folder, or `name@commit`."""
 
-    source: str
+    location: str
     folder: Path
     weights: Path
     recipe: Recipe
 
     @classmethod
-    def of(cls, source: str) -> Self:
+    def of(cls, location: str) -> Self:
         """Fetches only data, never code. An encoder that was fetched before needs no network."""
-        folder = Path(source).expanduser()
+        folder = Path(location).expanduser()
         if not folder.is_dir():
-            if folder.is_absolute() or source.startswith("."):
+            if folder.is_absolute() or location.startswith("."):
                 raise FileNotFoundError("there is no such folder")
-            name, _, revision = source.partition("@")
+            name, _, revision = location.partition("@")
             folder = _fetched(name, revision or None) or _fetch(name, revision or None)
-            source = f"{name}@{folder.name}"
+            location = f"{name}@{folder.name}"
         weights = _best_weights(folder, lambda name: (folder / name).is_file())
-        return cls(source, folder, folder / weights, Recipe.of(folder))
+        return cls(location, folder, folder / weights, Recipe.of(folder))
 
     @property
     def needs_extra(self) -> bool:

@@ -35,20 +35,10 @@ class Quality:
     forecast: Forecast
 
 
-def estimate(
-    standing: Standing,
-    labelling: sparse.csr_array | None = None,
-    *,
-    measure: str = "f",
-) -> Estimate | None:
-    """F (or "precision", or "recall") of the pool's labels; None while there is too little evidence.
-
-    `labelling`, bool (documents, labels), is judged in place of the current labels if given.
-    """
-    if not (beliefs := _beliefs(standing)):
-        return None
-    table = beliefs.now if labelling is None else beliefs.table(labelling)
-    return overall(table, standing.method, measure)
+def estimate(standing: Standing, *, measure: str = "f") -> Estimate | None:
+    """F (or "precision", or "recall") of the pool's labels; None while there is too little evidence."""
+    beliefs = _beliefs(standing)
+    return overall(beliefs.now, standing.method, measure) if beliefs else None
 
 
 def forecast(standing: Standing) -> Forecast | None:

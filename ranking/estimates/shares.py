@@ -24,7 +24,7 @@ DRAWS, FEWEST_WORLDS = 400_000, 100
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class LabelCounts:
     """`sizes` is (segments,). The others are (segments, labels), and `labelled` counts today's labels."""
 
     sizes: np.ndarray
@@ -42,7 +42,7 @@ def shares_of(standing: Standing, rows: np.ndarray) -> dict[str, Estimate]:
     return dict(zip(standing.scheme.names, count_labels(Beliefs(standing), [rows]).shares(0), strict=True))
 
 
-def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> Counts:
+def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> LabelCounts:
     """Each segment is distinct rows. With too little evidence, the range allows for any answers."""
     standing, sizes = beliefs.standing, np.array([len(rows) for rows in segments])
     answers, shape = standing.answers, standing.scores.shape
@@ -54,7 +54,7 @@ def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> Counts:
     settled = answered @ answers.labels
     most = settled + sizes[:, None] - answered @ answers.known
     if not has_evidence(standing) or (most == settled).all():
-        return Counts(sizes, labelled, settled, labelled, most)
+        return LabelCounts(sizes, labelled, settled, labelled, most)
 
     rng = np.random.default_rng(3)
     worlds = min(max(DRAWS // labelled.size, FEWEST_WORLDS), beliefs.worlds)
@@ -72,7 +72,7 @@ def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> Counts:
         is_new = answers.known.sum(0) < FEWEST_ASKED
         low, high = np.where(is_new, settled, low), np.where(is_new, most, high)
     low, value, high = np.clip([low.round(), draws.mean(0), high.round()], settled, most)
-    return Counts(sizes, labelled, np.minimum(low, value), value, np.maximum(high, value))
+    return LabelCounts(sizes, labelled, np.minimum(low, value), value, np.maximum(high, value))
 
 
 def _balanced(draws: np.ndarray, total: np.ndarray) -> np.ndarray:
@@ -148,11 +148,11 @@ def _leans(
 
     # What is left over, in one step of Newton's method.
     p = expit(odds + pull.mean(0)[segment] * gap)
-    surprise, evidence = (
+    surprise, information = (
         np.bincount(segment * labels + label, worth * each, gaps.size).reshape(gaps.shape)
         for each in (y - p, p * (1 - p))
     )
-    variance = 1 / (SPREAD**-2 + evidence)
+    variance = 1 / (SPREAD**-2 + information)
     noise = rng.standard_normal((worlds, *gaps.shape), np.float32)
     return pull[..., None] * gaps + variance * surprise + noise * np.sqrt(variance)
 

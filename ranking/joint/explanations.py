@@ -11,9 +11,10 @@ from ranking.joint.routing import Routing
 
 MOST_DOCUMENTS = 2_000
 FEWEST_DOCUMENTS = 5
+MOST_WORDS = 10
 OPENING = 5_000
 # Short of this many standard errors, a word's lean towards hard documents is too likely to be chance.
-LEAST_EVIDENCE = 3.0
+LEAST_LEAN = 3.0
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def explain(
 
 
 def hard_words(
-    texts: Sequence[str], hard: np.ndarray, labels: np.ndarray, names: Sequence[str], count: int = 10
+    texts: Sequence[str], hard: np.ndarray, labels: np.ndarray, names: Sequence[str]
 ) -> list[HardWord]:
     """The words whose documents are most surely harder than the rest. `labels` is bool (texts, names)."""
     if hard.all() or not hard.any():
@@ -59,15 +60,15 @@ def hard_words(
     in_hard = Counter(word for row in np.flatnonzero(hard) for word in words[row])
     base = hard.mean()
 
-    def evidence(word: str) -> float:
+    def lean(word: str) -> float:
         documents = everywhere[word]
         variance = documents * base * (1 - base) * (1 - (documents - 1) / len(texts))
         return (in_hard[word] - documents * base) / np.sqrt(variance)
 
     common = sorted(word for word in in_hard if everywhere[word] >= FEWEST_DOCUMENTS)
     found = []
-    for word in sorted(common, key=evidence, reverse=True)[:count]:
-        if evidence(word) >= LEAST_EVIDENCE:
+    for word in sorted(common, key=lean, reverse=True)[:MOST_WORDS]:
+        if lean(word) >= LEAST_LEAN:
             shares = labels[[word in each for each in words]].mean(0)
             lift = shares - labels.mean(0)
             linked = tuple((names[c], float(shares[c])) for c in np.argsort(-lift)[:2] if lift[c] > 0)

@@ -49,7 +49,7 @@ class Overrides:
         return self.value * (self.suggested == self.actual).all(1)
 
 
-class Worth(NamedTuple):
+class Valuation(NamedTuple):
     """For each document: the value of its suggestions, of the right labels, and the cost of checking."""
 
     machine: np.ndarray
@@ -84,7 +84,7 @@ class Tariff:
         if self._overrides:
             self._check_combinations(costs.combinations, self._overrides)
 
-    def worth(self, belief: np.ndarray, decided: np.ndarray) -> Worth:
+    def worth(self, belief: np.ndarray, decided: np.ndarray) -> Valuation:
         belief = np.asarray(belief, float)
         machine, perfect, checking = self._worth_by_matrices(belief, decided)
         if overrides := self._overrides:
@@ -93,7 +93,7 @@ class Tariff:
             machine += happening @ overrides.value
             perfect += chances @ overrides.value_when_right
             checking += happening @ overrides.cost
-        return Worth(machine, perfect, checking)
+        return Valuation(machine, perfect, checking)
 
     def chance(self, belief: np.ndarray, decided: np.ndarray) -> np.ndarray:
         """For each document, the probability that its suggestions are exactly right."""
@@ -128,7 +128,7 @@ class Tariff:
         # Rounding drops what the sums leave in a float's last digits.
         return GroupMatrices(names, value.round(10).tolist(), cost.round(10).tolist())
 
-    def _worth_by_matrices(self, belief: np.ndarray, decided: np.ndarray) -> Worth:
+    def _worth_by_matrices(self, belief: np.ndarray, decided: np.ndarray) -> Valuation:
         machine, checking = _summed(self.value, belief, decided), _summed(self.cost, belief, decided)
         perfect = belief @ (self.value[0] - self.value[3]) + self.value[3].sum()
         for choice in self._choices:
@@ -137,7 +137,7 @@ class Tariff:
                 machine += ((chosen @ choice.value) * actual).sum(1)
                 checking += ((chosen @ choice.cost) * actual).sum(1)
                 perfect += actual @ choice.value.diagonal()
-        return Worth(machine, perfect, checking)
+        return Valuation(machine, perfect, checking)
 
     def _try_combinations(self, belief: np.ndarray, decided: np.ndarray, overrides: Overrides) -> np.ndarray:
         chances = overrides.chances(belief)

@@ -14,10 +14,15 @@ FOLDS = 10
 SIGMAS = np.geomspace(0.02, 4, 60)  # in typical margins, whose scale differs from learner to learner
 
 
+def assign_folds(documents: int, folds: int, seed: int) -> np.ndarray:
+    """Each document's fold, at random and in equal shares."""
+    return np.random.default_rng(seed).permutation(documents) % folds
+
+
 def deal_folds(rows: np.ndarray, copies: np.ndarray | None, seed: int) -> np.ndarray:
     """A fold for each of `rows`, from 0 to FOLDS - 1. Duplicates share one."""
     groups, group = np.unique(rows if copies is None else copies[rows], return_inverse=True)
-    return (np.random.default_rng(seed).permutation(len(groups)) % FOLDS)[group]
+    return assign_folds(len(groups), FOLDS, seed)[group]
 
 
 def training_subsets(folds: np.ndarray) -> np.ndarray:
@@ -61,9 +66,8 @@ def calibrate(held_out: np.ndarray, answers: Answers, scheme: Scheme, method: Me
     sizes = np.abs(held_out[usable])
     sigmas = (SIGMAS * (np.median(sizes) if sizes.any() else 1) + 1e-9).astype(np.float32)
     sigma = np.empty(len(scheme.names), np.float32)
-    free = np.ones(len(sigma), bool)
+    free = ~scheme.is_single
     for group in scheme.single_choice:
-        free[list(group)] = False
         margins = held_out[:, group]
         right = answers.labels[:, group][np.arange(len(margins)), margins.argmax(axis=1)].sum()
         sigma[list(group)] = min(sigmas, key=lambda s: abs(_choice(margins / s).max(axis=1).sum() - right))

@@ -17,7 +17,7 @@ from ranking.auto.stand_ins import StandIns
 from ranking.features import featurize
 from ranking.problem import Answers, Scheme
 from ranking.scores import Scores
-from ranking.screening.space import SearchSpace, Vectors
+from ranking.screening.space import SearchSpace, SearchVectors
 from ranking.shards import Shard, gather
 
 INCLUSION, MOST_FOR_AN_EXCLUSION, CRITERIA = 3.0, 0.6, 8.0  # Weights in the fit.
@@ -41,27 +41,29 @@ class Finder:
         """For texts that were not learnt from, (texts, labels)."""
         return self.of_vectors(self.space.place(shard))
 
-    def of_vectors(self, vectors: Vectors) -> np.ndarray:
+    def of_vectors(self, vectors: SearchVectors) -> np.ndarray:
         return _as_table(vectors.times(self.weights) + self.offset, self.labels)
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class SearchSetup:
     """All that a fit needs but the answers. `average` is the mean vector of the corpus."""
 
     space: SearchSpace
     average: np.ndarray
-    criteria: Vectors
+    criteria: SearchVectors
     scheme: Scheme
 
     @classmethod
-    def of(cls, space: SearchSpace, sample: Vectors, scheme: Scheme, embedded: np.ndarray | None) -> Self:
+    def of(
+        cls, space: SearchSpace, sample: SearchVectors, scheme: Scheme, embedded: np.ndarray | None
+    ) -> Self:
         """`embedded` has the labels' vectors."""
         count = len(sample.meaning)
         criteria = Shard(featurize(scheme.phrases[:1]), None if embedded is None else embedded[:1])
         return cls(space, sample.summed(np.ones(count, np.float32) / count), space.place(criteria), scheme)
 
-    def fit(self, answered: Vectors, answers: Answers, copies: np.ndarray) -> tuple[Finder, np.ndarray]:
+    def fit(self, answered: SearchVectors, answers: Answers, copies: np.ndarray) -> tuple[Finder, np.ndarray]:
         """The model, and each answer's probabilities, roughly as if it had been left out.
 
         The criteria are one more inclusion. Without any, the label's name is, until there is a real one.
@@ -81,7 +83,7 @@ class Search:
         return finder, _as_table(middle + slope * (held_out[group] - 0.5), finder.labels)
 
     def _regress(
-        self, x: Vectors, targets: np.ndarray, importance: np.ndarray
+        self, x: SearchVectors, targets: np.ndarray, importance: np.ndarray
     ) -> tuple[np.ndarray, float, np.ndarray]:
         """Weights, offset and dual coefficients, on the vectors less their average.
 
@@ -108,7 +110,7 @@ class KeptSearch:
     def __init__(self, shard: Shard, scheme: Scheme, label_embeddings: np.ndarray | None) -> None:
         space = SearchSpace.of([shard])
         self._vectors = space.place(shard)
-        self._search = Search.of(space, self._vectors[_sampled(len(shard))], scheme, label_embeddings)
+        self._search = SearchSetup.of(space, self._vectors[_sampled(len(shard))], scheme, label_embeddings)
 
     def scores(self, answers: Answers, copies: np.ndarray) -> Scores:
         finder, held_out = self._search.fit(self._vectors[answers.rows], answers, copies)
@@ -129,7 +131,7 @@ def learn(
     rows, space = np.concatenate([answers.rows, _sampled(len(copies))]), SearchSpace.of(shards)
     texts = stand_ins.gather(shards, rows) if stand_ins else gather(shards, rows)
     answered, sample = space.place(texts[: len(answers.rows)]), space.place(texts[len(answers.rows) :])
-    finder, held_out = Search.of(space, sample, scheme, label_embeddings).fit(answered, answers, copies)
+    finder, held_out = SearchSetup.of(space, sample, scheme, label_embeddings).fit(answered, answers, copies)
     return finder, answers.rows, Scores.of(held_out)
 
 

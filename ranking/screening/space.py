@@ -18,7 +18,7 @@ MOST_TERMS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
-class Vectors(Parallel):
+class SearchVectors(Parallel):
     """A matrix in two parts, side by side. `meaning` has no columns where there are no embeddings."""
 
     terms: sparse.csr_array
@@ -58,9 +58,9 @@ class SearchSpace:
         centre = np.sum(sums, axis=0) / np.float32(embedded + 10) if sums else np.zeros(0, np.float32)
         return cls(Lexicon.counted(frequency, size, MOST_TERMS), centre)
 
-    def place(self, shard: Shard) -> Vectors:
+    def place(self, shard: Shard) -> SearchVectors:
         """A text without an embedding is taken to mean nothing unusual."""
         meaning = np.zeros((len(shard), len(self.centre)), np.float32)
         if self.centre.size and shard.embeddings is not None:
             meaning = MEANING * unit(shard.embeddings - self.centre)
-        return Vectors(self.lexicon.encode(shard.features, VIEW_WEIGHTS), meaning)
+        return SearchVectors(self.lexicon.encode(shard.features, VIEW_WEIGHTS), meaning)

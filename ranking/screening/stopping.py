@@ -34,14 +34,14 @@ def reviews_to_stop(reading: Reading, recall: float) -> int:
     missed, unread = too_many(reading.found, recall), reading.unread
     if unread < missed:
         return 0
-    lacking = bar(missed) - _evidence(reading, missed)
+    lacking = bar(missed) - _cumulative_sum(reading, missed)
     ahead = _surprise(np.arange(unread, missed, -1), missed).cumsum()
     needed = int(np.searchsorted(ahead, lacking)) + 1 if lacking > 0 else 0
     # Doubtful documents are the likeliest to be relevant, so an order without them proves nothing.
     return max(needed, min(reading.undecided, unread - missed + 1))
 
 
-def _evidence(reading: Reading, missed: int) -> float:
+def _cumulative_sum(reading: Reading, missed: int) -> float:
     """Reviews made before a document arrived could not have found it, so they do not count."""
     included, ranked = reading.included[reading.since :], reading.ranked[reading.since :]
     unread = reading.unread + np.arange(len(included), 0, -1)

@@ -1,7 +1,6 @@
 """Themes: the groups that a pile of texts falls into, as a first scheme of labels."""
 
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from numbers import Integral
 import numpy as np
 
 from ranking import inputs
-from ranking.embeddings import choose
+from ranking.embeddings import embedder_for
 from ranking.features import featurize
 from ranking.themes import FEWEST_TEXTS, MOST_THEMES, SAMPLE, TYPICAL
 from ranking.themes.grouping import divide, place
@@ -43,13 +42,10 @@ def find_themes(
     if count is not None and not (isinstance(count, Integral) and 2 <= count <= MOST_THEMES):
         raise ValueError(f"count must be a whole number from 2 to {MOST_THEMES}, not {count!r}")
     rows = np.sort(sample_of(len(texts))).tolist()
-    drawn, vectors = [texts[row] for row in rows], None
+    drawn = [texts[row] for row in rows]
     require_enough(drawn)
-    if embeddings:
-        choice = choose(texts, None if embeddings is True else embeddings)
-        if choice.problem:
-            warnings.warn(choice.problem, stacklevel=2)
-        vectors = choice.embedder.embed_cached(drawn) if choice.embedder else None
+    embedder = embedder_for(texts, embeddings)
+    vectors = embedder.embed_cached(drawn) if embedder else None
     return themes_of(drawn, vectors, rows, len(texts), count)
 
 

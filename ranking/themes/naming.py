@@ -9,8 +9,7 @@ from scipy import sparse
 from scipy.special import entr
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from ranking.features import UNSPACED
-from ranking.highlights import WORD
+from ranking.highlights import UNSPACED_RANGES, WORD
 
 TELLING, CANDIDATES = 10, 50
 LONGEST_WORD, LONGEST_RUN = 30, 4  # In characters. A run stands for a word where there are no spaces.
@@ -21,9 +20,8 @@ COMMON, EVEN, FILLER_WORTH = 0.02, 0.27, 0.4
 EVEN_IF_LISTED = 0.5  # The list of English filler also has words such as "fire" and "top".
 NAMED_BY, NEARLY_AS_TELLING = 3, 0.4
 
-_UNSPACED = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
 APOSTROPHES = "'", "’"
-RUN = re.compile(f"[{_UNSPACED}]+")
+RUN = re.compile(f"[{UNSPACED_RANGES}]+")
 
 
 def telling_words(texts: Sequence[str], groups: np.ndarray) -> list[dict[str, float]]:

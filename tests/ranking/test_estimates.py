@@ -5,6 +5,8 @@ import pytest
 from scipy import sparse
 
 from ranking.estimates import estimate, forecast, quality
+from ranking.estimates.beliefs import Beliefs
+from ranking.estimates.figures import overall
 from ranking.estimates.tallies import tally
 from ranking.problem import Answers
 from ranking.scores import Scores
@@ -81,7 +83,7 @@ def test_figures_by_label_match_the_truth():
 def test_an_earlier_labelling_is_judged_by_todays_evidence():
     start, truth = world()
     later = reviewed(start, truth, 600)
-    judged = estimate(later, start.decided)
+    judged = overall(Beliefs(later).table(start.decided), later.method)
     assert holds(judged, true_figure(start, truth))
     assert judged.width < estimate(start).width
 

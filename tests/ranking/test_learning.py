@@ -1,5 +1,4 @@
 import io
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -158,21 +157,22 @@ def test_cells_are_equal_however_they_were_typed():
     assert np.unique(table, return_counts=True)[1].tolist().count(3) == 2 and len(np.unique(table)) == 4
 
 
-@dataclass(frozen=True)
-class Insider:
-    """An expert that knows the answers, by the sign of each embedding's first entries."""
-
-    @classmethod
-    def fit(cls, points, labels, known, progress):
-        return cls(), cls().evidence(points)
-
-    def evidence(self, points):
-        return {"insider": (points.meaning[:, :3] > 0).astype(np.float32)}
-
-
-def test_a_new_expert_needs_only_to_be_listed(monkeypatch):
+def test_a_further_expert_gets_the_weight_that_it_earns(monkeypatch):
     noise = np.random.default_rng(0).normal(size=(500, 8))
     shard = Shard(featurize(["The same words"] * 500), np.hstack([0.001 * (TRUTH - 0.5), noise]))
     assert roc_auc_score(TRUTH[250:], learnt(shard, TRUTH[:250])[250:]) < 0.65
-    monkeypatch.setattr(experts, "AnyExpert", experts.AnyExpert | Insider)
+    fit, opinions = experts.Experts.fit, experts.Experts.opinions
+
+    def insider(points):
+        """It knows the answers, by the sign of each embedding's first entries."""
+        return {"insider": (points.meaning[:, :3] > 0).astype(np.float32)}
+
+    def fit_with_insider(points, *lessons):
+        fitted, found = fit(points, *lessons)
+        return fitted, found | insider(points)
+
+    monkeypatch.setattr(experts.Experts, "fit", fit_with_insider)
+    monkeypatch.setattr(
+        experts.Experts, "opinions", lambda own, points: opinions(own, points) | insider(points)
+    )
     assert roc_auc_score(TRUTH[250:], learnt(shard, TRUTH[:250])[250:]) > 0.95

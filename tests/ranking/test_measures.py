@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import precision_recall_fscore_support
 
-from ranking.measures import Table, averaged, error_reduction, f_beta, precision, recall
+from ranking.measures import Table, averaged, error_reduction, f_beta
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def test_averages_agree_with_scikit_learn(labels, average, beta):
 def test_figures_by_label_agree_with_scikit_learn(labels):
     table = Table.of(*labels)
     expected = precision_recall_fscore_support(*labels, beta=2, zero_division=1)
-    np.testing.assert_allclose([precision(table), recall(table), f_beta(table, 2)], expected[:3])
+    np.testing.assert_allclose(f_beta(table, 2), expected[2])
 
 
 def test_an_unused_label_raises_macro_f_only_by_the_literatures_convention(labels):

@@ -17,7 +17,7 @@ from ranking.review import Review
 
 TOO_LITTLE = (
     f"There is too little to learn from. The analysis needs {FEWEST_DOCUMENTS} labelled documents "
-    f"besides those it routes, with {FEWEST_OF_EACH_ANSWER} labels given and as many withheld."
+    f"besides those it routes, with {FEWEST_OF_EACH_ANSWER} labels given and as many not given."
 )
 # The sweep's time grows with documents times labels, so beyond these it takes a random sample.
 MOST_SWEPT, MOST_SWEPT_PAIRS = 10_000, 1_000_000

@@ -13,11 +13,6 @@ from scipy.sparse import csc_array, csr_array
 BLOCK = 1_000_000
 
 
-def assign_folds(documents: int, folds: int, seed: int) -> np.ndarray:
-    """Each document's fold, at random and in equal shares."""
-    return np.random.default_rng(seed).permutation(documents) % folds
-
-
 def nested_suggestions(counts: csr_array, labels: np.ndarray, fold: np.ndarray) -> np.ndarray:
     """bool (folds, documents, labels): [k, d] comes from a learner that saw neither fold k nor d's fold.
 
@@ -44,7 +39,7 @@ def nested_suggestions(counts: csr_array, labels: np.ndarray, fold: np.ndarray) 
         # An unseen word adds log 1 - log 1 to the sums, so only this term has to leave it out.
         known_words = x @ (left > 0).astype(np.float32)
         margins = known_words[:, None] * np.log((words_out + vocabulary) / (words_in + vocabulary))
-        margins += pairs.evidence(x, words, left, own)
+        margins += pairs.log_ratios(x, words, left, own)
         margins *= with_label * without > 0
         margins += np.log(np.maximum(with_label, 0.5) / np.maximum(without, 0.5))
         suggested[:, rows] = (margins > 0).transpose(2, 0, 1)
@@ -79,7 +74,7 @@ class _Pairs:
             csr_array((found.data, in_fold, np.append(starts, found.nnz)), (len(starts), folds)),
         )
 
-    def evidence(self, x: csc_array, words: np.ndarray, left: np.ndarray, own: int) -> np.ndarray:
+    def log_ratios(self, x: csc_array, words: np.ndarray, left: np.ndarray, own: int) -> np.ndarray:
         """(documents, labels, folds): the sum over words of log (count with the label + 1) / (without + 1).
 
         `x` has the columns `words`, and `left` (words, folds) their counts in the folds that are learnt from.

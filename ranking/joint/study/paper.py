@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ranking.joint.economics import confusion, r_score
-from ranking.joint.study.nested import assign_folds, nested_suggestions
+from ranking.joint.study.nested import nested_suggestions
 from ranking.measures import Table
+from ranking.published.calibration import assign_folds
 from ranking.published.learners import naive_bayes
 
 RATES = tuple(step / 10 for step in range(11))

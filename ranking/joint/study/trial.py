@@ -74,16 +74,14 @@ class PaperPair:
     margins: np.ndarray
 
     @classmethod
-    def of(
-        cls, trial: Trial, groups: Groups | None = None, rate: float = RATE, folds: int = 10
-    ) -> "PaperPair":
+    def of(cls, trial: Trial, groups: Groups | None = None, folds: int = 10) -> "PaperPair":
         """Without `groups`, one router takes all labels as one group."""
         examples, pool = trial.split(trial.counts)
         labels = trial.example_labels
         held_out = out_of_fold(examples, labels, folds, trial.standing.method.seed)
         columns = [list(members) for members in (groups or {"": range(labels.shape[1])}).values()]
         hard = np.hstack(
-            [is_hard(labels[:, c], held_out[:, c], [rate], trial.standing.method.beta) for c in columns]
+            [is_hard(labels[:, c], held_out[:, c], [RATE], trial.standing.method.beta) for c in columns]
         )
         return cls(
             naive_bayes(examples, labels).margins(pool) > 0, hard, naive_bayes(examples, hard).margins(pool)

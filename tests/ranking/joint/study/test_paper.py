@@ -3,8 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from ranking.joint.study import monte_carlo, nested
-from ranking.joint.study.nested import assign_folds, nested_suggestions
+from ranking.joint.study.nested import nested_suggestions
 from ranking.joint.study.paper import RATES, SetScores, Sweep, is_hard, sweep
+from ranking.published.calibration import assign_folds
 from ranking.published.learners import naive_bayes
 
 GROUPS = {"first": (0, 1), "second": (2, 3)}
