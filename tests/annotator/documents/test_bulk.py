@@ -155,6 +155,7 @@ def test_a_pile_labelled_wholly_in_bulk_has_its_pages_and_a_model_but_no_figure(
     lead.send("PUT", "/costs", {"missed": 5, "wrong": 2, "hourly": 30})
     for label in "ABC":
         give(lead, [key for key in pile if pile[key] == [label]], label)
+    run_jobs()
     lead.post("/predictions", texts=["parcel"])
     run_jobs()
     page, names = signed_in(people.lead), ("dashboard", "results", "scorecard", "costs", "report", "audits")
