@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from ninja import Field, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema
 
 from annotator.api.base import Cursor, Text
 from annotator.api.reviews import Labels, Named, Saved, named_document
@@ -25,10 +25,7 @@ class Matching(Schema):
     reviewer: Text = ""
     flagged: bool = False
     disputed: bool = False
-    column: Text = Field(
-        "",
-        description="A metadata column that must hold `value`, or anything. Empty: any.",
-    )
+    column: Text = Field("", description="A metadata column that must hold `value`, or anything. Empty: any.")
     value: Text = ""
     after: Cursor = 0
 
@@ -112,18 +109,16 @@ def rule(request: Request, project_id: int, body: Ruling) -> Saved:
 
 
 @router.post("/projects/{int:project_id}/flags/resolve", response={204: None})
-def resolve_flags(request: Request, project_id: int, body: Named) -> Any:
+def resolve_flags(request: Request, project_id: int, body: Named) -> None:
     project = open_project(request, project_id, Role.LEAD)
     rulings.resolve_flags(project, request.user, named_document(project, body.id).pk)
-    return Status(204, None)
 
 
 @router.post("/projects/{int:project_id}/duplicates/separate", response={204: None})
-def separate_duplicates(request: Request, project_id: int, body: Named) -> Any:
+def separate_duplicates(request: Request, project_id: int, body: Named) -> None:
     """Sends the duplicates in this document's group back to be read one by one."""
     project = open_project(request, project_id, Role.LEAD)
     rulings.separate_duplicates(project, request.user, named_document(project, body.id).pk)
-    return Status(204, None)
 
 
 @router.get("/projects/{int:project_id}/doubtful", response=doubtful.Progress)
@@ -140,6 +135,5 @@ def request_doubtful(request: Request, project_id: int, body: DoubtfulRequest) -
 
 
 @router.delete("/projects/{int:project_id}/doubtful", response={204: None})
-def cancel_doubtful(request: Request, project_id: int) -> Any:
+def cancel_doubtful(request: Request, project_id: int) -> None:
     doubtful.cancel_doubtful(open_project(request, project_id, Role.LEAD), request.user)
-    return Status(204, None)

@@ -1,13 +1,12 @@
 """Documents in and out."""
 
 from datetime import datetime
-from difflib import get_close_matches
 from typing import Any, Literal
 
 import pydantic
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import Body, Field, File, Form, Query, Router, Schema, Status, UploadedFile
+from ninja import Body, Field, File, Form, Query, Router, Schema, UploadedFile
 
 from annotator.api import documents
 from annotator.api.base import Text
@@ -36,6 +35,8 @@ from annotator.transfers.uploads import discard_upload, receive_upload, version_
 from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
 from corpus.errors import Refusal
 from corpus.exporting import finished_import
+from corpus.formats import BadRow
+from corpus.formats.layout import CHOSEN_FIELDS, no_such_option
 from corpus.models import Import
 
 router = Router(tags=["files"])
@@ -43,27 +44,11 @@ router = Router(tags=["files"])
 DELIVERY = "/projects/{int:project_id}/imports/{int:import_id}/delivery"
 
 
-class LayoutChoices(pydantic.BaseModel, extra="forbid"):
-    """Whatever is left out is recognised from the file."""
-
-    format: Text = ""
-    encoding: Text = ""
-    delimiter: Text = ""
-    sheet: Text = ""
-    header_line: int = Field(default=1, ge=0)
-    id_column: Text = ""
-    text_columns: list[Text] = []
-    label_columns: list[Text] = []
-    label_style: Text = ""
-    separator: Text = ""
-    empty_means: Text = ""
-    none_word: Text = ""
-    labels_are: Text = ""
-    suggestion_columns: list[Text] = []
-    confidence_columns: list[Text] = []
-    annotator_column: Text = ""
-    repeats_are: Text = ""
-    spellings_are: Text = ""
+# Whatever is left out is recognised from the file.
+kinds: dict[str, Any] = {name: list[Text] if name.endswith("_columns") else Text for name in CHOSEN_FIELDS}
+kinds["header_line"] = pydantic.NonNegativeInt
+choices: dict[str, Any] = {name: (kind, None) for name, kind in kinds.items()}
+LayoutChoices: Any = pydantic.create_model("LayoutChoices", __config__={"extra": "forbid"}, **choices)
 
 
 class Options(pydantic.BaseModel, extra="forbid"):
@@ -72,11 +57,6 @@ class Options(pydantic.BaseModel, extra="forbid"):
     hides_answer_key: bool = False
     replaces_texts: bool = False
     single_choice: dict[Text, bool] = {}
-
-
-class LeftOut(Schema):
-    line: int
-    cause: str
 
 
 class ImportJob(Schema):
@@ -90,7 +70,7 @@ class ImportJob(Schema):
     changed: int
     already_there: int
     left_out: int
-    bad_rows: list[LeftOut] = Field(description="The first 1,000 of the rows left out.")
+    bad_rows: list[BadRow] = Field(description="The first 1,000 of the rows left out.")
     notes: list[str] = Field(description="Guesses worth checking.")
     layout: dict[str, Any]
     version: str = Field(description="Send it with an undo, to have that refused if the state has moved on.")
@@ -130,10 +110,10 @@ def import_file(
         chosen = Options.model_validate_json(options).model_dump(exclude_unset=True)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        known = [*Options.model_fields, *LayoutChoices.model_fields]
-        meant = get_close_matches(str(first["loc"][-1]), known) if first["type"] == "extra_forbidden" else []
-        cause = f"There is no such option. Use {meant[0]}, if you meant that" if meant else first["msg"]
-        raise Refusal(f"{'.'.join(map(str, ('options', *first['loc'])))}: {cause}.") from None
+        where = ".".join(map(str, ("options", *first["loc"])))
+        if first["type"] == "extra_forbidden":
+            raise no_such_option(where, [*Options.model_fields, *CHOSEN_FIELDS]) from None
+        raise Refusal(f"{where}: {first['msg']}.") from None
     upload = receive_upload(project, request.user, file, chosen.pop("layout", {}), **chosen)
     try:
         started = start_import(upload)
@@ -173,10 +153,9 @@ def read_import(request: Request, project_id: int, import_id: int) -> Any:
 
 
 @router.delete("/projects/{int:project_id}/imports/{int:import_id}", response={204: None})
-def undo(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+def undo(request: Request, project_id: int, import_id: int, version: str | None = None) -> None:
     """Stops the import or takes it back. Every review is kept."""
     undo_import(find_import(request, project_id, import_id, Role.ADMIN), request.user, version)
-    return Status(204, None)
 
 
 @router.get("/projects/{int:project_id}/imports/{int:import_id}/export")

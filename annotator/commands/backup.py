@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from annotator.server.startup import data_folder, start_django
 from corpus.errors import Refusal
 
 
@@ -11,8 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.server.startup import data_folder, start_django
-
     start_django()
     from annotator.server import schema
     from annotator.server.backups.writing import back_up

@@ -5,13 +5,16 @@ read go to standard error, and the exit status is 1 if any row was left out.
 """
 
 import argparse
-import dataclasses
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from corpus.formats import Record
+import orjson
+
+from corpus.formats import BadRow, Record, read, recognise
+from corpus.formats.layout import CHOICES, CHOSEN_FIELDS, TEXT_FORMATS
+from corpus.formats.names import SUGGESTIONS, plain
+from corpus.formats.writers.columns import original_names
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,62 +25,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     def choice(flag: str, about: str, **options: Any) -> None:
+        options.setdefault("choices", CHOICES.get(flag[2:].replace("-", "_")))
         group.add_argument(flag, help=about, default=argparse.SUPPRESS, **options)
 
-    choice(
-        "--format",
-        "for a text file",
-        choices=["csv", "json", "jsonl", "ris", "pubmed", "wos", "bibtex", "endnote", "lines"],
-    )
+    def column(flag: str, about: str, field: str) -> None:
+        choice(flag, about, dest=field, metavar="COLUMN", action="append" if field[-1] == "s" else "store")
+
+    choice("--format", "for a text file", choices=TEXT_FORMATS)
     choice("--encoding", "such as utf-8, cp1251 or shift_jis", metavar="NAME")
     choice("--delimiter", "between cells: a character, or tab", metavar="CHARACTER", type=delimiter)
     choice("--sheet", "the sheet of a workbook", metavar="NAME")
     choice("--header-line", "the line of the header, or 0 for none", metavar="N", type=int)
-    choice("--id", "the id column", dest="id_column", metavar="COLUMN")
-    choice("--text", "a text column", dest="text_columns", metavar="COLUMN", action="append")
-    choice("--labels", "a label column", dest="label_columns", metavar="COLUMN", action="append")
-    choice(
-        "--label-style",
-        "names, a column a group, a 0/1 column a label, or a list of 0s and 1s",
-        choices=["list", "groups", "flags", "vector"],
-    )
+    column("--id", "the id column", "id_column")
+    column("--text", "a text column", "text_columns")
+    column("--labels", "a label column", "label_columns")
+    choice("--label-style", "names, a column a group, a 0/1 column a label, or a list of 0s and 1s")
     choice("--separator", "between the labels in a cell", metavar="CHARACTERS")
-    choice("--empty-means", "what an empty label cell means", choices=["unlabelled", "none"])
+    choice("--empty-means", "what an empty label cell means")
     choice("--none-word", "a label cell that holds only this says that none applies", metavar="WORD")
-    choice("--labels-are", "whether people or a model gave the labels", choices=["examples", "suggestions"])
-    choice(
-        "--suggestions",
-        "a column of a model's labels",
-        dest="suggestion_columns",
-        action="append",
-        metavar="COLUMN",
-    )
-    choice(
-        "--confidence",
-        "a column of its confidence",
-        dest="confidence_columns",
-        action="append",
-        metavar="COLUMN",
-    )
-    choice(
-        "--annotator", "the column that says who labelled a row", dest="annotator_column", metavar="COLUMN"
-    )
-    choice(
-        "--repeats-are",
-        "rows with one id: several people's answers, or one label each",
-        choices=["votes", "parts"],
-    )
-    choice("--spellings-are", "names such as Grain and grain", choices=["merged", "distinct"])
+    choice("--labels-are", "whether people or a model gave the labels")
+    column("--suggestions", "a column of a model's labels", "suggestion_columns")
+    column("--confidence", "a column of its confidence", "confidence_columns")
+    column("--annotator", "the column that says who labelled a row", "annotator_column")
+    choice("--repeats-are", "rows with one id: several people's answers, or one label each")
+    choice("--spellings-are", "names such as Grain and grain")
 
 
 def delimiter(typed: str) -> str:
     return "\t" if typed in ("tab", r"\t") else typed
 
 
-def native(record: "Record") -> dict[str, Any]:
-    from corpus.formats.names import SUGGESTIONS, plain
-    from corpus.formats.writers.columns import original_names
-
+def native(record: Record) -> dict[str, Any]:
     row: dict[str, Any] = {"id": record.key, "text": record.text, "labels": record.labels}
     sources = dict(record.sources)
     if record.source == "suggestion":
@@ -95,12 +73,7 @@ def native(record: "Record") -> dict[str, Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    import orjson
-
-    from corpus.formats import BadRow, Layout, read, recognise
-
-    fields = {field.name for field in dataclasses.fields(Layout)}
-    layout = recognise(args.file, **{name: value for name, value in vars(args).items() if name in fields})
+    layout = recognise(args.file, **{name: v for name, v in vars(args).items() if name in CHOSEN_FIELDS})
     if args.layout:
         sys.stdout.buffer.write(orjson.dumps(layout.to_json(), option=orjson.OPT_INDENT_2) + b"\n")
         return 0

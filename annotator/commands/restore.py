@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from annotator.commands.backup import summary
+from annotator.server.startup import start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from annotator.server.startup import start_django
-
     start_django()
     from annotator.server.backups.restoring import restore
 

@@ -79,7 +79,7 @@ def same_file(upload: Import) -> list[Import]:
 
 
 def run_import(attempt: Attempt, upload_id: int, document_ids: list[int] | None = None) -> None:
-    """`document_ids` are those that a call with rows was changing when it was cut off."""
+    """An undo too. `document_ids` are those that a call with rows was changing when it was cut off."""
     clear_unfinished(attempt)
     upload = Import.objects.filter(pk=upload_id).first()
     if upload and upload.state == Import.State.RUNNING:
@@ -104,7 +104,7 @@ def read_in(attempt: Attempt, upload: Import) -> None:
                 importer.save(project, batch)
     while importer.matcher.postponed:
         with attempt.writing():
-            importer.save_postponed()
+            importer.store(importer.matcher.sort_out_postponed())
     with attempt.writing() as project:
         importer.finish(project, effects := Consequences())
         follow(project, effects)
@@ -168,7 +168,7 @@ def add_rows(
         raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
     if not (items := formats.read_records(rows, wants_decisions=project.is_screening)):
         return Counter()
-    records = [item for item in items if isinstance(item, formats.Record)]
+    records, bad_rows = formats.parted(items)
     hashes = [hash_of(record.text) for record in records]
     options = {"replaces_texts": replaces_texts, "hides_answer_key": hides_answer_key}
     if version := len(records) > FEW_SENT and version_of_documents(project):
@@ -185,7 +185,7 @@ def add_rows(
             importer.names.take_over(names, (row.content for row in found.accepted))
         else:
             found = importer.matcher.sort_out_all(records, MOST_SENT)
-        importer.leave_out([item for item in items if isinstance(item, formats.BadRow)])
+        importer.leave_out(bad_rows)
         importer.store(found)
         if importer.bad_rows:
             raise Refusal(refusal_of(importer))
@@ -206,7 +206,7 @@ def add_rows(
 
 def version_of_documents(project: Project) -> str | None:
     """It stays the same until rows are next imported, sent or taken back. None while they are."""
-    jobs = project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name]).order_by("pk")
+    jobs = import_jobs(project)
     newest_sent = [stream.rows.aggregate(Max("pk")) for stream in project.imports.filter(is_stream=True)]
     seen = list(jobs.values_list("pk", "finished_at")), newest_sent
     return None if jobs.filter(state__in=ACTIVE).exists() else version_of(*seen)
@@ -246,10 +246,6 @@ def undo_import(upload: Import, actor: User, seen: str | None = None) -> None:
             enqueue(UNDO_IMPORT, project, upload_id=upload.pk)
 
 
-def run_undo(attempt: Attempt, upload_id: int) -> None:
-    clear_unfinished(attempt)
-
-
 def clear_unfinished(attempt: Attempt) -> None:
     """Does the undos. What a failed import left goes too, as it would hold ids against the next."""
     for upload in attempt.project.imports.filter(state__in=[Import.State.RUNNING, Import.State.UNDOING]):
@@ -278,8 +274,12 @@ def remove_rows(attempt: Attempt, upload: Import) -> None:
         attempt.report(min(1, removed / total))
 
 
+def import_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name]).order_by("pk")
+
+
 def jobs_of(project: Project, upload_id: int) -> QuerySet[Job]:
-    return project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name], arguments__upload_id=upload_id)
+    return import_jobs(project).filter(arguments__upload_id=upload_id)
 
 
 def listed_imports(project: Project) -> QuerySet[Import]:
@@ -298,8 +298,7 @@ class ImportProgress:
 
 
 def with_progress(project: Project, uploads: Sequence[Import]) -> list[tuple[Import, ImportProgress]]:
-    open_jobs = project.jobs.filter(kind__in=[IMPORT.name, UNDO_IMPORT.name]).exclude(state=Job.State.DONE)
-    jobs = {job.arguments["upload_id"]: job for job in open_jobs.order_by("pk")}
+    jobs = {job.arguments["upload_id"]: job for job in import_jobs(project).exclude(state=Job.State.DONE)}
 
     def progress(upload: Import, job: Job | None) -> ImportProgress:
         if job is None:

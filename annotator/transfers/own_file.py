@@ -1,7 +1,6 @@
 """An imported file's own rows and columns, with our columns after them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from corpus.formats import ExportRow, Layout
 from corpus.formats.writers.sheets import labels_cell
 from corpus.importing.content import Content, load_contents
 from corpus.models import Document, Import, ImportedRow
+from corpus.tables import batched
 
 OURS = ("labels", "source", "changed", "note")
 WITHHELD = "Withheld until an audit has read it blind."
@@ -48,7 +48,7 @@ class OwnFile:
         telling = {position for position, column in enumerate(columns) if column in answers}
         ours = self.headings(columns)
         position = 0
-        while batch := list(islice(lines, ROWS_AT_ONCE)):
+        for batch in batched(lines, ROWS_AT_ONCE):
             found = self.documents([row_on[line] for line, _ in batch if line in row_on])
             for line, cells in batch:
                 cells = [*cells, *[None] * (width - len(cells))]
@@ -70,7 +70,7 @@ class OwnFile:
         yield [*theirs, *self.headings(theirs)]
         note = None if self.upload.is_stream else NOT_KEPT
         ids = self.upload.rows.order_by("document").values_list("pk", flat=True).iterator(ROWS_AT_ONCE)
-        while batch := list(islice(ids, ROWS_AT_ONCE)):
+        for batch in batched(ids, ROWS_AT_ONCE):
             for row, said, has_key in map(self.documents(batch).__getitem__, batch):
                 ours = self.our_cells(row, said, has_key)
                 ours[3], note = " ".join(filter(None, (note, ours[3]))) or None, None

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from annotator.transfers.uploads import layout_of, local_path
 from corpus import formats
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
-from corpus.formats import BadRow, Layout, Record
+from corpus.formats import Layout, Record
 from corpus.formats.values import as_text
 from corpus.importing.content import is_answered
 from corpus.importing.labels import ImportedNames, group_and_name, has_one_of
@@ -52,9 +53,10 @@ class Preview:
         self.layout = layout_of(upload)
         with local_path(upload) as path:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
+        records, bad_rows = formats.parted(items)
         self.names, self.refusal = ImportedNames(upload), ""
         try:
-            found = Matcher(upload, self.names).sort_out_all([i for i in items if isinstance(i, Record)])
+            found = Matcher(upload, self.names).sort_out_all(records)
         except Refusal as refusal:
             found, self.refusal = SortedRows(), str(refusal)
         self.new, self.clashes = [row.record for row in found.new], found.clashes
@@ -66,9 +68,8 @@ class Preview:
             aspect for match in self.changed for aspect in match.changes
         ).most_common()
         self.reviewed_text_count = sum("text" in m.changes and is_answered(m.document) for m in self.changed)
-        self.bad_rows = sorted(
-            [*self.clashes, *(item for item in items if isinstance(item, BadRow))], key=lambda row: row.line
-        )
+        self.bad_rows = sorted([*self.clashes, *bad_rows], key=lambda row: row.line)
+        self.first_bad_rows = self.bad_rows[:BAD_ROWS_SHOWN]
         self.key_count = sum(row.record.is_answer_key for row in found.accepted)
         self.example_count = sum(row.content.example_labels is not None for row in found.new)
         self.waiting_count = len(self.new) - self.example_count
@@ -81,13 +82,8 @@ class Preview:
         catalog = Catalog(upload.project)
         self.name_of = {pk: catalog.labels[heir].name for pk, heir in catalog.heirs.items()}
         self.name_of |= self.names.new_labels
-        self.label_counts = Counter(
-            name
-            for each in self.contents
-            for name in self.named(
-                [*(each.labels or ()), *(pk for s in each.sources.values() for pk in s.labels)]
-            )
-        )
+        given = ([each.labels or (), *(s.labels for s in each.sources.values())] for each in self.contents)
+        self.label_counts = Counter(name for answers in given for name in self.named(chain(*answers)))
 
     def named(self, label_ids: Iterable[int]) -> set[str]:
         return {self.name_of[pk] for pk in label_ids if pk in self.name_of}
@@ -131,10 +127,6 @@ class Preview:
         }
         shown = {record.key: record for record in [*kinds.values(), *self.new[:DOCUMENTS_SHOWN]]}
         return sorted(list(shown.values())[:DOCUMENTS_SHOWN], key=lambda record: record.line)
-
-    @property
-    def first_bad_rows(self) -> list[BadRow]:
-        return self.bad_rows[:BAD_ROWS_SHOWN]
 
     @property
     def commonest_labels(self) -> list[tuple[str, int]]:

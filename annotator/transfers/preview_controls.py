@@ -7,9 +7,8 @@ from annotator.transfers.preview import ROLES, columns_in, with_role
 from annotator.transfers.uploads import change_options, change_reading, check_seen
 from corpus.errors import Refusal
 from corpus.formats import Layout
-from corpus.formats.layout import CHOICES, FORMATS
+from corpus.formats.layout import CHOICES, FORMATS, TEXT_FORMATS
 from corpus.formats.notation import NONE_WORDS
-from corpus.formats.reading import TEXT_FORMATS
 from corpus.formats.tables import TOP_LINES
 from corpus.models import Import
 

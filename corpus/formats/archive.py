@@ -47,7 +47,7 @@ def members(file: InputFile, suffix: str | None = None) -> Iterator[tuple[zipfil
     with file.archive() as archive:
         wanted = [entry for entry in entries(archive) if suffix in (None, suffix_of(entry))]
         for index, entry in enumerate(wanted):
-            yield entry, file.within(archive, entry, index / len(wanted), (index + 1) / len(wanted))
+            yield entry, file.part(index / len(wanted), (index + 1) / len(wanted), member=(archive, entry))
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:

@@ -12,7 +12,7 @@ from typing import Any
 from corpus.formats import limits, tables
 from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Rows
+from corpus.formats.records import BadRow, Rows, converted, good
 from corpus.formats.values import storable
 
 STRAY_QUOTE = 'A quoted cell is not closed, or a quote in it is not doubled ("").'
@@ -79,11 +79,6 @@ def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
         yield number, [*map(storable, cells)]
 
 
-def top_lines(file: InputFile, delimiter: str, encoding: str) -> list[tables.Line]:
-    lines = itertools.islice(table_lines(file, delimiter, encoding), tables.TOP_LINES)
-    return [line for line in lines if not isinstance(line, BadRow)]
-
-
 def fit(top: Sequence[tables.Line]) -> tuple[int, float, int]:
     """How much like a table the lines are when they are split this way."""
     header_line = tables.find_header(top)
@@ -98,9 +93,10 @@ def fit(top: Sequence[tables.Line]) -> tuple[int, float, int]:
 def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
     stated = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', next(file.lines(layout.encoding), ""))
     delimiters = chosen.get("delimiter") or (stated[1] if stated else DELIMITERS)
-    tops = {
-        delimiter: top_lines(file, delimiter, layout.encoding)[bool(stated) :] for delimiter in delimiters
-    }
+    tops = {}
+    for delimiter in delimiters:
+        top = itertools.islice(table_lines(file, delimiter, layout.encoding), tables.TOP_LINES)
+        tops[delimiter] = list(good(top))[bool(stated) :]
     delimiter = max(tops, key=lambda delimiter: fit(tops[delimiter]))
     return replace(layout, delimiter=delimiter, header_line=tables.find_header(tops[delimiter]))
 
@@ -108,7 +104,7 @@ def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
 def rows(file: InputFile, layout: Layout) -> Rows:
     lines = table_lines(file, layout.delimiter, layout.encoding)
     if layout.origin == "gainsay":
-        lines = (line if isinstance(line, BadRow) else (line[0], [*map(unguard, line[1])]) for line in lines)
+        lines = converted(lines, lambda cells: [*map(unguard, cells)])
     return tables.named_rows(lines, layout.header_line)
 
 

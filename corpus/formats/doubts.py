@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from corpus.formats import decisions, names, values
 from corpus.formats.layout import Layout
 from corpus.formats.notation import SPACED_SLASH
-from corpus.formats.records import ASKED, UNCLEAR, BadRow
+from corpus.formats.records import ASKED, UNCLEAR, good
 from corpus.formats.sample import RowSample
 from corpus.formats.values import listed, quoted
 
@@ -25,8 +25,7 @@ def about_rows(layout: Layout, sample: RowSample, chosen: Collection[str]) -> It
         yield f"The file is not UTF-8 and is read as {name}. If letters look wrong, choose its encoding."
     if "header_line" not in chosen and not layout.header_line and not layout.origin:
         yield "No header was found, so the first row is read as a document."
-    rows = (item for item in sample.items if not isinstance(item, BadRow))
-    short = (line for line, cells in rows if len(cells) < len(layout.columns))
+    short = (line for line, cells in good(sample.items) if len(cells) < len(layout.columns))
     if "delimiter" not in chosen and layout.format == "csv" and not layout.origin and (n := next(short, 0)):
         advice = "If it was broken in two, its text needs quotes around it."
         yield f"Line {n:,} has fewer cells than the others, and the rest are read as empty. {advice}"

@@ -106,6 +106,11 @@ class InputFile:
                 allowance += 2
                 yield line
 
+    def filled_lines(self, encoding: str) -> Iterator[tuple[int, str] | BadRow]:
+        for number, raw in enumerate(self.lines(encoding), 1):
+            if line := raw.removeprefix(BYTE_ORDER_MARK).rstrip():
+                yield BadRow(number, cause) if (cause := undecoded(line, encoding)) else (number, line)
+
     def entries(self, encoding: str, start: str) -> Iterator[tuple[int, str] | BadRow]:
         """The text from each line that begins with the pattern `start` to the next, less blank lines."""
         begins = re.compile(start).match
@@ -139,10 +144,6 @@ class InputFile:
                 while stream.read(HEAD_BYTES):
                     pass
 
-    def head(self) -> bytes:
-        with self.binary() as stream:
-            return stream.read(HEAD_BYTES)
-
     @contextmanager
     def archive(self) -> Iterator[zipfile.ZipFile]:
         """zipfile reads no more of a member than its stated size, so the stated sizes can be trusted."""
@@ -159,14 +160,9 @@ class InputFile:
                 raise FormatError("The ZIP uses an unusual compression. Pack it again with Deflate.")
             yield archive
 
-    def within(
-        self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, start: float, end: float
-    ) -> "InputFile":
-        """A member of this ZIP, whose reading covers that part of the progress."""
-        return replace(self.part(start, end), member=(archive, entry))
-
-    def part(self, start: float, end: float) -> "InputFile":
-        return replace(self, progress=lambda done: self.progress(start + done * (end - start)))
+    def part(self, start: float, end: float, **changes: Any) -> "InputFile":
+        """Reading it covers that part of the progress."""
+        return replace(self, progress=lambda done: self.progress(start + done * (end - start)), **changes)
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """JSON Lines, the native format."""
 
 import json
-from typing import Any
 
 from corpus.formats import limits
-from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
+from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, RowError, Rows
-from corpus.formats.values import TOO_DEEP, shallow
+from corpus.formats.records import Cells, RowError, Rows, converted
+from corpus.formats.values import TOO_DEEP, as_object, shallow
 
 
 class TypedNumber(float):
@@ -24,11 +23,9 @@ class TypedNumber(float):
 DECODER = json.JSONDecoder(strict=False, parse_float=TypedNumber)
 
 
-def parse(line: str, layout: Layout) -> Any:
-    if cause := undecoded(line, layout.encoding):
-        raise RowError(cause)
+def cells_of(line: str) -> Cells:
     try:
-        return DECODER.decode(line.removeprefix(BYTE_ORDER_MARK).rstrip().removesuffix(","))
+        value = DECODER.decode(line.removesuffix(","))
     except RecursionError:
         raise RowError(TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -36,17 +33,8 @@ def parse(line: str, layout: Layout) -> Any:
         raise RowError(f"It is not valid JSON: {cause} at character {error.pos + 1:,}.") from None
     except ValueError:
         raise RowError("It holds a number with thousands of digits.") from None
+    return as_object(shallow(value) if line.count("[") + line.count("{") > limits.NESTING else value)
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
-    for number, line in enumerate(file.lines(layout.encoding), 1):
-        if line.removeprefix(BYTE_ORDER_MARK).isspace():
-            continue
-        try:
-            value = parse(line, layout)
-            if line.count("[") + line.count("{") > limits.NESTING:
-                shallow(value)
-        except RowError as error:
-            yield BadRow(number, str(error))
-        else:
-            yield (number, value) if isinstance(value, dict) else BadRow(number, "It is not a JSON object.")
+    return converted(file.filled_lines(layout.encoding), cells_of)

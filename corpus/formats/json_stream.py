@@ -9,8 +9,8 @@ from corpus.formats import limits, names
 from corpus.formats.input_file import InputFile, undecoded
 from corpus.formats.json_lines import DECODER
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows
-from corpus.formats.values import TOO_DEEP, shallow
+from corpus.formats.records import Cells, FormatError, RowError, Rows, converted
+from corpus.formats.values import TOO_DEEP, as_object, shallow
 
 CHUNK = 2**18
 CONTENT = re.compile(r"[^ \t\r\n\ufeff]")
@@ -120,11 +120,7 @@ def rows(file: InputFile, layout: Layout) -> Rows:
                 items: Iterator[tuple[int, Any]] = ((n, cursor.value()) for n in cursor.members("[", "]"))
             else:
                 items = unwrapped(cursor)
-            for line, item in items:
-                if isinstance(item, str):
-                    yield line, {"text": item}
-                else:
-                    yield (line, item) if isinstance(item, dict) else BadRow(line, "It is not a JSON object.")
+            yield from converted(items, lambda row: {"text": row} if isinstance(row, str) else as_object(row))
             cursor.take(",")
 
 

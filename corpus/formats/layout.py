@@ -1,8 +1,8 @@
 """All that was understood of a file, and that an admin may change."""
 
-import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any, Self
 
 from corpus.formats import names
@@ -23,24 +23,20 @@ FORMATS = {
     "lines": "A document a line",
     "zip": "ZIP of text files",
 }
-LABEL_STYLES = {
-    "list": "Cells name the labels",
-    "groups": "A column for each group",
-    "flags": "A 0/1 column for each label",
-    "vector": "A list of 0s and 1s",
-}
-EMPTY_MEANINGS = {"unlabelled": "Not labelled yet", "none": "None applies"}
-LABEL_MEANINGS = {"examples": "Trusted examples", "suggestions": "Another model’s suggestions"}
-REPEAT_MEANINGS = {"votes": "Several annotators", "parts": "One label a row"}
-SPELLING_MEANINGS = {"merged": "One label", "distinct": "Different labels"}
 CHOICES = {
     "format": FORMATS,
-    "label_style": LABEL_STYLES,
-    "empty_means": EMPTY_MEANINGS,
-    "labels_are": LABEL_MEANINGS,
-    "repeats_are": REPEAT_MEANINGS,
-    "spellings_are": SPELLING_MEANINGS,
+    "label_style": {
+        "list": "Cells name the labels",
+        "groups": "A column for each group",
+        "flags": "A 0/1 column for each label",
+        "vector": "A list of 0s and 1s",
+    },
+    "empty_means": {"unlabelled": "Not labelled yet", "none": "None applies"},
+    "labels_are": {"examples": "Trusted examples", "suggestions": "Another model’s suggestions"},
+    "repeats_are": {"votes": "Several annotators", "parts": "One label a row"},
+    "spellings_are": {"merged": "One label", "distinct": "Different labels"},
 }
+TEXT_FORMATS = tuple(name for name in FORMATS if name not in ("xlsx", "parquet", "zip"))
 
 
 @dataclass(frozen=True)
@@ -75,7 +71,6 @@ class Layout:
     offered_columns: tuple[str, ...] = ()  # They may hold labels, but nothing says so.
     choosing_sources: tuple[str, ...] = ()  # Their mappings are chosen labels, not tables of probabilities.
     spellings: tuple[str, ...] = ()  # Names that have variants, commonest first.
-    never_repeats: bool = False  # The first rows were the whole file, and no document came twice.
     label_count: int = 0  # In the first rows.
     is_one_line: bool = False  # JSON whose rows share lines, so that a line number would say nothing.
     notes: tuple[str, ...] = ()  # Guesses that a person should check.
@@ -142,12 +137,19 @@ class Layout:
         return [column for column in self.columns if column not in taken]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in dataclasses.asdict(self).items()
-        }
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in vars(self).items()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         found: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in data.items()}
         return cls(**found)
+
+
+FIELDS = [field.name for field in fields(Layout)]
+CHOSEN_FIELDS = FIELDS[: FIELDS.index("columns")]
+
+
+def no_such_option(name: str, known: list[str] = FIELDS) -> FormatError:
+    nearest = get_close_matches(name.rpartition(".")[2], known, 1)
+    advice = "".join(f" Use {meant}, if you meant that." for meant in nearest)
+    return FormatError(f"{name}: There is no such option.{advice}")

@@ -2,20 +2,18 @@
 
 import re
 
-from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
+from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Rows
+from corpus.formats.records import Cells, Rows, converted
 
 # fastText's own example puts " , " between a label and the text.
 LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*(?:, )?")
 
 
+def cells_of(line: str) -> Cells:
+    labelled = {"labels": LABEL.findall(line) or None} if "__label__" in line else {}
+    return {"text": LABEL.sub("", line).strip() if labelled else line.strip(), **labelled}
+
+
 def rows(file: InputFile, layout: Layout) -> Rows:
-    for number, line in enumerate(file.lines(layout.encoding), 1):
-        line = line.removeprefix(BYTE_ORDER_MARK).strip()
-        if cause := undecoded(line, layout.encoding):
-            yield BadRow(number, cause)
-        elif "__label__" in line:
-            yield number, {"text": LABEL.sub("", line).strip(), "labels": LABEL.findall(line) or None}
-        elif line:
-            yield number, {"text": line}
+    return converted(file.filled_lines(layout.encoding), cells_of)

@@ -4,15 +4,26 @@ import importlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from corpus.formats import answers, archive, doubts, limits, repeats, roles, tables, values
+from corpus.formats import answers, archive, doubts, limits, repeats, roles, values
 from corpus.formats.documents import Interpreter
 from corpus.formats.input_file import InputFile, Progress
-from corpus.formats.layout import FORMATS, Layout
-from corpus.formats.records import BadRow, Cells, FormatError, Record, RowError, Rows
+from corpus.formats.layout import FIELDS, TEXT_FORMATS, Layout, no_such_option
+from corpus.formats.records import (
+    BadRow,
+    Cells,
+    FormatError,
+    Record,
+    Rows,
+    converted,
+    good,
+    number_of,
+    parted,
+)
 from corpus.formats.sample import RowSample
 from corpus.formats.sniffing import sniff
 
@@ -27,7 +38,6 @@ READERS = {
     "pubmed": "tagged",
     "wos": "tagged",
 }
-TEXT_FORMATS = tuple(name for name in FORMATS if name not in ("xlsx", "parquet", "zip"))
 
 
 def reader(layout: Layout) -> ModuleType:
@@ -36,6 +46,8 @@ def reader(layout: Layout) -> ModuleType:
 
 def recognise(path: FilePath, name: str | None = None, **chosen: Any) -> Layout:
     """What the file seems to hold. `chosen` fixes any of the layout's fields, and the rest follow from it."""
+    if unknown := chosen.keys() - FIELDS:
+        raise no_such_option(min(unknown))
     file = InputFile(Path(path))
     file.check_size()
     layout = arranged(file, name or file.path.name, chosen)
@@ -62,7 +74,7 @@ def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
 
 def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
     raw = RowSample(stored)
-    if layout.format == "json" and len({*map(tables.number_of, raw.items)}) < len(raw.items):
+    if layout.format == "json" and len({*map(number_of, raw.items)}) < len(raw.items):
         layout = replace(layout, is_one_line=True)
     sample = restated_sample(raw, layout)
     layout = replace(layout, origin=roles.origin(layout, sample))
@@ -72,13 +84,9 @@ def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
         bad = next((item for item in sample.items if isinstance(item, BadRow)), None)
         cause = f" {layout.unit.capitalize()} {bad.line:,}: {bad.cause}" if bad else ""
         raise FormatError(f"The file has no documents that can be read.{cause}")
-    first_row = tables.number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
+    first_row = number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
     layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
-    layout = replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
-    if raw.is_whole_file and sample.is_whole_file and len(layout.suggestion_columns) <= limits.SOURCES:
-        found = with_usual_keys(iter(sample.items), layout)
-        return replace(layout, never_repeats=repeats.are_absent(found, Interpreter(layout)))
-    return layout
+    return replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
 
 
 def restated_sample(raw: RowSample, layout: Layout) -> RowSample:
@@ -108,14 +116,14 @@ def with_usual_keys(found: Rows, layout: Layout) -> Rows:
     """JSON that was joined from several sources may say “Labels” or “label” in some of its rows."""
     used = {layout.id_column, *layout.suggestion_columns, *layout.text_columns, *layout.label_columns}
     usual = {key.strip().casefold().removesuffix("s"): key for key in used - {"", "sources"}}
-    may_vary = layout.is_json and layout.origin != "gainsay"
-    for row in found:
-        if may_vary and not isinstance(row, BadRow):
-            cells = row[1]
-            for key in cells.keys() - used:
-                if (role := usual.get(key.strip().casefold().removesuffix("s"))) and role not in cells:
-                    cells[role] = cells.pop(key)
-        yield row
+
+    def renamed(cells: Cells) -> Cells:
+        for key in cells.keys() - used:
+            if (role := usual.get(key.strip().casefold().removesuffix("s"))) and role not in cells:
+                cells[role] = cells.pop(key)
+        return cells
+
+    return converted(found, renamed) if layout.is_json and layout.origin != "gainsay" else found
 
 
 def read(path: FilePath, layout: Layout, progress: Progress | None = None) -> Iterator[Record | BadRow]:
@@ -144,14 +152,7 @@ def read_start(path: FilePath, layout: Layout, count: int) -> tuple[list[Record 
 
 def read_records(objects: Iterable[Any], *, wants_decisions: bool = False) -> list[Record | BadRow]:
     """Rows of the native format that come in no file. Each one's `line` is its position, from 1."""
-
-    def checked(number: int, cells: Any) -> tuple[int, Cells] | BadRow:
-        try:
-            return number, values.as_object(values.shallow(cells))
-        except RowError as error:
-            return BadRow(number, str(error))
-
-    found = [checked(*each) for each in enumerate(objects, 1)]
+    found = list(converted(enumerate(objects, 1), lambda row: values.as_object(values.shallow(row))))
     sample = RowSample(iter([(0, {"text": None}), *found]))
     layout = Layout("json", is_one_line=True, wants_decisions=wants_decisions)
     layout = roles.assign(layout, sample, {"text_columns": ("text",)})
@@ -166,18 +167,13 @@ def own_rows(path: FilePath, layout: Layout) -> Iterator[tuple[int, Sequence[Any
             yield 0, layout.columns
         yield from reader(layout).own_lines(file, layout)
         return
-
-    def readable() -> Iterator[tuple[int, Cells]]:
-        return (row for row in rows(file, layout) if not isinstance(row, BadRow))
-
     # A key may first be seen in the last row.
-    keys = dict.fromkeys(layout.columns) | {key: None for _, cells in readable() for key in cells}
-    columns = [key for key in keys if key == values.storable(key)]
+    keys = (key for _, cells in good(rows(file, layout)) for key in cells)
+    columns = [key for key in dict.fromkeys(chain(layout.columns, keys)) if key == values.storable(key)]
     yield 0, columns
-    yield from ((line, [*map(cells.get, columns)]) for line, cells in readable())
+    yield from ((line, [*map(cells.get, columns)]) for line, cells in good(rows(file, layout)))
 
 
 def load(path: FilePath, **chosen: Any) -> tuple[list[Record], list[BadRow]]:
     """The whole file at once."""
-    items = list(read(path, recognise(path, **chosen)))
-    return [i for i in items if isinstance(i, Record)], [i for i in items if isinstance(i, BadRow)]
+    return parted(list(read(path, recognise(path, **chosen))))

@@ -1,14 +1,16 @@
 """What readers yield and writers take."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from corpus.errors import Refusal
 
 Suggestions = tuple[str, ...] | dict[str, float]
 Cells = dict[str, Any]
+T = TypeVar("T")
+U = TypeVar("U")
 
 SOURCES = ("example", "review", "bulk", "suggestion")
 VOTES = "annotators"  # The source whose suggestions are the vote shares of people who disagree.
@@ -78,3 +80,26 @@ class BadRow:
 
 Rows = Iterator[tuple[int, Cells] | BadRow]
 """What each format's reader yields: a line (or row, or record) number and the cells by column name."""
+
+
+def good(rows: Iterable[T | BadRow]) -> Iterator[T]:
+    return (row for row in rows if not isinstance(row, BadRow))
+
+
+def parted(items: Sequence[T | BadRow]) -> tuple[list[T], list[BadRow]]:
+    return list(good(items)), [item for item in items if isinstance(item, BadRow)]
+
+
+def converted(
+    rows: Iterable[tuple[int, T] | BadRow], convert: Callable[[T], U]
+) -> Iterator[tuple[int, U] | BadRow]:
+    """Bad rows stay as they are, and a RowError makes another."""
+    for row in rows:
+        try:
+            yield row if isinstance(row, BadRow) else (row[0], convert(row[1]))
+        except RowError as error:
+            yield BadRow(number_of(row), str(error))
+
+
+def number_of(row: tuple[int, Any] | BadRow) -> int:
+    return row.line if isinstance(row, BadRow) else row[0]

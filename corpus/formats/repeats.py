@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from corpus.formats.documents import Interpreter
-from corpus.formats.records import ASKED, VOTES, BadRow, Chosen, Record, RowError, Rows, Suggestions
+from corpus.formats.records import ASKED, VOTES, BadRow, Chosen, Record, RowError, Rows, Suggestions, good
 from corpus.formats.values import quoted
 
 Opener = Callable[[float, float], Rows]
@@ -34,9 +34,7 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     by_text = bool(layout.annotator_column) or layout.repeats_are == "parts"
     may_merge = by_text or layout.id_column or interpreter.merges_papers
     every_label: set[str] = set()
-    suspects = (
-        () if layout.never_repeats else repeated_keys(keys(open_rows(0, 0.1), interpreter, every_label))
-    )
+    suspects = repeated_keys(keys(open_rows(0, 0.1), interpreter, every_label))
     documents: dict[str | int, Repeated] = {}
 
     def document_of(record: Record) -> Repeated | None:
@@ -44,10 +42,7 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
             return None
         return documents.setdefault(record.id or key, Repeated(hash(record.text)))
 
-    for item in interpreter.records(open_rows(0.1, 0.2)) if suspects and may_merge else ():
-        if isinstance(item, BadRow):
-            continue
-        record, cells = item
+    for record, cells in good(interpreter.records(open_rows(0.1, 0.2))) if suspects and may_merge else ():
         if (document := document_of(record)) and document.text_hash == hash(record.text):
             document.lines.append(record.line)
             if record.labels is not None:
@@ -86,23 +81,16 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
         yield record
 
 
-def are_absent(rows: Rows, interpreter: Interpreter) -> bool:
-    """Whether `merged` would learn nothing from its first reading."""
-    every_label: set[str] = set()
-    return not (repeated_keys(keys(rows, interpreter, every_label)) or every_label)
-
-
 def keys(rows: Rows, interpreter: Interpreter, every_label: set[str]) -> Iterator[int]:
     """Also gathers the labels that rows say they were asked about."""
-    for row in rows:
-        if not isinstance(row, BadRow):
-            every_label.update(row[1].get(ASKED) or ())
-            try:
-                key = interpreter.id(row[1])
-                text = "" if key else interpreter.text(row[1])
-                yield hash(key or (interpreter.doi(row[1], text) or text,))
-            except RowError:
-                continue  # The last reading reports it.
+    for _, cells in good(rows):
+        every_label.update(cells.get(ASKED) or ())
+        try:
+            key = interpreter.id(cells)
+            text = "" if key else interpreter.text(cells)
+            yield hash(key or (interpreter.doi(cells, text) or text,))
+        except RowError:
+            continue  # The last reading reports it.
 
 
 def repeated_keys(all_keys: Iterable[int]) -> set[int]:

@@ -3,7 +3,7 @@
 import re
 
 from corpus.formats import tables
-from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, encoding_of
+from corpus.formats.input_file import BYTE_ORDER_MARK, HEAD_BYTES, InputFile, encoding_of
 from corpus.formats.layout import Layout
 from corpus.formats.records import FormatError, UnknownEncoding
 
@@ -48,7 +48,8 @@ def refusal(kind: str) -> FormatError:
 
 def sniff(file: InputFile, name: str, encoding: str | None) -> Layout:
     """A layout with the format and the encoding. The name only settles what the content cannot."""
-    head = file.head()
+    with file.binary() as stream:
+        head = stream.read(HEAD_BYTES)
     if head.startswith((b"PK\3\4", b"PK\5\6", b"PAR1")):
         with file.path.open("rb") as stream:
             if file.member or stream.read(4) != head[:4]:

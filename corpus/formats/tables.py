@@ -7,7 +7,7 @@ from typing import Any
 
 from corpus.formats import limits, names
 from corpus.formats.programs import origin_of
-from corpus.formats.records import BadRow, Cells, FormatError, Rows
+from corpus.formats.records import BadRow, FormatError, Rows
 from corpus.formats.values import as_text, is_empty
 
 Line = tuple[int, Sequence[Any]]
@@ -27,10 +27,6 @@ def known_names(cells: Sequence[Any]) -> int:
 
 def filled(cells: Sequence[Any]) -> int:
     return sum(not is_empty(cell) for cell in cells)
-
-
-def number_of(row: tuple[int, Cells] | BadRow) -> int:
-    return row.line if isinstance(row, BadRow) else row[0]
 
 
 def is_caption(cells: Sequence[Any], widest: int) -> bool:

@@ -6,7 +6,7 @@ import rispy
 
 from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Cells, Rows
+from corpus.formats.records import Cells, Rows, converted
 from corpus.formats.ris import flattened
 
 WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title", "UK": "unknown_tag"}
@@ -34,11 +34,7 @@ def pubmed_cells(text: str) -> Cells:
     return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
 
 
-def wos_cells(text: str) -> Cells:
-    return parsed(text, rispy.WokParser, WOS)
-
-
 def rows(file: InputFile, layout: Layout) -> Rows:
-    start, cells_of = ("PMID[-–]", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
-    for entry in file.entries(layout.encoding, start):
-        yield entry if isinstance(entry, BadRow) else (entry[0], cells_of(entry[1]))
+    if layout.format == "pubmed":
+        return converted(file.entries(layout.encoding, "PMID[-–]"), pubmed_cells)
+    return converted(file.entries(layout.encoding, "PT "), lambda text: parsed(text, rispy.WokParser, WOS))

@@ -1,7 +1,6 @@
 """Taking an import's rows out again. Callers hold the project's lock for each step."""
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, Value
@@ -120,15 +119,11 @@ def labels_in_use(project: Project) -> set[int]:
     paid = PaidAnswer.objects.filter(source__project=project).values_list("labels")
     tables = (documents, answers, paid)
     used = {int(pk) for rows in tables for row in rows.iterator() for ids in row for pk in ids or ()}
-    for said in stored_contents(project):
+    rows = ImportedRow.objects.filter(upload__project=project).exclude(content__isnull=True)
+    for said in filter(None, rows.values_list("content", flat=True).iterator()):
         used.update(said["labels"] or ())
         used.update(int(pk) for ids, chances, _ in said["sources"].values() for pk in chances or ids)
     return used
-
-
-def stored_contents(project: Project) -> Iterator[Any]:
-    rows = ImportedRow.objects.filter(upload__project=project, content__isnull=False)
-    return rows.values_list("content", flat=True).iterator()
 
 
 def drop_labels(upload: Import, used: set[int]) -> None:

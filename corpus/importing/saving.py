@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds, encode_label_ids
-from corpus.formats import BadRow, FormatError, Record
+from corpus.formats import BadRow, FormatError, Record, parted
 from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import StoredNames
@@ -41,7 +41,7 @@ def batches(items: Iterable[Record | BadRow]) -> Iterator[list[Record | BadRow]]
 
 
 class Importer:
-    """Call `save` for each batch, `save_postponed` while any rows are, and then `finish`.
+    """Call `save` for each batch, `store` the rows that the matcher has postponed, and then `finish`.
 
     Each needs the project's lock. New documents are stored unseen. Of a known one only the row is stored,
     and `changing.rebuild` applies it once the import is finished.
@@ -59,12 +59,9 @@ class Importer:
         self.columns: dict[str, Any] = dict.fromkeys(upload.metadata_columns)
 
     def save(self, project: Project, items: Sequence[Record | BadRow]) -> None:
-        records = [item for item in items if isinstance(item, Record)]
-        self.leave_out([item for item in items if isinstance(item, BadRow)])
+        records, bad_rows = parted(items)
+        self.leave_out(bad_rows)
         self.store(self.matcher.sort_out(project, records))
-
-    def save_postponed(self) -> None:
-        self.store(self.matcher.sort_out_postponed())
 
     def store(self, found: SortedRows) -> None:
         self.add_documents(found.new)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import IO
 
-from corpus.formats.writers.columns import ExportRow, header, objects
+from corpus.formats.writers.columns import OWN_COLUMNS, ExportRow, objects, original_names
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,8 @@ class Writer:
         self, rows: Iterable[ExportRow], theirs: Sequence[str], file: IO[bytes], last: Sequence[str] = ()
     ) -> None:
         """`theirs` names the metadata columns, and `last` those of ours that only some exports have."""
-        self.write_objects(header(theirs, last), objects(rows, theirs, last), file)
+        exported = original_names(theirs, [*OWN_COLUMNS, *last])
+        self.write_objects([*OWN_COLUMNS, *exported.values(), *last], objects(rows, exported, last), file)
 
     def write_objects(self, columns: Sequence[str], rows: Iterable[dict], file: IO[bytes]) -> None:
         """In `TABLE_FORMATS`, these may be any columns."""

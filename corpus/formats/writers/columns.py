@@ -5,19 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from corpus.formats.names import words
 from corpus.formats.records import Cells
 
-OWN_COLUMNS = (
-    "id",
-    "text",
-    "labels",
-    "source",
-    "probabilities",
-    "reviewer",
-    "reviewed_at",
-    "note",
-    "accepted",
-)
+OWN_COLUMNS = words("id text labels source probabilities reviewer reviewed_at note accepted")
 
 
 @dataclass(slots=True)
@@ -57,13 +48,8 @@ def original_names(metadata_columns: Sequence[str], reserved: Sequence[str] = OW
     return exported
 
 
-def header(theirs: Sequence[str], last: Sequence[str]) -> list[str]:
-    return [*OWN_COLUMNS, *original_names(theirs, [*OWN_COLUMNS, *last]).values(), *last]
-
-
-def objects(rows: Iterable[ExportRow], theirs: Sequence[str], last: Sequence[str]) -> Iterator[Cells]:
+def objects(rows: Iterable[ExportRow], exported: dict[str, str], last: Sequence[str]) -> Iterator[Cells]:
     """In JSON's types. Our columns after `source` are left out when they hold nothing."""
-    exported = original_names(theirs, [*OWN_COLUMNS, *last])
     for row in rows:
         cells: Cells = {"id": row.id, "text": row.text, "labels": row.labels, "source": row.source}
         if row.probabilities:

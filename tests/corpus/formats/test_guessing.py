@@ -190,3 +190,8 @@ def test_rows_with_no_file_are_read_like_a_file(saved):
 def test_too_many_sources_are_refused():
     with pytest.raises(FormatError, match="more than 50 sources"):
         read_records([{"text": "A", "sources": {f"m{n}": ["a"] for n in range(51)}}])
+
+
+def test_an_unknown_choice_is_refused_with_the_nearest_known_one(saved):
+    with pytest.raises(FormatError, match=r"suggestion_column: .* Use suggestion_columns,"):
+        recognise(saved("text,guess\nA,b\n"), suggestion_column="guess")
