@@ -65,11 +65,11 @@ class ImportJob(Schema):
     state: Literal["preview", "queued", "running", "failed", "done", "undoing"]
     progress: float
     error: str
-    documents: int
-    examples: int
-    changed: int
-    already_there: int
-    left_out: int
+    documents: int = Field(validation_alias="document_count")
+    examples: int = Field(validation_alias="example_count")
+    changed: int = Field(validation_alias="changed_count")
+    already_there: int = Field(validation_alias="known_count")
+    left_out: int = Field(validation_alias="bad_row_count")
     bad_rows: list[BadRow] = Field(description="The first 1,000 of the rows left out.")
     notes: list[str] = Field(description="Guesses worth checking.")
     layout: dict[str, Any]
@@ -225,17 +225,5 @@ def export_counts(request: Request, project_id: int) -> dict[str, int]:
 
 def describe(upload: Import, progress: ImportProgress) -> dict[str, Any]:
     is_lost = upload.state == Import.State.DONE and not (upload.is_stream or is_kept(upload))
-    return {
-        **vars(progress),
-        "version": version_of_import(upload),
-        "changed": upload.changed_count,
-        "id": upload.pk,
-        "file_name": upload.file_name,
-        "documents": upload.document_count,
-        "examples": upload.example_count,
-        "already_there": upload.known_count,
-        "left_out": upload.bad_row_count,
-        "bad_rows": upload.bad_rows,
-        "notes": [*upload.layout.get("notes", ()), *upload.notes, *[NOT_KEPT] * is_lost],
-        "layout": upload.layout,
-    }
+    notes = [*upload.layout.get("notes", ()), *upload.notes, *[NOT_KEPT] * is_lost]
+    return vars(upload) | vars(progress) | {"notes": notes, "version": version_of_import(upload)}

@@ -82,7 +82,7 @@ def describe(upload: Import) -> dict[str, Any]:
         not_kept = "" if upload.is_stream or is_kept(upload) else NOT_KEPT
         return {"layout": layout, "standing": progress_of(upload), "not_kept": not_kept}
     if not layout:
-        return {"file_controls": [controls.encoding_control()]}
+        return {"file_controls": [controls.ASK_ENCODING]}
     try:
         preview = Preview(upload)
     except NotWhole as refusal:

@@ -7,9 +7,9 @@ from annotator.transfers.preview import ROLES, columns_in, with_role
 from annotator.transfers.uploads import change_options, change_reading, check_seen
 from corpus.errors import Refusal
 from corpus.formats import Layout
+from corpus.formats.headers import TOP_LINES
 from corpus.formats.layout import CHOICES, FORMATS, TEXT_FORMATS
 from corpus.formats.notation import NONE_WORDS
-from corpus.formats.tables import TOP_LINES
 from corpus.models import Import
 
 LONGEST_PREFIX = 40
@@ -53,16 +53,15 @@ class Control:
     value: str
 
 
+ASK_ENCODING = Control("encoding", "Encoding", {"": "Choose…", **ENCODINGS}, "")
+
+
 def control(layout: Layout, name: str, title: str, options: Mapping[str, str] | None = None) -> Control:
     value = str(getattr(layout, name))
     options = options or CHOICES[name]
     return Control(
         name, title, options if value in options else {value: value or "Recognise each", **options}, value
     )
-
-
-def encoding_control() -> Control:
-    return Control("encoding", "Encoding", {"": "Choose…", **ENCODINGS}, "")
 
 
 def file_controls(layout: Layout) -> Iterator[Control]:

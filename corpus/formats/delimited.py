@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from corpus.formats import limits, tables
+from corpus.formats import headers, limits
 from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Rows, converted, good
@@ -60,7 +60,7 @@ def parse(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]
         taken.clear()
 
 
-def table_lines(file: InputFile, delimiter: str, encoding: str) -> Iterator[tables.Line | BadRow]:
+def table_lines(file: InputFile, delimiter: str, encoding: str) -> Iterator[headers.Line | BadRow]:
     for number, cells, lines in parse(file.lines(encoding), delimiter):
         if cause := undecoded("".join(lines), encoding):
             yield BadRow(number, cause)
@@ -68,7 +68,7 @@ def table_lines(file: InputFile, delimiter: str, encoding: str) -> Iterator[tabl
             yield BadRow(number, STRAY_QUOTE) if cells is None else (number, cells)
 
 
-def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
+def own_lines(file: InputFile, layout: Layout) -> Iterator[headers.Line]:
     """With the spaces that start a cell, unless they come before its quotes."""
     for number, cells, lines in parse(file.lines(layout.encoding), layout.delimiter):
         exact = next(csv.reader(lines, delimiter=layout.delimiter), []) if cells else []
@@ -79,15 +79,15 @@ def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
         yield number, [*map(storable, cells)]
 
 
-def fit(top: Sequence[tables.Line]) -> tuple[int, float, int]:
+def fit(top: Sequence[headers.Line]) -> tuple[int, float, int]:
     """How much like a table the lines are when they are split this way."""
-    header_line = tables.find_header(top)
-    rows = [cells for number, cells in top if number >= header_line and tables.filled(cells)]
+    header_line = headers.find_header(top)
+    rows = [cells for number, cells in top if number >= header_line and headers.filled(cells)]
     if not rows:
         return 0, 0, 0
     width = len(rows[0])
     regular = Counter(map(len, rows))[width] / len(rows)
-    return tables.known_names(rows[0]), regular if width > 1 else regular / 2, width
+    return headers.known_names(rows[0]), regular if width > 1 else regular / 2, width
 
 
 def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
@@ -95,17 +95,17 @@ def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
     delimiters = chosen.get("delimiter") or (stated[1] if stated else DELIMITERS)
     tops = {}
     for delimiter in delimiters:
-        top = itertools.islice(table_lines(file, delimiter, layout.encoding), tables.TOP_LINES)
+        top = itertools.islice(table_lines(file, delimiter, layout.encoding), headers.TOP_LINES)
         tops[delimiter] = list(good(top))[bool(stated) :]
     delimiter = max(tops, key=lambda delimiter: fit(tops[delimiter]))
-    return replace(layout, delimiter=delimiter, header_line=tables.find_header(tops[delimiter]))
+    return replace(layout, delimiter=delimiter, header_line=headers.find_header(tops[delimiter]))
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
     lines = table_lines(file, layout.delimiter, layout.encoding)
     if layout.origin == "gainsay":
         lines = converted(lines, lambda cells: [*map(unguard, cells)])
-    return tables.named_rows(lines, layout.header_line)
+    return headers.named_rows(lines, layout.header_line)
 
 
 def unguard(cell: str) -> str:

@@ -56,7 +56,7 @@ PREDICTED = re.compile(r"preds?|predicted|predictions?|suggested")
 MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot|pseudo|weak|silver)\d*|o\d")
 
 # These match names as they are written.
-REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # What `tables` and pandas add to a heading that comes again.
+REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # What `headers` and pandas add to a heading that comes again.
 SCORED = re.compile(r"^(pred|predicted|prob|proba|probability)[ _.:-]+", re.IGNORECASE)
 LABEL_AFFIX = re.compile(r"^labels?[ _.:/-]+|[ _.-]+labels?$", re.IGNORECASE)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from corpus.formats import answers, archive, doubts, limits, repeats, roles, values
-from corpus.formats.documents import Interpreter
+from corpus.formats import answers, doubts, limits, repeats, roles, values, zipped
 from corpus.formats.input_file import InputFile, Progress
+from corpus.formats.interpreter import Interpreter
 from corpus.formats.layout import FIELDS, TEXT_FORMATS, Layout, no_such_option
 from corpus.formats.records import (
     BadRow,
@@ -34,7 +34,7 @@ READERS = {
     "json": "json_stream",
     "csv": "delimited",
     "xlsx": "workbook",
-    "zip": "archive",
+    "zip": "zipped",
     "pubmed": "tagged",
     "wos": "tagged",
 }
@@ -57,8 +57,8 @@ def recognise(path: FilePath, name: str | None = None, **chosen: Any) -> Layout:
 def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
     """Enough of a layout to split the file into rows and cells."""
     layout = sniff(file, name, chosen.get("encoding"))
-    if layout.format == "zip" and (suffix := archive.data_suffix(file)):
-        for entry, member in archive.members(file, suffix):
+    if layout.format == "zip" and (suffix := zipped.data_suffix(file)):
+        for entry, member in zipped.members(file, suffix):
             return replace(arranged(member, entry.filename, chosen), member_suffix=suffix)
     is_split = layout.format == "lines" and chosen.keys() & {"delimiter", "header_line"}
     if (wanted := chosen.get("format", "csv" if is_split else layout.format)) != layout.format:
@@ -103,7 +103,7 @@ def stored_rows(file: InputFile, layout: Layout) -> Rows:
 
 
 def packed_rows(file: InputFile, layout: Layout) -> Rows:
-    for entry, member in archive.members(file, layout.member_suffix):
+    for entry, member in zipped.members(file, layout.member_suffix):
         for row in reader(layout).rows(member, layout):
             yield replace(row, cause=f"{entry.filename}: {row.cause}") if isinstance(row, BadRow) else row
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from corpus.formats.documents import Interpreter
+from corpus.formats.interpreter import Interpreter
 from corpus.formats.records import ASKED, VOTES, BadRow, Chosen, Record, RowError, Rows, Suggestions, good
 from corpus.formats.values import quoted
 

@@ -2,7 +2,7 @@
 
 import re
 
-from corpus.formats import tables
+from corpus.formats import headers
 from corpus.formats.input_file import BYTE_ORDER_MARK, HEAD_BYTES, InputFile, encoding_of
 from corpus.formats.layout import Layout
 from corpus.formats.records import FormatError, UnknownEncoding
@@ -103,7 +103,7 @@ def text_format(text: str, name: str) -> str:
 
 def are_plain_lines(lines: list[str], name: str) -> bool:
     """Sentences, whose commas have a space after them, and not the rows of a table."""
-    if any(tables.known_names(re.split(r"[,;|\t]", line)) for line in lines[:5]):
+    if any(headers.known_names(re.split(r"[,;|\t]", line)) for line in lines[:5]):
         return False
     if any(re.match(r"(.* )?__label__", line) and not line.startswith('"') for line in lines[:5]):
         return True

@@ -10,7 +10,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from corpus.formats import limits, tables
+from corpus.formats import headers, limits
 from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, FormatError, Rows
@@ -61,7 +61,7 @@ def opened(file: InputFile) -> Iterator[CalamineWorkbook]:
 
 def sheet_lines(
     file: InputFile, book: CalamineWorkbook, name: str, fills: bool = True
-) -> Iterator[tables.Line]:
+) -> Iterator[headers.Line]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     if sheet.start is None or sheet.end is None:
         return
@@ -98,13 +98,13 @@ def padded_columns(file: InputFile, name: str) -> dict[int, int]:
 
     # The cells are still right if openpyxl, which is stricter, fails on the workbook.
     with suppress(Exception), file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-        top = openpyxl.load_workbook(stream, read_only=True)[name].iter_rows(max_row=tables.TOP_LINES)
+        top = openpyxl.load_workbook(stream, read_only=True)[name].iter_rows(max_row=headers.TOP_LINES)
         formats = ((place, str(cell.number_format)) for row in top for place, cell in enumerate(row))
         return {place: len(shown) for place, shown in formats if re.fullmatch("00+", shown)}
     return {}
 
 
-def own_lines(file: InputFile, layout: Layout) -> Iterator[tables.Line]:
+def own_lines(file: InputFile, layout: Layout) -> Iterator[headers.Line]:
     with opened(file) as book:
         yield from sheet_lines(file, book, layout.sheet, fills=False)
 
@@ -123,10 +123,10 @@ def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
         for sheet in book.sheets_metadata:
             if sheet.typ != SheetTypeEnum.WorkSheet:
                 continue
-            lines = (line for line in sheet_lines(file, book, sheet.name) if tables.filled(line[1]))
-            if top := list(itertools.islice(lines, tables.TOP_LINES)):
-                header_line = tables.find_header(top)
-                known = tables.known_names(dict(top).get(header_line, ()))
+            lines = (line for line in sheet_lines(file, book, sheet.name) if headers.filled(line[1]))
+            if top := list(itertools.islice(lines, headers.TOP_LINES)):
+                header_line = headers.find_header(top)
+                known = headers.known_names(dict(top).get(header_line, ()))
                 found[sheet.name] = sheet.visible == SheetVisibleEnum.Visible, known, header_line
     if not found:
         raise FormatError("The workbook is empty.")
@@ -143,7 +143,7 @@ def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
 def rows(file: InputFile, layout: Layout) -> Rows:
     continued = None
     with opened(file) as book:
-        for row in tables.named_rows(sheet_lines(file, book, layout.sheet), layout.header_line):
+        for row in headers.named_rows(sheet_lines(file, book, layout.sheet), layout.header_line):
             if not isinstance(row, BadRow):
                 cells = row[1]
                 if continued is None:

@@ -34,6 +34,6 @@ WRITERS = {
     "csv": Writer("CSV", ".csv", "text/csv; charset=utf-8", "sheets:write_csv"),
     "xlsx": Writer("Excel", ".xlsx", XLSX, "sheets:write_xlsx"),
     "parquet": Writer("Parquet", ".parquet", "application/vnd.apache.parquet", "structured:write_parquet"),
-    "ris": Writer("RIS", ".ris", "application/x-research-info-systems", "references:write_ris"),
+    "ris": Writer("RIS", ".ris", "application/x-research-info-systems", "ris:write_ris"),
     "label-studio": Writer("Label Studio JSON", ".json", "application/json", "structured:write_tasks"),
 }
