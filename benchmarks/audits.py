@@ -4,11 +4,12 @@ Each case is audited once a share of its pool is reviewed. "Hidden" gives wrong 
 that the model is surest of. "With people" samples the answers too, one in twenty of which is then wrong.
 """
 
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.cases import Case, case_parser
+from benchmarks.harness.cases import Case, add_case_arguments
 from ranking.audit import Certificate, Risk
 from ranking.audit.design import sample, stratify
 from ranking.measures import Table, averaged
@@ -23,8 +24,7 @@ CASES = (
     "reuters21578:1000:macro",
     "screening_ace:all:micro",
 )
-SIZE, UNIFORM_SIZE = 200, 300
-COLUMNS = "Corpus|Average|True F1|Covered|Hidden|Guess − truth|Width|Uniform 300|With people: covered|Width"
+COLUMNS = "Corpus|Average|True F1|Covered|Hidden|Guess − truth|Width|Uniform|With people: covered|Width"
 
 
 def mislabelled(standing: Standing, truth: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -32,13 +32,13 @@ def mislabelled(standing: Standing, truth: np.ndarray, rows: np.ndarray) -> np.n
     changed, labels = truth.copy(), truth.shape[1]
     changed[rows] = standing.labels(rows) if labels == 1 else False
     changed[rows, np.random.default_rng(0).integers(labels, size=len(rows))] ^= True
-    return changed if standing.copies is None else changed[standing.copies]
+    return changed[standing.copies]
 
 
-def figures(standing: Standing, truth: np.ndarray, repeats: int, draws: int) -> list[str]:
+def figures(standing: Standing, truth: np.ndarray, size: int, repeats: int, draws: int) -> list[str]:
     def audits(key: np.ndarray, machine_only: bool, uniform: bool = False) -> tuple[float, ...]:
         risk = Risk.of(standing, machine_only=machine_only)
-        strata = [(np.arange(len(risk.rows)), UNIFORM_SIZE)] if uniform else stratify(risk, SIZE)
+        strata = [(np.arange(len(risk.rows)), size * 3 // 2)] if uniform else stratify(risk, size)
         designs = (sample(risk, strata, seed) for seed in range(repeats // 4 if uniform else repeats))
         found = (Certificate(design, key[design.rows], draws=draws).f for design in designs)
         low, value, high = np.array([(f.low, f.value, f.high) for f in found]).T
@@ -57,23 +57,22 @@ def figures(standing: Standing, truth: np.ndarray, repeats: int, draws: int) -> 
     return [*shown.split("|"), f"{with_people:.1%}", f"{its_width:.3f}"]
 
 
-def main() -> None:
-    parser = case_parser(__doc__, CASES)
+def add_arguments(parser: ArgumentParser) -> None:
+    add_case_arguments(parser, CASES)
+    parser.add_argument("--size", type=int, default=200, help="the uniform sample is half as large again")
     parser.add_argument("--repeats", type=int, default=400)
     parser.add_argument("--draws", type=int, default=200, help="for each interval; the product takes 4,000")
     parser.add_argument("--reviewed", type=float, default=0.25, help="the share of the pool to review first")
-    args = parser.parse_args()
+
+
+def run(args: Namespace) -> None:
     print("|", COLUMNS.replace("|", " | "), "|")
     for name in args.cases:
-        case = Case.load(name, args.corpora, embeddings=args.embeddings)
+        case = Case.load(name, args.corpora)
         next(done for done in case.replay() if done >= args.reviewed * len(case.truth))
         standing = case.review.standing
         truth = np.vstack([standing.answers.labels[: standing.answers.examples], case.truth])
         for average in ("micro", "macro")[: truth.shape[1]]:
             standing = replace(standing, method=replace(standing.method, average=average))
-            row = [name.partition(":")[0], average, *figures(standing, truth, args.repeats, args.draws)]
-            print("|", " | ".join(row), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            row = figures(standing, truth, args.size, args.repeats, args.draws)
+            print("|", " | ".join([name.partition(":")[0], average, *row]), "|", flush=True)

@@ -2,14 +2,23 @@
 
 Each case runs until 90% of its first error is gone. Forecasts are made once 5% of the pool is
 reviewed, for targets that remove 50, 75 and 90% of the first error.
+
+--sentence checks the dashboard's sentence instead: so many in 100 labels right, and so many missing. It is
+set against the answer key every 50 reviews, up to 200, wherever there is an estimate.
 """
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 
 import numpy as np
 
-from benchmarks.cases import Case, case_parser
+from benchmarks.harness.cases import CASES, Case, add_case_arguments
+from ranking.estimates import quality
 
 SHARES = (0.5, 0.75, 0.9)
 FORECAST_AT = 0.05
+SENTENCE_CASES = ("banking77:few2:macro", "duee_zh:1000:macro", "llm_banking77:llm=gpt-4:macro")
+EVERY, UNTIL = 50, 200
 
 
 def measure(case: Case) -> tuple[list[float], list[tuple[int, int, int] | None]]:
@@ -35,13 +44,14 @@ def measure(case: Case) -> tuple[list[float], list[tuple[int, int, int] | None]]
     return [float(np.mean(figure)) for figure in figures], outcomes
 
 
-def main() -> None:
-    args = case_parser(__doc__).parse_args()
+def check_estimates(cases: Iterable[Case]) -> None:
     print("case, error, covered, width, truth under the range, forecasts (low, needed, high)")
     results = []
-    for name in args.cases:
-        results.append(measure(Case.load(name, args.corpora, embeddings=args.embeddings)))
-        print(name, *(f"{figure:.3f}" for figure in results[-1][0]), *results[-1][1], sep=", ", flush=True)
+    for case in cases:
+        results.append(measure(case))
+        print(
+            case.name, *(f"{figure:.3f}" for figure in results[-1][0]), *results[-1][1], sep=", ", flush=True
+        )
     print("mean", *(f"{figure:.3f}" for figure in np.mean([r[0] for r in results], axis=0)), sep=", ")
     for share, outcomes in zip(SHARES, zip(*(r[1] for r in results), strict=True), strict=True):
         if made := [outcome for outcome in outcomes if outcome]:
@@ -52,5 +62,35 @@ def main() -> None:
             )
 
 
-if __name__ == "__main__":
-    main()
+def looks(case: Case) -> list[list[float]]:
+    """For each figure at each look: its error, whether its range held, and whether it claimed too much."""
+    found = []
+    for done in case.replay():
+        standing = case.review.standing
+        if done % EVERY == 0 and (said := quality(standing, standing.decided)):
+            given = standing.labels(standing.pool)
+            both = (given & case.truth).sum()
+            for share, true in ((said.right, both / given.sum()), (said.found, both / case.truth.sum())):
+                found.append([abs(share.value - true), share.low <= true <= share.high, true < share.low])
+        if done >= UNTIL:
+            break
+    return found
+
+
+def check_sentences(cases: Iterable[Case]) -> None:
+    every_look = []
+    print("case, figures, error, range held, truth under the range")
+    for case in cases:
+        every_look += (found := looks(case))
+        print(case.name, len(found), *np.mean(found, axis=0).round(3), sep=", ", flush=True)
+    print("all", len(every_look), *np.mean(every_look, axis=0).round(3), sep=", ")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_case_arguments(parser, ())
+    parser.add_argument("--sentence", action="store_true")
+
+
+def run(args: Namespace) -> None:
+    check, names = (check_sentences, SENTENCE_CASES) if args.sentence else (check_estimates, CASES)
+    check(Case.load(name, args.corpora) for name in args.cases or names)

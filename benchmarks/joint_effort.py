@@ -1,35 +1,29 @@
-"""Joint effort on real corpora. Parts: sweep, contest, profit, live, questions, speed."""
+"""Splitting work between people and the machine: beside the paper's method, and by true profit."""
 
-import argparse
 import dataclasses
-import time
+from argparse import ArgumentParser, Namespace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from annotator.quality.costs.study import table
-from benchmarks.cases import Case
+from benchmarks.harness.cases import CORPORA_HELP, Case
 from ranking import Costs, Review
 from ranking.joint.economics import Ledger
-from ranking.joint.plan import ProfitPlan
-from ranking.joint.routing import for_profit
-from ranking.joint.study import monte_carlo, paper, questions
+from ranking.joint.study import paper, questions
 from ranking.joint.study.trial import PaperPair, Trial, contest, outcome
 from ranking.joint.tariff import Tariff
-from ranking.problem import Answers, Method, Scheme
-from ranking.scores import Scores
-from ranking.standing import assess
 
-CONTESTS = (("chemical_exposure", "all"), ("reuters21578", 1000))
-PROFITS = (*CONTESTS, ("ohsumed", 1000), ("banking77", 770), ("screening_nudging", "all"))
+CONTESTS = ("chemical_exposure:all", "reuters21578:1000")
+PROFITS = (*CONTESTS, "ohsumed:1000", "banking77:770", "screening_nudging:all")
 # What the average review costs, as a multiple of what the average document's errors cost.
 DEARNESS = (0.1, 0.3, 1, 2, 5)
 
 
 @cache
-def trial(folder, name, examples):
-    case = Case.load(f"{name}:{examples}:macro", folder)
+def trial(folder, name):
+    case = Case.load(f"{name}:macro", folder)
     return Trial(case.review.standing, case.texts, case.truth)
 
 
@@ -41,34 +35,28 @@ def priced(case, dearness, missed=1):
     )
 
 
-def sweep(folder):
-    started = time.process_time()
-    monte_carlo.simulate()
-    print(f"Monte Carlo study: {time.process_time() - started:.1f} CPU-seconds")
-    case = trial(folder, "chemical_exposure", "all")
-    labels, groups = np.vstack([case.example_labels, case.truth]), case.standing.scheme.groups
-    started = time.process_time()
-    sweeps = paper.sweep(case.counts, labels, groups)
-    print(f"Sweep of {len(labels):,} documents, 100 folds: {time.process_time() - started:.1f} CPU-seconds")
-    rows = []
-    for name, columns in groups.items():
-        # In the paper's corpus every document has a label of every group.
-        members = labels[:, columns].any(1)
-        alone = paper.sweep(case.counts[members], labels[members][:, columns], {name: range(len(columns))})
-        rows.append([name, *_range(sweeps[name]), int(members.sum()), *_range(alone[name])])
-    header = ["Group", "Useful R", "Ratio", "With a label", "Useful R", "Ratio"]
-    print(table("All documents, then those with a label of the group", header, rows))
+def sweep(folder, names):
+    for case in (trial(folder, name) for name in names):
+        labels, groups = np.vstack([case.example_labels, case.truth]), case.standing.scheme.groups
+        sweeps, rows = paper.sweep(case.counts, labels, groups), []
+        for name, columns in groups.items():
+            # In the paper's corpus every document has a label of every group.
+            members, own = labels[:, columns].any(1), {name: range(len(columns))}
+            alone = paper.sweep(case.counts[members], labels[members][:, columns], own)
+            rows.append([name, *useful_range(sweeps[name]), int(members.sum()), *useful_range(alone[name])])
+        header = ["Group", "Useful R", "Ratio", "With a label", "Useful R", "Ratio"]
+        print(table("All documents, then those with a label of the group", header, rows))
 
 
-def _range(result):
+def useful_range(result):
     low, high = np.nanmin(result.hard.trusted), np.nanmax(result.easy.trusted)
     return f"{low:.2f} to {high:.2f}" if result.useful_range else "none", f"{high / low:.2f}"
 
 
-def contests(folder):
+def contests(folder, names):
     rows = []
-    for name, examples in CONTESTS:
-        case = trial(folder, name, examples)
+    for name in names:
+        case = trial(folder, name)
         groups = case.standing.scheme.groups
         for routers, by in [("one", None), ("one a group", groups)][: len(groups)]:
             result = contest(case, PaperPair.of(case, by, folds=paper.FOLDS))
@@ -77,10 +65,10 @@ def contests(folder):
     print(table("Wrong labels left at rate 0.3", header, rows, 2))
 
 
-def profit(folder):
+def profit(folder, names):
     rows = []
-    for name, examples in PROFITS:
-        case = trial(folder, name, examples)
+    for name in names:
+        case = trial(folder, name)
         for missed in (1, 5):
             for dearness in DEARNESS:
                 result = outcome(case, priced(case, dearness, missed))
@@ -95,13 +83,13 @@ def profit(folder):
     print(table("True profit, as a share of what all errors cost (a wrong label costs 1)", header, rows))
 
 
-def live(folder):
+def live(folder, names):
     """As in a project: the model retrains on the reviews, and the queue stops when none pays."""
     rows = []
-    for name, examples in CONTESTS:
-        fixed = trial(folder, name, examples)
+    for name in names:
+        fixed = trial(folder, name)
         costs = priced(fixed, 1)
-        planned, case = outcome(fixed, costs), Case.load(f"{name}:{examples}:macro", folder, costs=costs)
+        planned, case = outcome(fixed, costs), Case.load(f"{name}:macro", folder, costs=costs)
         review, lengths, sent = case.review, fixed.lengths[fixed.standing.pool], []
         while positions := review.hardest()[:20]:
             for position, answer in zip(positions, review.scheme.decode(case.truth[positions]), strict=True):
@@ -117,9 +105,9 @@ def live(folder):
     print(table("Reviews and true profit at dearness 1, as a share of what all errors cost", header, rows))
 
 
-def open_questions(folder):
-    for name, examples in CONTESTS:
-        case = trial(folder, name, examples)
+def open_questions(folder, names):
+    for name in names:
+        case = trial(folder, name)
         pair, scheme = PaperPair.of(case, folds=paper.FOLDS), case.standing.scheme
 
         def learn(rows, case=case, scheme=scheme):
@@ -136,31 +124,22 @@ def open_questions(folder):
             print(" ", result)
 
 
-def speed(_folder):
-    """Rerouting, on synthetic probabilities."""
-    rng, costs = np.random.default_rng(0), Costs(hourly=30)
-    block = Scores.of(rng.random((10_000, 100)) ** 60)
-    scheme, nobody = Scheme(tuple(map(str, range(100)))), Answers(np.empty(0), np.empty((0, 100)), 0)
-    for blocks in (1, 10, 100):
-        standing = assess(Scores.concatenate([block] * blocks), nobody, scheme, Method())
-        lengths = np.full(len(standing.pool), 1000)
-        started = time.process_time()
-        ProfitPlan.of(for_profit(standing, costs, lengths), costs, lengths)
-        print(f"{len(lengths):,} documents, 100 labels: {time.process_time() - started:.2f} CPU-seconds")
+# Each with its cases.
+PARTS = {
+    "sweep": (sweep, CONTESTS[:1]),
+    "contest": (contests, CONTESTS),
+    "profit": (profit, PROFITS),
+    "live": (live, CONTESTS),
+    "questions": (open_questions, CONTESTS),
+}
 
 
-if __name__ == "__main__":
-    parts = {
-        "sweep": sweep,
-        "contest": contests,
-        "profit": profit,
-        "live": live,
-        "questions": open_questions,
-        "speed": speed,
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    args = parser.parse_args()
-    for part in args.parts:
-        parts[part](args.folder)
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpora", type=Path, help=CORPORA_HELP)
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("cases", nargs="*", help="CORPUS:EXAMPLES")
+
+
+def run(args: Namespace) -> None:
+    measure, cases = PARTS[args.part]
+    measure(args.corpora, args.cases or cases)

@@ -1,22 +1,20 @@
 """Keys pressed for a document in the single view and in lists, in Chromium against a real server.
 
-    python -m benchmarks.keys CORPORA/banking77.jsonl.gz [--examples 770] [--no-embeddings]
-
 A script that knows the true labels of a single-choice corpus reviews the whole queue in each view. It uses
 only what the screen shows, takes the same way to any label that needs typing, and every press counts.
 """
 
-import argparse
-import gzip
 import json
 import random
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.server.rig import Rig, rig
-from benchmarks.speed.browser import window
-from tests.basics import PASSWORD, json_lines
+from benchmarks.harness.basics import PASSWORD, chosen_encoder, json_lines
+from benchmarks.harness.browser import window
+from benchmarks.harness.cases import read_rows
+from benchmarks.harness.server import Server, serving
 
 DIGITS = "1234567890"
 NEAR = 3  # Steps through guesses or matches that are taken instead of typing on.
@@ -84,7 +82,7 @@ class Reviewer:
         )
 
 
-def review_all(server: Rig, page: Page, file: Path, truth: dict[str, str], view: str) -> float:
+def review_all(server: Server, page: Page, file: Path, truth: dict[str, str], view: str) -> float:
     """Keys for a document."""
     project = server.upload(file)
     server.await_ranking(project)
@@ -112,26 +110,23 @@ def review_all(server: Rig, page: Page, file: Path, truth: dict[str, str], view:
     return reviewer.keys / reviewer.documents
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--examples", type=int, help="default: all of the training split")
     parser.add_argument("--documents", type=int, help="default: all of the test split")
-    parser.add_argument("--no-embeddings", action="store_true")
-    asked = parser.parse_args()
-    with gzip.open(asked.corpus, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+
+
+def run(args: Namespace) -> None:
+    rows = read_rows(args.corpus)
     random.Random(0).shuffle(rows)
-    examples = [row for row in rows if row["split"] == "train"][: asked.examples]
-    pool = [row for row in rows if row["split"] == "test"][: asked.documents]
+    examples = [row for row in rows if row["split"] == "train"][: args.examples]
+    pool = [row for row in rows if row["split"] == "test"][: args.documents]
     truth = {row["id"]: row["labels"][0] for row in pool}
 
-    with rig("sqlite") as server:
-        server.environment["GAINSAY_EMBEDDINGS"] = "off" if asked.no_embeddings else ""
+    with serving(encoder=chosen_encoder()) as server:
         file = server.folder / "rows.jsonl"
         file.write_bytes(json_lines(examples + [{"id": row["id"], "text": row["text"]} for row in pool]))
-        with server, window() as page:
-            server.add_people(["admin"])
+        with window() as page:
             page.goto(server.url)
             page.get_by_label("Username").fill("admin")
             page.get_by_label("Password").fill(PASSWORD)
@@ -139,7 +134,3 @@ def main() -> None:
             page.locator(".topbar .menu").wait_for()
             listed, single = (review_all(server, page, file, truth, view) for view in ("list", "single"))
     print(f"Lists take {listed / single:.2f} of the single view's keys.")
-
-
-if __name__ == "__main__":
-    main()

@@ -3,11 +3,11 @@
 This shows what would install, not that it runs.
 """
 
-import argparse
 import os
 import re
 import subprocess
 import tomllib
+from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,15 +71,14 @@ def outcome(platform: Platform, python: str, lines: list[str]) -> str:
     return "installs" if re.search("^onnxruntime==", done.stdout, re.MULTILINE) else "installs, no embeddings"
 
 
-def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--pythons", nargs="+", default=PYTHONS)
+
+
+def run(args: Namespace) -> None:
     pins = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     package = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     for platform in PLATFORMS:
-        for python in PYTHONS:
+        for python in args.pythons:
             pinned, free = outcome(platform, python, pins), outcome(platform, python, package)
             print(f"{platform.name}, Python {python}. Pins: {pinned}. Package: {free}.", flush=True)
-
-
-if __name__ == "__main__":
-    main()

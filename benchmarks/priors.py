@@ -5,7 +5,7 @@ few answers, and shows how their signals predict the labels of the other texts. 
 the forecast's power are then chosen on replayed reviews. `--without` leaves corpora out, to validate.
 """
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,8 +13,9 @@ import numpy as np
 from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.cases import Case
-from ranking import constants, estimates
+from benchmarks.harness.basics import chosen_encoder
+from benchmarks.harness.cases import CORPORA_HELP, Case
+from ranking import constants, estimates, inputs
 from ranking.auto.calibration import Lessons, logistic
 from ranking.auto.classifier import Classifier
 from ranking.auto.experts import Experts
@@ -90,22 +91,22 @@ def pairs(task, shard, embedder, rng):
     phrases = Shard(featurize(task.scheme.phrases), embedder and embedder.embed_labels(task.scheme))
     space = Space.of(shard, phrases.features)
     names, points = Names.of(space, phrases), space.place(shard)
-    for size in task.sizes:
+    for size in (size for size in task.sizes if size + sum(ROUNDS) < len(points)):
         given, tested = np.split(rng.permutation(len(points))[: size + TESTED], [size])
         for reviews in ROUNDS if len(task.scheme.names) < MANY else [0]:
             targets = np.vstack([task.labels[given], np.eye(len(task.scheme.names), dtype=bool)])
             experts = Experts.fit(points[given] + names.points, targets, np.ones_like(targets), float)[0]
-            evidence = experts.evidence(points[tested]) | names.match(points[tested])
-            found = signals(evidence, task.labels[given].sum(0), np.array(len(given)), task.scheme)
+            opinions = experts.opinions(points[tested]) | names.match(points[tested])
+            found = signals(opinions, task.labels[given].sum(0), np.array(len(given)), task.scheme)
             truth = task.labels[tested]
-            rate = np.where(truth | (evidence["terms"] > 0.1), 1, min(1, 6000 / truth.size))
+            rate = np.where(truth | (opinions["terms"] > 0.1), 1, min(1, 6000 / truth.size))
             cells = np.nonzero(rng.random(truth.shape) < rate)
             # What tells most, beside the blend, is for each corpus's own answers to say.
             found |= {name: 0 for name in found if name.startswith("towards")}
             x = np.column_stack([np.broadcast_to(signal, truth.shape)[cells] for signal in found.values()])
             rarer = min(truth.sum(), (~truth).sum()) if truth.shape[1] != 2 else 2 * truth[:, 0].sum()
             yield list(found), x.astype(float), truth[cells], 100 / max(rarer, 30) / rate[cells]
-            closest, tested = np.split(tested[np.argsort(abs(evidence["terms"][:, 0] - 0.5))], [reviews])
+            closest, tested = np.split(tested[np.argsort(abs(opinions["terms"][:, 0] - 0.5))], [reviews])
             given = np.concatenate([given, closest])
 
 
@@ -115,6 +116,8 @@ def trust_pairs(scheme, labels, shard, embedder, rng):
     space = Space.of(shard, phrases.features)
     names, everything, order = Names.of(space, phrases), space.place(shard), np.arange(len(shard))
     for count, following in zip(CHECKED, [*CHECKED[1:], CHECKED[-1]], strict=True):
+        if count >= len(order):
+            break
         points, sources, truth = everything[order], shard[order].sources, labels[order]
         lessons, rest = Lessons(truth[:count], np.ones_like(truth[:count])), slice(count, len(order))
         odds = Classifier.fit(points[:count], lessons, names, scheme, others=points[rest])[1]
@@ -131,19 +134,26 @@ def trust_pairs(scheme, labels, shard, embedder, rng):
         order[rest] = order[rest][np.concatenate([doubted[:picked], rng.permutation(doubted[picked:])])]
 
 
-def weak_suggestions(case, graded):
+def shard_of(case, embedder):
+    """The examples, then the pool, with any models' answers."""
+    padding, scheme = [None] * len(case.example_labels), case.review.scheme
+    sources = (inputs.suggestions(name, padding + said, scheme) for name, said in case.suggestions.items())
+    return Shard(featurize(case.texts), embedder.embed_cached(case.texts), tuple(sources))
+
+
+def weak_suggestions(case, shard, graded):
     """The pool, with the answers of a logistic regression on the examples' words."""
     review, count = case.review, len(case.texts) - len(case.truth)
-    x = Space.of(review._shard, featurize(review.scheme.phrases)).place(review._shard[: count + TEXTS]).terms
+    x = Space.of(shard, featurize(review.scheme.phrases)).place(shard[: count + TEXTS]).terms
     model = LogisticRegression(C=300, class_weight="balanced", solver="liblinear")
     p = np.column_stack(
-        [model.fit(x[:count], y).predict_proba(x[count:])[:, 1] for y in review._example_labels.T]
+        [model.fit(x[:count], y).predict_proba(x[count:])[:, 1] for y in case.example_labels.T]
     )
     answers = [
         {c: row[c] for c in np.flatnonzero(row > 0.003)} if graded else np.flatnonzero(row > 0.3).tolist()
         for row in p
     ]
-    return replace(review._shard[count : count + TEXTS], sources=(Suggestions.of(answers, review.scheme),))
+    return replace(shard[count : count + TEXTS], sources=(Suggestions.of(answers, review.scheme),))
 
 
 def fit(tasks, own=()):
@@ -168,7 +178,7 @@ def calibrators(load, embedder, rng):
     embedded, on_terms, one_question = [], [], []
     for case in load(f"{corpus}:micro" for corpus in CORPORA):
         review, drawn = case.review, slice(TEXTS)
-        labels, shard = np.vstack([review._example_labels, case.truth])[drawn], review._shard[drawn]
+        labels, shard = np.vstack([case.example_labels, case.truth])[drawn], shard_of(case, embedder)[drawn]
         for task in Task.all_of(review.scheme, labels):
             few = len(task.scheme.names) < MANY
             with_vectors = list(pairs(task, shard, embedder, rng))
@@ -184,9 +194,10 @@ def calibrators(load, embedder, rng):
 
 
 def trust(load, embedder, rng):
-    suggested = [(case, case.review._shard[:TEXTS]) for case in load(f"{name}:micro" for name in LLMS)]
+    suggested = [(case, shard_of(case, embedder)[:TEXTS]) for case in load(f"{name}:micro" for name in LLMS)]
     for case in load(f"{name}:micro" for name in CLASSIFIED):
-        suggested += [(case, weak_suggestions(case, graded)) for graded in (False, True)]
+        shard = shard_of(case, embedder)
+        suggested += [(case, weak_suggestions(case, shard, graded)) for graded in (False, True)]
     tasks = [
         list(trust_pairs(case.review.scheme, case.truth[:TEXTS], shard, embedder, rng))
         for case, shard in suggested
@@ -229,26 +240,26 @@ def ranges(load, *_):
     yield "LEARNING", best("LEARNING", (1, 2, 3, 4, 6), forecast_error)
 
 
-def main() -> None:
-    stages = {stage.__name__: stage for stage in (calibrators, trust, ranges)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="a folder of CORPUS.jsonl.gz, with a split on each row")
-    parser.add_argument("--stages", nargs="+", choices=stages, default=stages)
+STAGES = {stage.__name__: stage for stage in (calibrators, trust, ranges)}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpora", type=Path, help=CORPORA_HELP)
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
     parser.add_argument("--without", nargs="+", default=[], metavar="CORPUS")
-    args, embedder = parser.parse_args(), Embedder(DEFAULT_MODEL)
+    parser.add_argument("--only", nargs="+", metavar="CORPUS")
+
+
+def run(args: Namespace) -> None:
+    embedder = Embedder(chosen_encoder() or DEFAULT_MODEL)
 
     def load(names):
-        return (
-            Case.load(name, args.corpora, embeddings=DEFAULT_MODEL)
-            for name in names
-            if name.split(":")[0] not in args.without
-        )
+        for name in names:
+            corpus = name.partition(":")[0]
+            if corpus not in args.without and corpus in (args.only or [corpus]):
+                yield Case.load(name, args.corpora, embeddings=embedder)
 
     for stage in args.stages:
-        for name, value in stages[stage](load, embedder, np.random.default_rng(0)):
+        for name, value in STAGES[stage](load, embedder, np.random.default_rng(0)):
             setattr(constants, name, value)  # Each stage builds on the last.
             print(name, "=", value, flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -5,8 +5,8 @@ recorded, and the sure stop is then asked after every single review. In the "hid
 references drawn at random are declared relevant until they make a tenth of the relevant ones.
 """
 
-import argparse
 import json
+from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ RECALL, BATCH, SCHEME = 0.95, 10, Scheme(("Relevant",))
 def prepared(texts: list[str]) -> KeptSearch:
     """What a Review works out before its first fit. All runs on a corpus share it."""
     if not (embedder := choose(texts).embedder):
-        raise SystemExit("The default encoder could not be loaded.")
+        raise SystemExit("The encoder could not be loaded.")
     shard = Shard(featurize(texts), embedder.embed_cached(texts))
     return KeptSearch(shard, SCHEME, embedder.embed_labels(SCHEME))
 
@@ -51,7 +51,7 @@ def reading_after(order: np.ndarray, done: int) -> Reading:
     return Reading(1, order[:done], np.ones(done, bool), len(order) - done)
 
 
-def run(search: KeptSearch, relevant: np.ndarray, seed: int, hidden: bool) -> dict[str, Any]:
+def screen(search: KeptSearch, relevant: np.ndarray, seed: int, hidden: bool) -> dict[str, Any]:
     random, relevant = np.random.default_rng(seed), relevant.copy()
     example, others = random.choice(np.flatnonzero(relevant)), random.permutation(np.flatnonzero(~relevant))
     if hidden:
@@ -86,12 +86,13 @@ def summary(runs: list[dict[str, Any]], rival_stops: dict[str, int]) -> dict[str
     return {key: round(float(value), 3) for key, value in figures.items()}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpora", type=Path, nargs="+", help="files in which a labelled row is relevant")
     parser.add_argument("--seeds", type=int, default=13)
     parser.add_argument("--rival", type=Path, help='JSON Lines with "case" and "rival_stop"')
-    args = parser.parse_args()
+
+
+def run(args: Namespace) -> None:
     lines = map(json.loads, args.rival.read_text().splitlines()) if args.rival else []
     rival_stops = {line["case"]: line["rival_stop"] for line in lines if "case" in line}
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -101,13 +102,10 @@ def main() -> None:
         search, relevant = prepared(list(labelled)), np.array(list(labelled.values()))
         for kind in ("plain", "hidden"):
             rows = [
-                run(search, relevant, seed, kind == "hidden") | {"name": name} for seed in range(args.seeds)
+                screen(search, relevant, seed, kind == "hidden") | {"name": name}
+                for seed in range(args.seeds)
             ]
             runs[kind] += rows
             print(name, kind, summary(rows, rival_stops if kind == "plain" else {}), flush=True)
     for kind, rows in runs.items():
         print("all", kind, summary(rows, rival_stops if kind == "plain" else {}))
-
-
-if __name__ == "__main__":
-    main()

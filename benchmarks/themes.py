@@ -1,17 +1,13 @@
 """Proposed themes against k-means on the same embeddings, which is told the true number of labels.
 
-    python -m benchmarks.themes $CORPORA [CORPUS ...]
-
 Both divide the same 3,000 documents, and are scored on those that have exactly one label. AMI is NMI
 corrected for chance, so that more groups gain nothing by themselves. "Start" is the micro F1 of the first
 suggestions, once each theme is accepted as its commonest true label.
 """
 
-import argparse
-import gzip
 import json
-import random
 import time
+from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -19,6 +15,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
+from benchmarks.harness.cases import CORPORA_HELP, micro_f, shuffled_splits
 from ranking import Review
 from ranking.embeddings import choose
 from ranking.themes import SAMPLE
@@ -29,12 +26,7 @@ CORPORA = ("banking77", "ohsumed", "duee_zh", "reuters21578", "nlupp_moved")
 
 def load(path: Path) -> list[dict]:
     """The shuffled pool of the other benchmarks, filled up with examples if it is short."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    examples, pool = ([row for row in rows if row["split"] == split] for split in ("train", "test"))
-    rng = random.Random(0)
-    rng.shuffle(examples)
-    rng.shuffle(pool)
+    examples, pool = shuffled_splits(path)
     return (pool if len(pool) > 2000 else pool + examples)[:SAMPLE]
 
 
@@ -57,16 +49,17 @@ def start_of(themes: list[Theme], rows: list[dict]) -> float:
     pairs = [
         ({meant[name] for name in names}, set(row["labels"])) for names, row in zip(said, rows, strict=True)
     ]
-    return 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
+    return micro_f(pairs)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("corpora", nargs="*", default=CORPORA)
-    arguments = parser.parse_args()
-    for name in arguments.corpora:
-        rows = load(arguments.folder / f"{name}.jsonl.gz")
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpora", type=Path, help=CORPORA_HELP)
+    parser.add_argument("names", nargs="*", default=CORPORA)
+
+
+def run(args: Namespace) -> None:
+    for name in args.names:
+        rows = load(args.corpora / f"{name}.jsonl.gz")
         texts, scored = [row["text"] for row in rows], [len(row["labels"]) == 1 for row in rows]
         truth = [row["labels"][0] for row in rows if len(row["labels"]) == 1]
         embedder = choose(texts).embedder
@@ -89,7 +82,3 @@ def main() -> None:
         counts = {"documents": len(texts), "labels": len(set(truth)), "themes": len(themes)}
         about = {"corpus": name, "encoder": embedder.source.partition("@")[0], **counts}
         print(json.dumps(about | {key: round(value, 3) for key, value in figures.items()}), flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Gainsay's quality and speed, measured. `python -m benchmarks --help` lists the benchmarks."""

@@ -1,1 +1,0 @@
-"""Every feature through every interface, and beside the peers. Run as `python -m benchmarks.speed`."""
