@@ -71,6 +71,7 @@ class Layout:
     offered_columns: tuple[str, ...] = ()  # They may hold labels, but nothing says so.
     choosing_sources: tuple[str, ...] = ()  # Their mappings are chosen labels, not tables of probabilities.
     spellings: tuple[str, ...] = ()  # Names that have variants, commonest first.
+    never_repeats: bool = False  # The first rows were the whole file, and no document came twice.
     label_count: int = 0  # In the first rows.
     is_one_line: bool = False  # JSON whose rows share lines, so that a line number would say nothing.
     notes: tuple[str, ...] = ()  # Guesses that a person should check.

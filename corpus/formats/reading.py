@@ -86,7 +86,11 @@ def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
         raise FormatError(f"The file has no documents that can be read.{cause}")
     first_row = number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
     layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
-    return replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+    layout = replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
+    if raw.is_whole_file and sample.is_whole_file and len(layout.suggestion_columns) <= limits.SOURCES:
+        found = with_usual_keys(iter(sample.items), layout)
+        return replace(layout, never_repeats=repeats.are_absent(found, Interpreter(layout)))
+    return layout
 
 
 def restated_sample(raw: RowSample, layout: Layout) -> RowSample:

@@ -34,7 +34,9 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     by_text = bool(layout.annotator_column) or layout.repeats_are == "parts"
     may_merge = by_text or layout.id_column or interpreter.merges_papers
     every_label: set[str] = set()
-    suspects = repeated_keys(keys(open_rows(0, 0.1), interpreter, every_label))
+    suspects = repeated_keys(
+        () if layout.never_repeats else keys(open_rows(0, 0.1), interpreter, every_label)
+    )
     documents: dict[str | int, Repeated] = {}
 
     def document_of(record: Record) -> Repeated | None:
@@ -79,6 +81,12 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
         if record.labels == () and None not in asked and every_label.difference(*filter(None, asked)):
             record.labels, record.is_answer_key = None, False
         yield record
+
+
+def are_absent(rows: Rows, interpreter: Interpreter) -> bool:
+    """Whether `merged` would learn nothing from its first reading."""
+    every_label: set[str] = set()
+    return not (repeated_keys(keys(rows, interpreter, every_label)) or every_label)
 
 
 def keys(rows: Rows, interpreter: Interpreter, every_label: set[str]) -> Iterator[int]:

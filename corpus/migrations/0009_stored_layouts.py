@@ -23,7 +23,6 @@ def upgrade(apps: Any, _: Any) -> None:
             lines = upload.rows.order_by("pk").values_list("lines", flat=True).first()
             if upload.state == "done" and (lines == "" or (lines is None and not upload.bad_row_count)):
                 upload.file = ""
-        upload.layout.pop("never_repeats", None)  # It only spared a small file one reading.
         upload.layout, upload.choices = with_lists(upload.layout), with_lists(upload.choices)
         upload.save(update_fields=["layout", "choices", "file"])
 
