@@ -135,6 +135,17 @@ def assert_says_what_it_said_then(server):
         assert hashlib.sha256(frozen).hexdigest() == audit["checksum"]
 
 
+def train_anew(server, projects):
+    began = datetime.now(UTC)
+    server.evaluate(f"retrain({projects})", "from tests.server.releases.history import retrain")
+    with server.api() as api:
+        for project in projects:
+            assert server.settled(project)["state"] == "ready"
+            jobs = read(api, f"/projects/{project}/jobs")
+            fitted = [job["finished_at"] for job in jobs if job["title"] == "Training the model"]
+            assert max(map(datetime.fromisoformat, fitted)) > began
+
+
 def test_the_api_says_what_it_said_then(upgraded):
     assert_says_what_it_said_then(upgraded)
 
@@ -149,9 +160,7 @@ def test_training_anew_loses_no_history_and_asks_the_llm_nothing(upgraded):
         for project in upgraded.recorded["projects"].values():
             if reviews := read(api, f"/projects/{project}/export/history"):
                 with_reviews[str(project)] = reviews
-    upgraded.evaluate(f"retrain({list(with_reviews)})", "from tests.server.releases.history import retrain")
-    for project in with_reviews:
-        assert upgraded.settled(project)["state"] == "ready"
+    train_anew(upgraded, list(with_reviews))
     assert_says_what_it_said_then(upgraded)
     assert upgraded.llm.bodies == []
 
@@ -244,6 +253,7 @@ def test_every_upload_is_still_kept(upgraded):
 def test_delivered_labels_stand_until_the_mark_is_taken_back(upgraded):
     file = f"/projects/{WAVES}/imports/{upgraded.recorded['delivered']}"
     delivered = [row["labels"] for row in rows_in(file, upgraded.recorded["answers"][f"{file}/export"])]
+    train_anew(upgraded, [WAVES])
     with upgraded.api("lead") as lead:
         assert [row["labels"] for row in read(lead, f"{file}/export")] == delivered
         lead.delete(f"{file}/delivery").raise_for_status()
