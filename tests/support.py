@@ -1,6 +1,5 @@
 """What tests of the web app share."""
 
-import io
 import json
 
 from django.core.files.base import ContentFile
@@ -11,13 +10,10 @@ from django.utils import timezone
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
 from annotator.teams.accounts import create_token
-from annotator.training.models import SpotChecks
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
 from corpus.catalog import Catalog
 from corpus.models import Document
-from ranking import storage
-from ranking.history import Journal
 from tests.basics import PASSWORD, json_lines, require_program  # noqa: F401
 
 
@@ -60,9 +56,7 @@ def answer_key(project):
 
 def spot_checks(project):
     """The chance of each document drawn, by its id: those taken up, and those on offer."""
-    journal = storage.load(Journal, io.BytesIO(SpotChecks.objects.get(project=project).journal))
-    keys = dict(Document.objects.filter(project=project).values_list("pk", "key"))
-    return dict(zip(map(keys.get, journal.document_ids.tolist()), journal.chances.tolist(), strict=True))
+    return dict(project.spot_checks.values_list("document__key", "chance"))
 
 
 def signed_in(user):
