@@ -38,14 +38,17 @@ def test_a_bare_sheet_gets_its_labels_from_themes_and_ends_in_results(server, vi
     page.get_by_label("Label to give").select_option(label=names[0])
     page.get_by_role("button", name=f"Give this label to {matches}").click()
     expect(page.locator("#bulk-acts")).to_contain_text(f"Labelled in bulk: {matches} documents")
+    server.settled(project)
 
     go(page, "Review")
-    for _ in range(50):
-        shown = page.locator("[data-document-id]").get_attribute("data-document-id")
-        page.keyboard.press("Enter")
-        page.locator(f'[data-document-id="{shown}"]').wait_for(state="detached")
-    expect(page.locator("#screen")).to_have_attribute("data-saved", "true")
-    server.settled(project)
+    for _ in range(10):
+        for _ in range(5):
+            shown = page.locator("[data-document-id]").get_attribute("data-document-id")
+            page.keyboard.press("Enter")
+            page.locator(f'[data-document-id="{shown}"]').wait_for(state="detached")
+        expect(page.locator("#screen")).to_have_attribute("data-saved", "true")
+        # At a person's pace. Otherwise which documents are read, and so the shares, depend on the load.
+        server.settled(project)
 
     go(page, "Results", "Shares")
     for name in names:
