@@ -1,5 +1,6 @@
 """A standing cast, and projects for them to work in."""
 
+import gc
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -60,6 +61,12 @@ def llm(settings):
 def pytest_collection_modifyitems(items):
     """The long tests first, so that parallel workers end together."""
     items.sort(key=lambda item: item.path.parent not in (TESTS / "server", TESTS / "journeys"))
+
+
+def pytest_collection_finish():
+    """Searching all that has been imported for garbage, again and again, would take a tenth of the time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -16,6 +16,7 @@ from annotator.settings import *  # noqa: E402, F403
 from annotator.settings import DATA_FOLDER, DATABASES  # noqa: E402
 
 SECRET_KEY = "for tests only"
+WHITENOISE_AUTOREFRESH = True  # Or each new client would list all the static files.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in use: threads cannot share a database in memory the same way.
