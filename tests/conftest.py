@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 
 from annotator.projects.setup import create_project
 from annotator.teams.models import Role
-from tests.llm_mock import MockLlm
+from benchmarks.harness.llm_mock import MockLlm
 from tests.messages import sample_rows
 from tests.support import PASSWORD, import_rows
 

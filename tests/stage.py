@@ -9,8 +9,8 @@ from annotator.projects.setup import create_project
 from annotator.teams.accounts import add_user, password_path
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
+from benchmarks.harness.basics import wait_for
 from corpus.models import Document
-from tests.basics import wait_for
 from tests.messages import sample_rows
 from tests.support import Api, answer_key, json_lines
 

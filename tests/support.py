@@ -12,9 +12,9 @@ from annotator.jobs.models import Job
 from annotator.teams.accounts import create_token
 from annotator.transfers.imports import start_import
 from annotator.transfers.uploads import receive_upload
+from benchmarks.harness.basics import PASSWORD, json_lines, require_program  # noqa: F401
 from corpus.catalog import Catalog
 from corpus.models import Document
-from tests.basics import PASSWORD, json_lines, require_program  # noqa: F401
 
 
 def run_jobs(*, may_fail=False):

@@ -9,8 +9,8 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.basics import PASSWORD, require_program
-from tests.journeys.server import Server
+from benchmarks.harness.basics import PASSWORD, require_program
+from benchmarks.harness.server import Server
 
 PATIENCE_MS = 60_000
 CHROMIUM_OPTIONS = [

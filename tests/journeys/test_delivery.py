@@ -4,8 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
+from benchmarks.harness.basics import json_lines
 from ranking import Model
-from tests.basics import json_lines
 from tests.ranking.topics import topic_texts
 
 TEXTS, LABELS = topic_texts(120, single_choice=True)

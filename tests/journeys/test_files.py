@@ -4,8 +4,8 @@ import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
+from benchmarks.harness.basics import wait_for
 from corpus.formats import load
-from tests.basics import wait_for
 from tests.journeys.navigation import go
 
 SURVEY = [

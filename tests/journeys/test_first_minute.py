@@ -7,9 +7,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.basics import PASSWORD, json_lines
+from benchmarks.harness.basics import PASSWORD, json_lines
+from benchmarks.harness.server import Server
 from tests.journeys.navigation import go
-from tests.journeys.server import Server
 from tests.messages import sample_rows
 
 SHOWN = "[data-document-id]"

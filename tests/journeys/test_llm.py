@@ -5,9 +5,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.harness.llm_mock import MockLlm, error
+from benchmarks.harness.server import Server
 from tests.journeys.navigation import go
-from tests.journeys.server import Server
-from tests.llm_mock import MockLlm, error
 from tests.messages import sample_rows
 
 ROWS, KEY = list(sample_rows(examples=40, pool=40)), "sk-journey-51c0ffee"

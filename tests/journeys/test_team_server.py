@@ -7,9 +7,9 @@ import pytest
 from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
 
-from tests.basics import PASSWORD, json_lines
+from benchmarks.harness.basics import PASSWORD, json_lines
+from benchmarks.harness.server import Server
 from tests.journeys.navigation import go
-from tests.journeys.server import Server
 from tests.messages import sample_rows
 from tests.services import Nginx
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.services import Postgres, Redis
+from benchmarks.harness.services import Postgres, Redis
 
 
 @pytest.fixture(scope="package")

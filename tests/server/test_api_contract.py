@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.journeys.server import Server
+from benchmarks.harness.server import Server
 from tests.messages import sample_rows
 
 # Raise it for a deeper search.

@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from tests.basics import wait_for
-from tests.journeys.server import Server
+from benchmarks.harness.basics import wait_for
+from benchmarks.harness.server import Server
 from tests.messages import sample_rows
 
 ROWS = [

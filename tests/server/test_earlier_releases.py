@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.harness.basics import PASSWORD, wait_for
+from benchmarks.harness.llm_mock import MockLlm
+from benchmarks.harness.server import Server
 from ranking import Model
-from tests.basics import PASSWORD, wait_for
-from tests.journeys.server import Server
-from tests.llm_mock import MockLlm
 
 RELEASES = Path(__file__).parent / "releases"
 WAYS = ("folder", "backup", "backup on postgresql")

@@ -3,23 +3,23 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from benchmarks.server.checkpoints import Checkpoints
-from benchmarks.server.faults import FaultRun
-from benchmarks.server.rig import rig
-from tests.basics import json_lines, wait_for
+from benchmarks.harness.basics import json_lines, wait_for
+from benchmarks.harness.checkpoints import Checkpoints
+from benchmarks.harness.server import new_server
+from benchmarks.kills import FaultRun
 from tests.messages import sample_rows
 
 
 @pytest.mark.parametrize("set_up", ["sqlite", "postgresql"])
 def test_nothing_is_lost_when_each_part_is_killed(set_up):
-    with rig(set_up) as server:
+    with new_server(set_up) as server:
         run = FaultRun(server, file_rows=300)
         assert run.run(kills=len(run.victims()) + 1) == []
         assert run.reviews and any(run.checkpoints.met.values())
 
 
 def test_health_names_each_service_that_stops_and_all_recover():
-    with rig("postgresql") as server, server:
+    with new_server("postgresql") as server, server:
         server.add_programs(["admin"])
         server.redis.stop()
         wait_for(lambda: server.down() == ["redis"])
@@ -38,7 +38,7 @@ def test_health_names_each_service_that_stops_and_all_recover():
 @pytest.mark.parametrize("kind", ["import", "refresh"])
 def test_a_job_whose_process_is_stopped_is_noticed_and_retried(kind):
     """An import has a process of its own, and a refresh runs in the worker. Both hold the lock."""
-    with rig("sqlite") as server, Checkpoints() as checkpoints:
+    with new_server("sqlite") as server, Checkpoints() as checkpoints:
         server.environment |= checkpoints.environment
         server.add_programs(["admin"])
         (file := server.folder / "rows.jsonl").write_bytes(json_lines(sample_rows(30, 30)))

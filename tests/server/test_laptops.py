@@ -2,9 +2,9 @@
 
 import os
 
-from tests.journeys.server import Server
+from benchmarks.harness.server import Server
+from benchmarks.harness.services import family
 from tests.messages import sample_rows
-from tests.services import family
 
 AS_ON_AN_INTEL_MAC = """
 import multiprocessing, sys

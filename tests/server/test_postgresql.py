@@ -2,7 +2,7 @@
 
 import psycopg
 
-from tests.journeys.server import Server
+from benchmarks.harness.server import Server
 from tests.services import PgBouncer
 
 ADVISORY_LOCKS = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"

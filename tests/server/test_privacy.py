@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.basics import json_lines, require_program
-from tests.journeys.server import Server
+from benchmarks.harness.basics import json_lines, require_program
+from benchmarks.harness.server import Server
 from tests.messages import sample_rows
 
 UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]

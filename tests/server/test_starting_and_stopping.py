@@ -5,10 +5,10 @@ import sys
 import psutil
 import pytest
 
-from tests.basics import free_port, json_lines, wait_for
-from tests.journeys.server import Server
+from benchmarks.harness.basics import free_port, json_lines, wait_for
+from benchmarks.harness.server import Server
+from benchmarks.harness.services import family, kill_family
 from tests.messages import sample_rows
-from tests.services import family, kill_family
 
 
 def manage(server, *arguments):

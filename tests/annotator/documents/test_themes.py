@@ -9,9 +9,9 @@ import pytest
 from annotator.documents.themes import proposing
 from annotator.jobs.attempts import claim, execute
 from annotator.training.models import Ranking
+from benchmarks.harness.llm_mock import error
 from corpus.models import Document
 from ranking.embeddings.choice import Choice
-from tests.llm_mock import error
 from tests.ranking import piles
 from tests.support import import_rows, run_jobs, signed_in
 

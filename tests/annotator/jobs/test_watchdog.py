@@ -4,7 +4,7 @@ import sys
 import psutil
 
 from annotator.jobs import watchdog
-from tests.basics import wait_for
+from benchmarks.harness.basics import wait_for
 
 
 def test_a_process_that_should_work_and_does_not_is_hung(monkeypatch):

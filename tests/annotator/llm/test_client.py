@@ -14,8 +14,8 @@ from annotator.llm import client
 from annotator.llm.client import Client, Unavailable
 from annotator.llm.endpoint import agreed, configured
 from annotator.server import environment
+from benchmarks.harness.llm_mock import MockLlm, Raw, completion, error
 from corpus.errors import Stale
-from tests.llm_mock import MockLlm, Raw, completion, error
 
 HELLO = [{"role": "user", "content": "Hello"}]
 SCHEMA = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}

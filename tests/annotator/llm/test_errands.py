@@ -12,8 +12,8 @@ from annotator.training.evidence import published_evidence
 from annotator.training.status import project_status, retry_failures
 from annotator.transfers.imports import add_rows, undo_import
 from annotator.visibility import hidden_documents
+from benchmarks.harness.llm_mock import completion, error
 from corpus.models import Document, SourceAnswer
-from tests.llm_mock import completion, error
 from tests.support import answer_key, import_rows, run_jobs, signed_in
 
 pytestmark = pytest.mark.usefixtures("upload")

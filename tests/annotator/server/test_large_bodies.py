@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from annotator.server import web
-from tests.basics import free_port
+from benchmarks.harness.basics import free_port
 
 MIB = 2**20
 FORM = {"Content-Type": "multipart/form-data; boundary=x"}

@@ -17,7 +17,7 @@ from annotator.server.outages import FILES_AWAY, FilesAway
 from annotator.teams.accounts import create_token
 from annotator.training.requests import request_refresh
 from annotator.training.status import project_status
-from tests.basics import json_lines
+from benchmarks.harness.basics import json_lines
 from tests.messages import sample_rows
 from tests.support import import_rows, run_jobs
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from annotator.jobs.attempts import claim, execute
 from annotator.jobs.models import Job
 from annotator.projects.setup import create_project
+from benchmarks.harness.basics import json_lines
 from tests.annotator.transfers.files import history, send
-from tests.basics import json_lines
 from tests.support import Api
 
 # Two ids share a text, and any text may come without an id, several times.

@@ -3,10 +3,10 @@
 import pytest
 
 from annotator.projects.setup import create_project
+from benchmarks.harness.basics import json_lines
 from corpus.formats import WRITERS
 from corpus.importing.labels import group_and_name
 from tests.annotator.transfers.files import content, imported, tallies, trusted, undo
-from tests.basics import json_lines
 from tests.support import Api
 
 FIRST = "id,text,label\n1,Wheat prices rose,grain\n2,Profit doubled,earn\n3,Barley waits at the port,\n"

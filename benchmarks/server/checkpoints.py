@@ -1,1 +1,0 @@
-from benchmarks.harness.checkpoints import Checkpoints  # noqa: F401

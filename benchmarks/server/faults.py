@@ -1,1 +1,0 @@
-from benchmarks.kills import FaultRun  # noqa: F401
