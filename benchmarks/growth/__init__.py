@@ -18,9 +18,9 @@ from benchmarks.growth.timing import Tables
 PARTS = ("web", "commands", "library")
 
 
-def measure(part: str, size: int, folder: Path, repeats: int) -> Tables:
+def measure(part: str, size: int, folder: Path, hurry: bool) -> Tables:
     """For a new process, in which nothing has been loaded or cached."""
-    timing.REPEATS = repeats
+    timing.HURRY = hurry
     folder.mkdir(exist_ok=True)
     os.environ |= {"GAINSAY_DATA": str(folder / "data"), "GAINSAY_EMBEDDINGS": "off"}
     os.environ |= {"DATABASE_URL": "", "REDIS_URL": ""}
@@ -34,7 +34,7 @@ def measure(part: str, size: int, folder: Path, repeats: int) -> Tables:
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000], help="in documents")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
-    parser.add_argument("--repeats", type=int, default=timing.REPEATS, help="of whatever is quick")
+    parser.add_argument("--hurry", action="store_true", help="time each call once, and trace no memory")
 
 
 def run(args: Namespace) -> None:
@@ -46,6 +46,6 @@ def run(args: Namespace) -> None:
             for size in args.sizes:
                 with ProcessPoolExecutor(1, spawn) as process:
                     folder = Path(scratch, str(size))
-                    tables[size] = process.submit(measure, part, size, folder, args.repeats).result()
+                    tables[size] = process.submit(measure, part, size, folder, args.hurry).result()
             for heading in tables[args.sizes[-1]]:
                 print(section(heading, {size: found[heading] for size, found in tables.items()}), flush=True)

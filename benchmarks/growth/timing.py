@@ -11,7 +11,8 @@ import orjson
 from benchmarks.harness.synthetic import Corpus
 
 LABELS = 100
-REPEATS = 3  # `--repeats` sets it.
+REPEATS = 3
+HURRY = False  # `--hurry` sets it.
 WORTH_REPEATING = 0.5  # seconds
 
 
@@ -53,6 +54,8 @@ def cpu_seconds_of(action: Callable[[], object]) -> float:
 
 def timed(action: Callable[[], object]) -> Timing:
     """The median of several runs, and the most memory that one allocates. Tracing slows, so it runs apart."""
+    if HURRY:
+        return Timing(cpu_seconds_of(action), 0)
     tracemalloc.start()
     action()
     peak = tracemalloc.get_traced_memory()[1]

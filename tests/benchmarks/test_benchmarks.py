@@ -22,15 +22,15 @@ from tests.test_private_names import foreign_names
 ROOT = Path(__file__).parents[2]
 # A command, in which ~ is the folder of corpora, and what it must print. `#` stands for a number.
 RUNS = {
-    "arrivals --documents 60 --seconds 2": r"Imports ranked: median # ms.*\(n = 2\)",
+    "arrivals --documents 500 --seconds 2": r"Imports ranked: median # ms.*\(n = 2\)",
     "audits ~ topics:30:micro --size 40 --repeats 4 --draws 20": r"\| topics \| macro \| # \| #% ",
     "encoder ~ embed topics --texts 104 --saves 2": r"100% are embedded.*Ratio of the p95s: #",
     "encoder ~ predict topics --texts 39 --saves 2": r"from the file: True.*beside batches: median #",
     "estimates ~ topics:30:micro": r"mean, #, #, #, #",
     "estimates ~ topics:few2:macro --sentence": r"all, [1-9], #, #, #",
-    "growth --sizes 170 --repeats 1 --only web": r"Ranking \| #.*~/labels/themes` \| #.*~/prisma` \| #",
+    "growth --sizes 170 --hurry --only web": r"Ranking \| #.*~/labels/themes` \| #.*~/prisma` \| #",
     "growth --sizes 400 --only commands": r"gainsay predict[^|]*\| #",
-    "growth --sizes 250 --repeats 1 --only library": r"`audit\(200\)` \| #",
+    "growth --sizes 250 --only library": r"`audit\(200\)` \| #",
     "joint_effort ~ sweep topics:60": r"Useful R.*#",
     "joint_effort ~ contest topics:60": r"topics:60 +one +100 +#",
     "joint_effort ~ profit topics:60": r"topics:60 +5 +5 +#%",
@@ -49,7 +49,7 @@ RUNS = {
     "screening ~/topics.jsonl.gz --seeds 1": r"all hidden \{'runs': 1.0.*'sure_recall': #",
     "shares ~ llm_stance:llm=chatgpt:micro llm_stance:llm:micro": r"overall\t#\t#.*difference\t1\t#",
     "stalls --rows 40 --savers 1 --longest 100": r"send known +#.*The longest of # saves took # s",
-    "team --annotators 2 --documents 100 --seconds 1 --pause 0.2": r"(save-and-next: median #.*lost: 0.*){2}",
+    "team --annotators 2 --documents 100 --seconds 1 --pause 0.2 --through screen": r"median #.*lost: 0",
     "themes ~ topics": r'"themes": #, "nmi ours": #',
 }
 
