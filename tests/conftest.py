@@ -1,6 +1,7 @@
 """A standing cast, and projects for them to work in."""
 
 import gc
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -11,10 +12,11 @@ from django.contrib.auth.models import User
 from annotator.projects.setup import create_project
 from annotator.teams.models import Role
 from benchmarks.harness.llm_mock import MockLlm
+from benchmarks.harness.server import Server
 from tests.messages import sample_rows
 from tests.support import PASSWORD, import_rows
 
-TESTS = Path(__file__).parent
+LONG = [Path(__file__).with_name(name) for name in ("benchmarks", "journeys", "server")]
 
 
 @pytest.fixture
@@ -57,10 +59,37 @@ def llm(settings):
         yield mock
 
 
+@pytest.fixture(scope="session")
+def with_people(tmp_path_factory):
+    """`with_people(Server(folder))` has `admin` (of the whole server), `lead`, `annotator` and `second`.
+
+    On SQLite its data is a copy, as a new database takes seconds to migrate.
+    """
+
+    def add_people(server):
+        server.add_people()
+        server.tokens = server.evaluate(
+            "{user.username: create_token(user) for user in User.objects.all()}",
+            "from annotator.teams.accounts import create_token; from django.contrib.auth.models import User",
+        )
+        return server
+
+    original = add_people(Server(tmp_path_factory.mktemp("people")))
+
+    def with_people(server):
+        if "DATABASE_URL" in server.environment:
+            return add_people(server)
+        shutil.copytree(original.folder, server.folder, dirs_exist_ok=True)
+        server.tokens = dict(original.tokens)
+        return server
+
+    return with_people
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The long tests first, so that parallel workers end together."""
-    items.sort(key=lambda item: item.path.parent not in (TESTS / "server", TESTS / "journeys"))
+    items.sort(key=lambda item: item.path.parent not in LONG)
 
 
 def pytest_collection_finish():

@@ -35,12 +35,11 @@ def run(code, folder, **environment):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name_of)
-def test_a_pages_python_examples_run_in_order(page, tmp_path):
+def test_a_pages_python_examples_run_in_order(page, tmp_path, with_people):
     if "GAINSAY_TOKEN" not in examples(page):
         run(examples(page), tmp_path)
         return
-    with Server(tmp_path) as server:
-        server.add_programs(["admin"])
+    with with_people(Server(tmp_path)) as server:
         run(examples(page), tmp_path, GAINSAY_URL=server.url, GAINSAY_TOKEN=server.tokens["admin"])
 
 

@@ -28,10 +28,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """It has the accounts `admin` (of the whole server), `lead`, `annotator` and `second`."""
-    with Server(tmp_path_factory.mktemp("data")) as server:
-        server.add_people()
+def server(tmp_path_factory, with_people):
+    with with_people(Server(tmp_path_factory.mktemp("data"))) as server:
         yield server
 
 

@@ -25,10 +25,9 @@ def mock():
 
 
 @pytest.fixture
-def server(tmp_path, mock):
+def server(tmp_path, mock, with_people):
     llm = {"GAINSAY_LLM_URL": f"{mock.url}?key={KEY}", "GAINSAY_LLM_MODEL": "mock", "GAINSAY_LLM_KEY": KEY}
-    with Server(tmp_path, **llm, OPENAI_LOG="debug") as server:
-        server.add_people(["admin"])
+    with with_people(Server(tmp_path, **llm, OPENAI_LOG="debug")) as server:
         yield server
 
 

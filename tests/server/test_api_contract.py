@@ -17,9 +17,8 @@ CONFIG = """
 """
 
 
-def test_no_request_causes_a_server_error(tmp_path, database):
-    server = Server(tmp_path, **database)
-    server.add_programs(["admin", "annotator"])
+def test_no_request_causes_a_server_error(tmp_path, database, with_people):
+    server = with_people(Server(tmp_path, **database))
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     with server:
         server.new_project(sample_rows(examples=40, pool=40), members={"annotator": "annotator"})

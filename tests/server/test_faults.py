@@ -11,9 +11,9 @@ from tests.messages import sample_rows
 
 
 @pytest.mark.parametrize("set_up", ["sqlite", "postgresql"])
-def test_nothing_is_lost_when_each_part_is_killed(set_up):
+def test_nothing_is_lost_when_each_part_is_killed(set_up, with_people):
     with new_server(set_up) as server:
-        run = FaultRun(server, file_rows=300)
+        run = FaultRun(with_people(server), file_rows=300)
         assert run.run(kills=len(run.victims()) + 1) == []
         assert run.reviews and any(run.checkpoints.met.values())
 
@@ -36,11 +36,11 @@ def test_health_names_each_service_that_stops_and_all_recover():
 
 
 @pytest.mark.parametrize("kind", ["import", "refresh"])
-def test_a_job_whose_process_is_stopped_is_noticed_and_retried(kind):
+def test_a_job_whose_process_is_stopped_is_noticed_and_retried(kind, with_people):
     """An import has a process of its own, and a refresh runs in the worker. Both hold the lock."""
     with new_server("sqlite") as server, Checkpoints() as checkpoints:
         server.environment |= checkpoints.environment
-        server.add_programs(["admin"])
+        with_people(server)
         (file := server.folder / "rows.jsonl").write_bytes(json_lines(sample_rows(30, 30)))
         with server, ThreadPoolExecutor() as pool:
             upload = pool.submit(lambda: wait_for(lambda: checkpoints.arrivals) and server.upload(file))

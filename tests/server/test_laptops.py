@@ -13,12 +13,12 @@ sys.modules["onnxruntime"] = None
 """
 
 
-def test_the_main_job_runs_in_spawned_children_and_without_onnx_runtime(tmp_path):
+def test_the_main_job_runs_in_spawned_children_and_without_onnx_runtime(tmp_path, with_people):
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "sitecustomize.py").write_text(AS_ON_AN_INTEL_MAC)
     path = os.pathsep.join([str(tmp_path / "site"), *filter(None, [os.environ.get("PYTHONPATH")])])
     server = Server(tmp_path, PYTHONPATH=path, GAINSAY_EMBEDDINGS="", HF_HUB_OFFLINE="1")
-    server.add_programs(["admin"])
+    with_people(server)
     with server, server.api() as api:
         project = server.new_project(sample_rows(30, 30), members={})
         served = api.post(f"/projects/{project}/next").raise_for_status().json()

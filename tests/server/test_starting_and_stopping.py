@@ -25,11 +25,10 @@ def has_ended(process):
         return True
 
 
-def test_no_process_outlives_the_server_and_its_work_is_taken_up_again(tmp_path):
-    server = Server(tmp_path)
+def test_no_process_outlives_the_server_and_its_work_is_taken_up_again(tmp_path, with_people):
+    server = with_people(Server(tmp_path))
     (tmp_path / "corpus.py").write_text("raise SystemExit('A file in the working directory was run.')")
     server.command.insert(1, "-P")  # As for the installed command.
-    server.add_programs(["admin"])
     for project, ending in enumerate([signal.SIGINT, signal.SIGTERM, signal.SIGKILL], 1):
         with server, server.api() as api:
             api.post("/projects", json={"name": "Messages"})
@@ -50,8 +49,8 @@ def test_no_process_outlives_the_server_and_its_work_is_taken_up_again(tmp_path)
     assert "Traceback" not in server.log.read_text()
 
 
-def test_a_restart_after_a_crash_does_not_count_on_the_dead_worker(tmp_path):
-    server = Server(tmp_path)
+def test_a_restart_after_a_crash_does_not_count_on_the_dead_worker(tmp_path, with_people):
+    server = with_people(Server(tmp_path))
     with server:
         processes = family(server.process)
         kill_family(server.process)
@@ -80,13 +79,12 @@ def test_two_commands_that_race_to_make_the_database_both_succeed(tmp_path, data
     assert [racer.wait(120) for racer in racers] == [0, 0], [server.log.read_text() for server in servers]
 
 
-def test_older_data_is_backed_up_and_upgraded_and_newer_data_is_refused(tmp_path, database):
-    server = Server(tmp_path, **database)
-    server.run("user", "add", "lead")
+def test_older_data_is_backed_up_and_upgraded_and_newer_data_is_refused(tmp_path, database, with_people):
+    server = with_people(Server(tmp_path, **database))
     manage(server, "migrate", "sessions", "zero")
     assert "Backed up to" in server.attempt("token", "lead").stderr
     (backup,) = (tmp_path / "backups").iterdir()
-    assert "1 account," in server.run("restore", backup, "--replace")
+    assert "4 accounts," in server.run("restore", backup, "--replace")
 
     assert (
         server.evaluate("Session.objects.count()", "from django.contrib.sessions.models import Session") == 0
@@ -106,8 +104,8 @@ def test_behind_https_djangos_deployment_check_passes(tmp_path):
     assert [path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o007] == []
 
 
-def test_a_worker_refuses_to_run_without_the_servers_files(tmp_path):
-    Server(tmp_path).run("user", "add", "lead")
+def test_a_worker_refuses_to_run_without_the_servers_files(tmp_path, with_people):
+    with_people(Server(tmp_path))
     refused = Server(tmp_path, GAINSAY_FILES=str(tmp_path / "elsewhere")).attempt("worker")
     assert (refused.returncode, "GAINSAY_FILES" in refused.stderr) == (1, True)
 
