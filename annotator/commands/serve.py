@@ -29,8 +29,10 @@ def run(args: argparse.Namespace) -> None:
     try:
         with loading():
             open_database()
+            from annotator.purposes.lookup import purposes
             from annotator.server.web import listen
 
+            purposes()  # Now, as two requests that import at once can meet a half-loaded module.
             server = listen(args.host, args.port)
             announce(args.host, args.port)
         if supervisor:

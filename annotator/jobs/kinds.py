@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from django.utils.module_loading import import_string
 
+from annotator.purposes.lookup import purposes
+
 
 class Lane(StrEnum):
     """Each has its own places in a worker, so that work in one never waits for work in another."""
@@ -41,6 +43,7 @@ def declare(kind: Kind) -> Kind:
 
 def load_handlers(lanes: Collection[Lane]) -> None:
     """Import them now, so that the first job does not have to."""
+    purposes()
     for kind in KINDS.values():
         if kind.lane in lanes:
             import_string(kind.handler)

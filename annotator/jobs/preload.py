@@ -5,7 +5,4 @@ from annotator.server.startup import loading, start_django
 
 with loading():
     start_django()
-    from annotator.purposes.lookup import purposes
-
     load_handlers([Lane.LONG, Lane.BACKGROUND, Lane.LLM])
-    purposes()

@@ -56,6 +56,7 @@ class JobWorker:
 
         self.tasks = {lane: app.task(run_job, shared=False, lazy=False) for lane, app in self.apps.items()}
         self.children = Children()
+        self.loading = threading.Thread(target=load_handlers, args=[[Lane.QUICK]])
         self.quick_deadlines: dict[int, float] = {}
         self.look_again = threading.Event()
         self.stopping = False
@@ -72,10 +73,10 @@ class JobWorker:
             tidy()
         give_way(NICENESS[Lane.QUICK])  # On Linux, only the threads started from here on follow.
         self.children.warm_up()
+        self.loading.start()
         consumers = [threading.Thread(target=consumer_of(app).start) for app in self.apps.values()]
         for consumer in consumers:
             consumer.start()
-        threading.Thread(target=load_handlers, args=[[Lane.QUICK]]).start()
         self.repeat(self.send_due_jobs, self.wait_for_work)
         self.repeat(self.beat, lambda: time.sleep(HEARTBEAT_SECONDS))
         self.repeat(self.recover_lost_jobs, lambda: time.sleep(HEARTBEAT_SECONDS))
@@ -138,6 +139,7 @@ class JobWorker:
             if self.stopping or not (attempt := claim(job_id, self.name)):
                 return
             if attempt.job.lane == Lane.QUICK:
+                self.loading.join()  # Two threads that import at once can meet a half-loaded module.
                 self.quick_deadlines[threading.get_ident()] = time.monotonic() + QUICK_LIMIT_SECONDS
                 execute(attempt)
             else:

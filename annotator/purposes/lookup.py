@@ -7,10 +7,9 @@ from django.http import HttpRequest
 from django.template import Library
 from django.utils.module_loading import import_string
 
-from corpus.models import Project
-
 if TYPE_CHECKING:
     from annotator.purposes.base import Purpose
+    from corpus.models import Project
 
 # Named, not imported: a purpose is built on all the packages that call it.
 CLASSES = {
@@ -28,7 +27,7 @@ def purposes() -> "dict[str, Purpose]":
 
 
 @register.filter
-def purpose_of(project: Project) -> "Purpose":
+def purpose_of(project: "Project") -> "Purpose":
     return purposes()[project.purpose]
 
 

@@ -224,15 +224,3 @@ class UnreadJournal(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     journal = models.BinaryField()
-
-
-class SpotChecks:
-    """Only until `tests.support.spot_checks` reads the rows."""
-
-    class objects:
-        @staticmethod
-        def get(project: Project) -> UnreadJournal:
-            from importlib import import_module
-
-            artefacts, history = (import_module(f"annotator.training.{n}") for n in ("artefacts", "history"))
-            return UnreadJournal(journal=artefacts.packed(history.read_history(project).journal).getvalue())
