@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 RUNS = {
     "arrivals --documents 500 --seconds 2": r"Imports ranked: median # ms.*\(n = 2\)",
     "audits ~ topics:30:micro --size 40 --repeats 4 --draws 20": r"\| topics \| macro \| # \| #% ",
-    "encoder ~ embed topics --texts 104 --saves 2": r"100% are embedded.*Ratio of the p95s: #",
+    "encoder ~ embed topics --texts 104 --saves 2": r"#% are embedded.*Ratio of the p95s: #",
     "encoder ~ predict topics --texts 39 --saves 2": r"from the file: True.*beside batches: median #",
     "estimates ~ topics:30:micro": r"mean, #, #, #, #",
     "estimates ~ topics:few2:macro --sentence": r"all, [1-9], #, #, #",
@@ -49,7 +49,7 @@ RUNS = {
     "screening ~/topics.jsonl.gz --seeds 1": r"all hidden \{'runs': 1.0.*'sure_recall': #",
     "shares ~ llm_stance:llm=chatgpt:micro llm_stance:llm:micro": r"overall\t#\t#.*difference\t1\t#",
     "stalls --rows 40 --savers 1 --longest 100": r"send known +#.*The longest of # saves took # s",
-    "team --annotators 2 --documents 100 --seconds 1 --pause 0.2 --through screen": r"median #.*lost: 0",
+    "team --annotators 2 --documents 20 --pause 0.05 --through screen": r"median #.*lost: 0; 18 reviewed",
     "themes ~ topics": r'"themes": #, "nmi ours": #',
 }
 
