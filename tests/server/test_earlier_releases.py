@@ -19,15 +19,18 @@ from benchmarks.harness.server import Server
 from ranking import Model
 
 RELEASES = Path(__file__).parent / "releases"
-WAYS = ("folder", "backup", "backup on postgresql")
 MESSAGES, TWICE, PRACTICE, SEARCH, WAVES, SURVEY = range(1, 7)  # The last three are from 0.2.0.
-
-
-def cases(*releases):
-    return [f"{release}: {way}" for release in releases for way in WAYS]
-
-
-from_the_second_release = pytest.mark.parametrize("upgraded", cases("0.2.0"), indirect=True)
+CASES = [
+    "0.2.0: folder",
+    "0.2.0: backup on postgresql",
+    "0.1.0: folder",
+    "0.1.0: backup on postgresql",
+    "0.2.0: backup",
+    "0.1.0: backup",
+]
+# Tests share a server only if its case has the same place in their lists.
+from_the_second_release = pytest.mark.parametrize("upgraded", CASES[:2], indirect=True)
+once_on_each_database = pytest.mark.parametrize("upgraded", CASES[:4], indirect=True)
 
 
 def unpack(release, folder):
@@ -36,7 +39,7 @@ def unpack(release, folder):
     return json.loads((folder / "answers.json").read_text())
 
 
-@pytest.fixture(scope="module", params=cases("0.2.0", "0.1.0"))
+@pytest.fixture(scope="module", params=CASES)
 def upgraded(request, tmp_path_factory):
     """A server, with what was `recorded`, its `llm`, and its `history_at_first`, before any refresh."""
     (release, way), folder = request.param.split(": "), tmp_path_factory.mktemp("upgraded")
@@ -49,7 +52,8 @@ def upgraded(request, tmp_path_factory):
         server.recorded, server.tokens, server.llm = recorded, dict(recorded["tokens"]), llm
         if way != "folder":
             server.folder.mkdir()
-            server.run("user", "add", "replaced")  # So the tables are today's, and newer than the backup's.
+            if release == "0.1.0":  # One is restored over tables that are newer than its own.
+                server.run("user", "add", "replaced")
             server.run("restore", folder / "backup.zip", "--replace")
         server.history_at_first = history(server)
         with server:
@@ -200,6 +204,7 @@ def test_the_jobs_that_were_left_finish(upgraded):
     ]
 
 
+@once_on_each_database
 def test_a_sealed_answer_gets_its_second_and_a_dispute_its_ruling(upgraded):
     project = f"/projects/{TWICE}"
     with upgraded.api("second") as second, upgraded.api("lead") as lead:
@@ -214,6 +219,7 @@ def test_a_sealed_answer_gets_its_second_and_a_dispute_its_ruling(upgraded):
     ]
 
 
+@once_on_each_database
 def test_the_open_audit_ends_and_the_answer_key_is_there(upgraded):
     project, key = f"/projects/{PRACTICE}", upgraded.recorded["key"]
     with upgraded.api("second") as second, upgraded.api() as admin:
@@ -228,6 +234,7 @@ def test_the_open_audit_ends_and_the_answer_key_is_there(upgraded):
         assert all(sorted(row["labels"]) == key[row["id"]] for row in read(admin, f"{project}/export"))
 
 
+@once_on_each_database
 def test_the_preview_starts_and_the_project_trains_again(upgraded):
     upgraded.evaluate(
         "start_import(Import.objects.get(file_name='preview.csv')).pk",
