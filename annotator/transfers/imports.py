@@ -43,7 +43,7 @@ Writing = Callable[[], AbstractContextManager[Project]]
 STREAM_NAME = "Sent through the API"
 MOST_SENT = 10_000
 # Reviewers wait for the lock meanwhile.
-CHANGED_AT_ONCE = FEW_SENT = 250
+CHANGED_AT_ONCE = FEW_SENT = 500
 RETURNED_AT_ONCE = 25
 STAND_BY_SECONDS = 30  # Then a job finishes what a call with rows has not.
 
