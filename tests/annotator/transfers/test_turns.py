@@ -17,16 +17,21 @@ pytestmark = [
 ]
 
 
+@pytest.fixture
+def patient(monkeypatch):
+    for name in ("SECONDS_FOR_PROCESSES", "SECONDS_FOR_THREADS"):
+        monkeypatch.setattr(turns, name, 60)
+
+
 def write():
     User.objects.create(username="waiter")
 
 
 @pytest.mark.parametrize("is_other_process", [False, True])
 @pytest.mark.parametrize("writer", [write, transaction.atomic(write)], ids=["statement", "transaction"])
-def test_a_waiting_writer_comes_before_the_next_batch(monkeypatch, writer, is_other_process):
-    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 60)
+def test_a_waiting_writer_comes_before_the_next_batch(patient, monkeypatch, writer, is_other_process):
     if is_other_process:
-        monkeypatch.setattr(turns, "THREADS", threading.Semaphore(2))
+        monkeypatch.setattr(turns, "turnstile_of", turns.Turnstile)
     waits = threading.Event()
 
     def sleep_as_when_busy(execute, *query):
@@ -51,10 +56,22 @@ def test_a_waiting_writer_comes_before_the_next_batch(monkeypatch, writer, is_ot
     assert came_first
 
 
-def test_a_process_that_is_stuck_in_the_turnstile_stops_nobody(monkeypatch):
-    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 0.01)
+def test_all_the_waiting_threads_of_a_process_come_before_another_process(patient, tmp_path):
+    ours = turns.Turnstile(tmp_path / "database")
+    ours.threads = threading.Semaphore(2)
+    theirs = FileLock(ours.processes.lock_file, blocking=False)
 
-    with FileLock(turns.turnstile(connection.settings_dict["NAME"]).lock_file):
+    with ThreadPoolExecutor() as pool, ours.entered() as first, pool.submit(ours.entered).result():
+        first.close()
+        with pytest.raises(TimeoutError):
+            theirs.acquire()
+
+    with theirs:
+        assert theirs.is_locked
+
+
+def test_a_process_that_is_stuck_in_the_turnstile_stops_nobody():
+    with turns.Turnstile(connection.settings_dict["NAME"]).entered():
         write()
 
     assert User.objects.exists()
