@@ -2,16 +2,19 @@
 
 import pytest
 
+from tests.annotator.screening.papers import CRITERIA, REASONS
 from tests.journeys.screen import Screen
 from tests.journeys.test_every_page import violations
 
-PHONES = [(320, 568), (390, 664), (667, 375)]
+WINDOWS = [(320, 568), (390, 664), (667, 375), (1280, 400)]  # Three phones, and a low window at a desk.
 TEXTS = {"short": "Wheat is up.\n" * 12, "long": "Wheat is up, and so is the price of a barrel of oil. " * 7}
 EXAMPLES = {
     "several": [["grain"], ["oil"], ["grain", "oil"]],
     "yes or no": [["grain"], []],
     "one": [["grain"], ["oil"]],
+    "screening": [],
 }
+SCREENING = {"purpose": "find", "guidelines": CRITERIA, "exclusion_reasons": REASONS}
 # A longer text moves the controls against the bar just as scrolling does, so this tries every length too.
 TOO_CLOSE = """async () => {
     const found = new Set();
@@ -52,6 +55,8 @@ HIDDEN_IN_FOCUS = """() => [...document.querySelectorAll("#desk :is(a, button, i
         ("yes or no", "short"),
         ("yes or no", "long"),
         ("one", "list"),
+        ("screening", "short"),
+        ("screening", "long"),
     ],
 )
 def test_no_control_is_too_close_to_a_button_or_hidden_when_in_focus(visit, server, labels, text):
@@ -60,14 +65,18 @@ def test_no_control_is_too_close_to_a_button_or_hidden_when_in_focus(visit, serv
         for number, names in enumerate(EXAMPLES[labels] * 10)
     ]
     rows += [{"text": f"{TEXTS.get(text, 'Wheat is up')} {number}"} for number in range(10)]
-    screen = Screen(visit, server, server.new_project(rows))
+    settings = SCREENING if labels == "screening" else {}
+    screen = Screen(visit, server, server.new_project(rows, **settings))
     page, faults = screen.page, []
     assert screen.shown
     if text == "list":
         screen.press("=")
         page.locator("#rows li").first.wait_for()
+    if labels == "screening":
+        screen.press("Enter")  # Its bar is sticky only while it holds a refusal.
+        page.locator("#finish #refusal").wait_for()
     assert not violations(page, ["target-size"])  # This also loads axe.
-    for width, height in PHONES:
+    for width, height in WINDOWS:
         page.set_viewport_size({"width": width, "height": height})
         faults += [f"{width} px: too close: {each}" for each in page.evaluate(TOO_CLOSE)]
         faults += [f"{width} px: hidden in focus: {each}" for each in page.evaluate(HIDDEN_IN_FOCUS)]
