@@ -64,13 +64,8 @@ INSTALLED_APPS = [
     "annotator.review",
     "annotator.quality.audit",
     "annotator.quality.planner",
-    "annotator.transfers",
     "annotator.llm",
-    "annotator.results",
     "annotator.documents.themes",
-    "annotator.projects",
-    "annotator.quality.dashboard",
-    "annotator.quality.costs",
 ]
 MIDDLEWARE = [
     "annotator.server.addresses.PublicAddress",
@@ -102,13 +97,13 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
-                "annotator.purposes.lookup",
+                "annotator.template_library",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.purposes.lookup.in_templates",
+                "annotator.template_library.purpose_in_context",
             ],
         },
     }

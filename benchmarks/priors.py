@@ -210,7 +210,7 @@ def ranges(load, *_):
     for case in load(REPLAYED):
         runs.append([])
         for done in case.replay():
-            if done in JUDGED_AT and estimates.has_evidence(case.review.standing):
+            if done in JUDGED_AT and estimates.can_estimate(case.review.standing):
                 runs[-1].append((done, case.review.standing, case.true_f()))
             if done >= min(JUDGED_AT[-1], len(case.truth) / 2):
                 break

@@ -80,5 +80,5 @@ def run(args: Namespace) -> None:
         }
         figures |= seconds | {"start": start_of(themes, rows)}
         counts = {"documents": len(texts), "labels": len(set(truth)), "themes": len(themes)}
-        about = {"corpus": name, "encoder": embedder.source.partition("@")[0], **counts}
+        about = {"corpus": name, "encoder": embedder.location.partition("@")[0], **counts}
         print(json.dumps(about | {key: round(value, 3) for key, value in figures.items()}), flush=True)

@@ -92,7 +92,7 @@ class Catalog:
         return frozenset(self.labels.keys() - self.current(offered))
 
     @property
-    def withheld(self) -> LabelIds | None:
+    def not_offered(self) -> LabelIds | None:
         """The ids that are not on offer now: the retired labels, and those merged into them."""
         return (*self.retired, *(self.merged.keys() - self.heirs.keys())) or None
 

@@ -1,4 +1,4 @@
-"""Every constant that was fitted to data. `python -m benchmarks.priors` fits them all again."""
+"""Every constant that was fitted to data. `python -m benchmarks priors` fits them all again."""
 
 # The weights from which the calibrators start.
 

@@ -63,7 +63,7 @@ def distil(
     p = by_rows(lambda some: to_probabilities(held_out[some], curve, scheme), held_out)
     return Model(
         scheme,
-        embedder.source if embedder else "",
+        embedder.location if embedder else "",
         embedder.fingerprint if embedder else "",
         bool(len(rows) and standing.decided[rows].sum(1).astype(bool).mean() >= NEARLY_ALL),
         lexicon.columns,

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ranking import estimates
 from ranking.arrays import only_rows
-from ranking.estimates.calibration import has_evidence
+from ranking.estimates.calibration import can_estimate
 from ranking.history import Journal, KeptLabels, Keys
 from ranking.joint import routing
 from ranking.joint.costs import Costs
@@ -140,7 +140,7 @@ def refresh(
     if method.recall:
         standing = replace(standing, priority=likeliest_first(standing))
         reading = Reading.of(standing, handling.stop, skipped)
-    elif costing and (calibrated or has_evidence(standing)):
+    elif costing and (calibrated or can_estimate(standing)):
         divided = routing.for_profit(standing, costing.costs, costing.lengths, fixed)
         standing = divided.standing if costing.for_profit else standing
     checks = method.order == "auto" and not calibrated and not method.recall

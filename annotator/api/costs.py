@@ -5,9 +5,9 @@ from typing import Any
 from django.http import Http404
 from ninja import Field, Router, Schema
 
-from annotator.quality.costs.editing import all_figures, change_costs
 from annotator.quality.costs.outlook import outlook
-from annotator.quality.costs.terms import terms_of
+from annotator.quality.costs.pricing import terms_of
+from annotator.quality.costs.repricing import all_figures, change_costs
 from annotator.teams.access import Request, open_project
 from annotator.teams.models import Role
 from corpus.catalog import Catalog

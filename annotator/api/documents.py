@@ -121,13 +121,13 @@ def separate_duplicates(request: Request, project_id: int, body: Named) -> None:
     rulings.separate_duplicates(project, request.user, named_document(project, body.id).pk)
 
 
-@router.get("/projects/{int:project_id}/doubtful", response=doubtful.Progress)
-def read_doubtful(request: Request, project_id: int) -> doubtful.Progress:
+@router.get("/projects/{int:project_id}/doubtful", response=doubtful.DoubtfulCounts)
+def read_doubtful(request: Request, project_id: int) -> doubtful.DoubtfulCounts:
     return doubtful.doubtful_progress(open_project(request, project_id, Role.LEAD))
 
 
-@router.post("/projects/{int:project_id}/doubtful", response=doubtful.Progress)
-def request_doubtful(request: Request, project_id: int, body: DoubtfulRequest) -> doubtful.Progress:
+@router.post("/projects/{int:project_id}/doubtful", response=doubtful.DoubtfulCounts)
+def request_doubtful(request: Request, project_id: int, body: DoubtfulRequest) -> doubtful.DoubtfulCounts:
     """Has a job put the examples that are most likely wrong at the front of the queue."""
     project = open_project(request, project_id, Role.LEAD)
     doubtful.request_doubtful(project, request.user, body.count)

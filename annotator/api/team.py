@@ -11,7 +11,7 @@ from annotator.api.base import Cursor, Name, Text
 from annotator.review.agreement import Agreement, measure_agreement
 from annotator.review.performance import Performance, measure_performance
 from annotator.server.addresses import absolute
-from annotator.teams import history, invitations
+from annotator.teams import activity, invitations
 from annotator.teams.access import Request, open_project
 from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
@@ -109,13 +109,13 @@ def read_agreement(request: Request, project_id: int) -> Agreement:
     return measure_agreement(open_project(request, project_id, Role.LEAD))
 
 
-@router.get("/projects/{int:project_id}/log", response=list[history.Change])
-def read_log(request: Request, project_id: int, before: Cursor = 0) -> list[history.Change]:
+@router.get("/projects/{int:project_id}/log", response=list[activity.Change])
+def read_log(request: Request, project_id: int, before: Cursor = 0) -> list[activity.Change]:
     """A hundred changes, newest first. For the next hundred, pass the last one's id as `before`."""
-    return history.changes(open_project(request, project_id, Role.LEAD), before)
+    return activity.changes(open_project(request, project_id, Role.LEAD), before)
 
 
 @router.get("/projects/{int:project_id}/log/reviews", response=list[ReviewEntry])
 def read_review_log(request: Request, project_id: int, before: Cursor = 0, reviewer: Text = "") -> Any:
     """Paged like the log. Reviews of documents that await a blind reading are left out."""
-    return history.reviews(open_project(request, project_id, Role.LEAD), before, reviewer)
+    return activity.reviews(open_project(request, project_id, Role.LEAD), before, reviewer)

@@ -7,7 +7,7 @@ from ninja import Field, Router, Schema
 from annotator.api.base import Cursor
 from annotator.api.jobs import JobState
 from annotator.api.labels import LabelChange, LabelEntry
-from annotator.documents.themes import asking, deciding
+from annotator.documents.themes import deciding, llm_names
 from annotator.documents.themes.models import Proposal, Theme
 from annotator.documents.themes.typical import typical_texts
 from annotator.jobs.models import Job
@@ -117,4 +117,4 @@ def drop_themes(request: Request, project_id: int, body: Dropping) -> None:
 @router.post(f"{THEMES}/names", response=JobState)
 def name_themes(request: Request, project_id: int, body: ThemeNaming) -> Job:
     """Sends each theme's `words` and `typical` texts to the server's LLM. The call itself is the consent."""
-    return asking.request_names(open_project(request, project_id, Role.LEAD), request.user, body.ids)
+    return llm_names.request_names(open_project(request, project_id, Role.LEAD), request.user, body.ids)

@@ -9,6 +9,5 @@ from annotator.charts.drawing import Chart
 from annotator.charts.heatmap import Heatmap
 from annotator.charts.line import LineChart, Series
 from annotator.charts.plot import Mark
-from annotator.charts.plot import Mark as Rule
 
-__all__ = ["Axis", "Bar", "BarChart", "Chart", "Heatmap", "LineChart", "Mark", "Rule", "Series"]
+__all__ = ["Axis", "Bar", "BarChart", "Chart", "Heatmap", "LineChart", "Mark", "Series"]

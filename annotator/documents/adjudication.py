@@ -3,18 +3,15 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from annotator.documents.forms import PlaceForm, RulingForm, label_choices, ticked_labels
 from annotator.forms import cleaned
 from annotator.review import rulings
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 
 
-@project_page(Role.LEAD)
 def next_dispute(request: Request, project: Project) -> HttpResponse:
     place, queue, catalog = cleaned(PlaceForm(request.GET)), rulings.disputes(project), Catalog(project)
     own_rulings = project.reviews.filter(reviewer=request.user, kind=Review.Kind.RULING, withdrawn_at=None)
@@ -36,16 +33,12 @@ def next_dispute(request: Request, project: Project) -> HttpResponse:
     return render(request, "documents/disputes.html", context)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def rule(request: Request, project: Project, document_id: int) -> HttpResponse:
     fields = cleaned(RulingForm(request.POST))
     ruling = rulings.rule(project, request.user, document_id, ticked_labels(request.POST), **fields)
     return redirect(reverse("disputes", args=[project.pk], query={"after": document_id, "ruled": ruling.pk}))
 
 
-@project_page(Role.LEAD)
-@require_POST
 def undo(request: Request, project: Project, review_id: int) -> HttpResponse:
     ruling = rulings.undo(project, request.user, review_id)
     return redirect(reverse("disputes", args=[project.pk], query={"after": ruling.document_id - 1}))

@@ -4,20 +4,17 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from annotator.documents.forms import BulkForm, FilterForm, PlaceForm, ticked_labels
 from annotator.documents.searching import Filters, find_documents
 from annotator.forms import cleaned
 from annotator.review import bulk_acts
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.wording import counted
 from corpus.errors import Refusal
 from corpus.models import Project
 
 
-@project_page(Role.LEAD)
 def count_matches(request: Request, project: Project) -> HttpResponse:
     """One step of the count. The page keeps the ids, so that "all matches" is those that were counted."""
     form, place = FilterForm(request.GET, project), cleaned(PlaceForm(request.GET))
@@ -38,8 +35,6 @@ def count_matches(request: Request, project: Project) -> HttpResponse:
     return render(request, "documents/matches.html", context)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def give_labels(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(BulkForm(request.POST))
     ids, labels = fields["matched"] if fields["all"] else fields["ticked"], ticked_labels(request.POST)
@@ -53,8 +48,6 @@ def give_labels(request: Request, project: Project) -> HttpResponse:
     return back_to_search(request, project)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def undo(request: Request, project: Project, act_id: int) -> HttpResponse:
     act = bulk_acts.undo_act(project, request.user, act_id)
     messages.success(request, f"Undid giving {bulk_acts.describe(project, act)}.")

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from annotator.documents.forms import (
     DoubtfulForm,
@@ -20,8 +19,7 @@ from annotator.documents.searching import PAGE, Filters, find_documents
 from annotator.forms import cleaned
 from annotator.purposes.lookup import purpose_of
 from annotator.review import bulk_acts, doubtful, rulings
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.models import Project
 from corpus.projects import documents_of
@@ -29,7 +27,6 @@ from corpus.projects import documents_of
 ACTS_LISTED = 100
 
 
-@project_page(Role.LEAD)
 def table(request: Request, project: Project) -> HttpResponse:
     form, place = FilterForm(request.GET, project), cleaned(PlaceForm(request.GET))
     for name in (
@@ -71,7 +68,6 @@ def find_listed(project: Project, document_id: int) -> Listed:
     return list_documents(project, [document_id])[0]
 
 
-@project_page(Role.LEAD)
 def document(request: Request, project: Project, document_id: int) -> HttpResponse:
     listed = find_listed(project, document_id)
     if request.method == "POST":
@@ -98,23 +94,18 @@ def document(request: Request, project: Project, document_id: int) -> HttpRespon
     return render(request, "documents/document.html", context)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def resolve_flags(request: Request, project: Project, document_id: int) -> HttpResponse:
     rulings.resolve_flags(project, request.user, document_id, request.POST.get("seen"))
     messages.success(request, "The flags are resolved. The log keeps their notes.")
     return redirect("document", project.pk, document_id)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def separate(request: Request, project: Project, document_id: int) -> HttpResponse:
     rulings.separate_duplicates(project, request.user, document_id)
     messages.success(request, "These documents will now be read one by one.")
     return redirect("document", project.pk, document_id)
 
 
-@project_page(Role.LEAD)
 def doubtful_examples(request: Request, project: Project) -> HttpResponse:
     form = DoubtfulForm(request.POST or None)
     if form.is_valid():
@@ -124,8 +115,6 @@ def doubtful_examples(request: Request, project: Project) -> HttpResponse:
     return render(request, "documents/doubtful.html", context)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def cancel_doubtful(request: Request, project: Project) -> HttpResponse:
     doubtful.cancel_doubtful(project, request.user)
     return redirect("doubtful", project.pk)

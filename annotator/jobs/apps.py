@@ -1,8 +1,8 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
-from django.utils.module_loading import autodiscover_modules
 
 from annotator.server.postgresql import prepare_connection
+from annotator.server.sqlite import take_turns
 
 
 class JobsConfig(AppConfig):
@@ -10,4 +10,4 @@ class JobsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(prepare_connection)
-        autodiscover_modules("tasks")
+        connection_created.connect(take_turns)

@@ -1,4 +1,4 @@
-"""The kinds of job. Each app declares its own in `tasks.py`."""
+"""Every kind of job. Job rows store their names."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -36,9 +36,50 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def declare(kind: Kind) -> Kind:
-    KINDS[kind.name] = kind
-    return kind
+def declare(name: str, title: str, handler: str, lane: Lane = Lane.LONG, series: str = "") -> Kind:
+    KINDS[name] = Kind(name, title, f"annotator.{handler}", lane, series)
+    return KINDS[name]
+
+
+IMPORT = declare("import", "Importing", "transfers.imports.run_import", series="import")
+UNDO_IMPORT = declare("undo-import", "Undoing an import", "transfers.imports.run_undo", series="import")
+
+REFRESH = declare("refresh", "Ranking", "training.pipeline.refresh", Lane.QUICK)
+FEATURIZE = declare("featurize", "Reading the documents", "training.pipeline.featurize_shard")
+FIT = declare("fit", "Training the model", "training.pipeline.fit_run")
+SCORE = declare("score", "Scoring the documents", "training.pipeline.score_shard")
+DISTIL = declare("distil", "Making the model to use", "training.pipeline.distil_run")
+# In spare time, so that it and the next fit cannot take every place from an import.
+EXPLAIN = declare("explain", "Finding telling words", "training.explaining.explain", Lane.BACKGROUND)
+INDEX_COLUMNS = declare("columns", "Reading the columns", "results.column_index.index_columns")
+
+LOAD_ENCODER = declare(
+    "load-encoder", "Fetching the encoder", "training.encoders.load_encoder", Lane.BACKGROUND
+)
+EMBED = declare("embed", "Computing embeddings", "training.pipeline.embed_shard", Lane.BACKGROUND)
+# For the few that a model waits for, which must not queue behind another project's thousands.
+EMBED_NOW = declare("embed-now", "Embedding new documents", "training.pipeline.embed_shard")
+
+SETTLE = declare("settle", "Updating reviews", "review.settling.settle_rest", series="settle")
+DOUBT = declare("doubt", "Finding doubtful examples", "review.doubtful.queue_doubtful", series="doubt")
+
+SIZE_AUDIT = declare("audit-propose", "Working out audit sizes", "quality.audit.sampling.propose_sizes")
+DRAW = declare("audit-draw", "Freezing the labels", "quality.audit.sampling.draw_audit")
+CERTIFY = declare("audit-certify", "Working out the audit's result", "quality.audit.certifying.certify")
+
+ASK = declare("llm", "Asking the LLM", "llm.job.ask", Lane.LLM, "llm")
+# It waits behind the asking in their series, and so runs however that ends: done, failed or cancelled.
+LEARN = declare("llm-learn", "Taking in the answers", "llm.errands.learn", Lane.QUICK, "llm")
+
+FIND_THEMES = declare("themes", "Finding themes", "documents.themes.proposing.propose", series="themes")
+NAME_THEMES = declare(
+    "theme-names", "Naming the themes", "documents.themes.llm_names.name_themes", Lane.LLM, "themes"
+)
+
+SIMULATE = declare(
+    "simulate", "Simulating an annotator", "projects.practice.simulate_reviews", Lane.QUICK, "simulate"
+)
+DELETE = declare("delete", "Deleting a project", "projects.deletion.remove_project")
 
 
 def load_handlers(lanes: Collection[Lane]) -> None:

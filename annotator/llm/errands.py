@@ -4,15 +4,14 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import ASK, LEARN, REFRESH
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.jobs.steering import act_on
 from annotator.llm.endpoint import agreed
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import Prompt
-from annotator.llm.tasks import ASK, LEARN
 from annotator.purposes.lookup import purpose_of
-from annotator.training.tasks import REFRESH
 from corpus.errors import Refusal, Stale, require_current, version_of
 from corpus.importing.labels import MOST_SOURCES
 from corpus.models import Project

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from django.db.models import QuerySet
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import LEARN
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue
 from annotator.llm.client import Client, Reply, Unavailable
@@ -14,7 +15,6 @@ from annotator.llm.errands import take_in_answers
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import BadAnswer, Prompt
 from annotator.llm.rounds import next_round
-from annotator.llm.tasks import LEARN
 from annotator.visibility import visible_documents
 from corpus.errors import Refusal
 from corpus.models import Document, PaidAnswer

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annotator.jobs.kinds import EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from annotator.jobs.queue import STOPPED
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import EXAMPLES
@@ -11,7 +12,6 @@ from annotator.training.inputs import LazyShards
 from annotator.training.models import Run
 from annotator.training.planning import TrainingState
 from annotator.training.requests import request_refresh
-from annotator.training.tasks import EMBED_NOW, FEATURIZE, FIT, REFRESH, SCORE
 from annotator.visibility import hidden_documents
 from corpus.errors import Refusal
 from corpus.models import SourceAnswer

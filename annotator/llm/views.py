@@ -6,7 +6,6 @@ from django import forms
 from django.db.models.functions import Left
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.forms import saves
@@ -15,8 +14,7 @@ from annotator.llm.client import Messages
 from annotator.llm.endpoint import agreed
 from annotator.llm.models import Errand, Question
 from annotator.llm.prompts import EXAMPLES, Prompt
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.models import Neighbours
 from annotator.visibility import visible_documents
 from corpus.catalog import Catalog
@@ -35,7 +33,6 @@ class AskForm(forms.Form):
     seen = forms.CharField()
 
 
-@project_page(Role.LEAD)
 def ask(request: Request, project: Project) -> HttpResponse:
     data = request.POST.dict() | ({"documents": str(errands.TRIAL)} if "trial" in request.POST else {})
     form = AskForm(data or None, initial={"documents": -(-project.waiting_count // 3)})
@@ -51,7 +48,6 @@ def ask(request: Request, project: Project) -> HttpResponse:
     return render(request, "llm/ask.html", context | (describe(history[0]) if history else {}))
 
 
-@project_page(Role.LEAD)
 def progress(request: Request, project: Project) -> HttpResponse:
     """The page changes throughout once the job has ended."""
     errand = project.errands.order_by("pk").last()
@@ -60,8 +56,6 @@ def progress(request: Request, project: Project) -> HttpResponse:
     return render(request, "llm/errand.html", context | {"project": project})
 
 
-@project_page(Role.LEAD)
-@require_POST
 def steer(request: Request, project: Project) -> HttpResponse:
     errand = project.errands.order_by("pk").last()
     if not errand or request.POST.get("errand") != str(errand.pk):

@@ -1,8 +1,8 @@
 """Deleting a project: it is out of reach at once, and a job then removes its rows and files."""
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import DELETE
 from annotator.jobs.queue import enqueue
-from annotator.projects.tasks import DELETE
 from annotator.server.storage import delete_folder
 from corpus.errors import Refusal
 from corpus.models import Document, Project

@@ -9,9 +9,9 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import SIMULATE
 from annotator.jobs.queue import enqueue
 from annotator.projects.setup import start_project
-from annotator.projects.tasks import SIMULATE
 from annotator.purposes.lookup import purpose_of, purposes
 from annotator.review.leasing import lease_documents
 from annotator.review.lifecycle import answer

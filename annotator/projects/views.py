@@ -5,7 +5,6 @@ from functools import partial
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from annotator.forms import cleaned, saves
 from annotator.projects import practice, setup
@@ -13,18 +12,16 @@ from annotator.projects.checklist import checklist
 from annotator.projects.deletion import delete_project
 from annotator.projects.forms import NewProjectForm, PurposeForm, SettingsForm
 from annotator.purposes.lookup import purpose_of, purposes
-from annotator.teams.access import Request, project_page, require_site_admin, signed_in, visible_projects
+from annotator.teams.access import Request, require_site_admin, visible_projects
 from annotator.teams.models import Role
 from corpus.models import Project
 
 
-@signed_in
 def home(request: Request) -> HttpResponse:
     context = {"projects": visible_projects(request.user), "offers": purposes().values()}
     return render(request, "projects/home.html", context)
 
 
-@signed_in
 def new_project(request: Request) -> HttpResponse:
     require_site_admin(request.user)
     asked = request.GET.get("purpose", Project.Purpose.LABEL)
@@ -34,14 +31,11 @@ def new_project(request: Request) -> HttpResponse:
     return render(request, "projects/new.html", {"form": form, "offers": purposes().values()})
 
 
-@signed_in
-@require_POST
 def new_sample(request: Request) -> HttpResponse:
     purpose = cleaned(PurposeForm(request.POST))["purpose"]
     return redirect("dashboard", practice.create_sample_project(request.user, purpose).pk)
 
 
-@project_page(Role.ANNOTATOR)
 def open_project(request: Request, project: Project) -> HttpResponse:
     """Each role's usual starting point."""
     if request.role == Role.ADMIN and not project.document_count:
@@ -49,7 +43,6 @@ def open_project(request: Request, project: Project) -> HttpResponse:
     return redirect("dashboard" if request.role.includes(Role.LEAD) else "review", project.pk)
 
 
-@project_page(Role.LEAD)
 def steps(request: Request, project: Project, part: str) -> HttpResponse:
     """The checklist or its short form, or nothing if the page already shows it."""
     if (now := checklist(project, request.role)) and now.version == request.GET.get("shown"):
@@ -57,7 +50,6 @@ def steps(request: Request, project: Project, part: str) -> HttpResponse:
     return render(request, f"projects/{part}.html", {"project": project, "on": request.GET.get("on")})
 
 
-@project_page(Role.LEAD)
 def settings(request: Request, project: Project) -> HttpResponse:
     form = SettingsForm(request.POST or None, project)
     if saves(form, partial(setup.change_settings, project, request.user)):
@@ -66,14 +58,11 @@ def settings(request: Request, project: Project) -> HttpResponse:
     return render(request, "projects/settings.html", {"project": project, "form": form})
 
 
-@project_page(Role.LEAD)
-@require_POST
 def simulate(request: Request, project: Project) -> HttpResponse:
     practice.start_simulation(project, request.user, purpose_of(project).simulated_at_a_click)
     return redirect("dashboard", project.pk)
 
 
-@project_page(Role.ADMIN)
 def delete(request: Request, project: Project) -> HttpResponse:
     if request.method != "POST":
         return render(request, "projects/delete.html", {"project": project})

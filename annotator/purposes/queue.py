@@ -7,10 +7,9 @@ import numpy as np
 from django.db.models import QuerySet
 from scipy import sparse
 
-from annotator.jobs.kinds import Kind
+from annotator.jobs.kinds import EXPLAIN, Kind
 from annotator.training.assessment import Assessment
 from annotator.training.inputs import RunInputs
-from annotator.training.tasks import EXPLAIN
 from corpus.models import Document, Project
 from ranking.problem import Answers, Method, Scheme
 from ranking.screening.reading import StopFacts

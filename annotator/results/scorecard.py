@@ -64,7 +64,7 @@ class KnownError:
 
 class Scorecard:
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.standing, imported = scope, scope.evidence.standing, scope.evidence.sources
+        self.scope, self.standing, imported = scope, scope.stored.standing, scope.stored.sources
         self.own = own_source(self.standing, imported)
         self.sources = {source.name: source for source in (*imported, self.own)}
         method = self.standing.method
@@ -99,7 +99,7 @@ class Scorecard:
         project, scheme, wrong = self.scope.project, self.standing.scheme, self.wrong(name)[part]
         for start in range(0, len(wrong), READ_AT_ONCE):
             rows = wrong[start : start + READ_AT_ONCE]
-            ids = self.scope.evidence.document_ids[rows].tolist()
+            ids = self.scope.stored.document_ids[rows].tolist()
             answered = visible_documents(project).filter(labels__isnull=False)
             documents = answered.only("key", "text").in_bulk(ids)
             said, right = self._source(name).said[rows].toarray(), self.standing.labels(rows)

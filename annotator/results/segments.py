@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.results.columns import MOST_VALUES, ids_by_value, too_many
+from annotator.results.column_index import MOST_VALUES, ids_by_value, too_many
 from annotator.results.dates import months_of
-from annotator.training.evidence import StoredEvidence, published_evidence
+from annotator.training.stored_standing import StoredStanding, published_standing
 from annotator.visibility import withheld_documents
 from corpus.errors import Refusal
 from corpus.exporting import finished_import, finished_imports, metadata_columns
@@ -38,22 +38,22 @@ class Scope:
         return cls(project, None if import_id is None else finished_import(project, import_id))
 
     @cached_property
-    def evidence(self) -> StoredEvidence:
-        return published_evidence(self.project)
+    def stored(self) -> StoredStanding:
+        return published_standing(self.project)
 
     @cached_property
     def held(self) -> np.ndarray:
-        """For each row of the evidence, whether the file holds it."""
-        held = np.full(len(self.evidence.document_ids), not self.upload)
+        """For each row of the standing, whether the file holds it."""
+        held = np.full(len(self.stored.document_ids), not self.upload)
         if self.upload:
-            held[self.evidence.rows_of(file_ids(self.project, self.upload.pk))] = True
+            held[self.stored.rows_of(file_ids(self.project, self.upload.pk))] = True
         return held
 
     @cached_property
     def inside(self) -> np.ndarray:
         withheld = np.fromiter(withheld_documents(self.project).values_list("pk", flat=True), np.int64)
         inside = self.held.copy()
-        inside[self.evidence.rows_of(withheld)] = False
+        inside[self.stored.rows_of(withheld)] = False
         return inside
 
     @property
@@ -65,7 +65,7 @@ class Scope:
         return max(self.project.document_count - len(self.held), 0)
 
     def rows_of(self, document_ids: np.ndarray) -> np.ndarray:
-        rows = self.evidence.rows_of(document_ids)
+        rows = self.stored.rows_of(document_ids)
         return rows[self.inside[rows]]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from annotator.charts import Axis
 from annotator.results.segments import Scope, split
 from corpus.errors import Refusal
-from ranking.estimates.calibration import has_evidence
+from ranking.estimates.calibration import can_estimate
 from ranking.estimates.scoring import Score, Within
 from ranking.estimates.shares import count_labels
 
@@ -55,7 +55,7 @@ class Results:
     @property
     def is_estimated(self) -> bool:
         """If not, the shares only count today's labels, and their ranges allow for any answers."""
-        return has_evidence(self.scope.evidence.standing) or all(s.low == s.high for s in self.overall)
+        return can_estimate(self.scope.stored.standing) or all(s.low == s.high for s in self.overall)
 
 
 def results_of(scope: Scope, by: str = "") -> Results:
@@ -73,11 +73,11 @@ def results_of(scope: Scope, by: str = "") -> Results:
 
 
 def shares_in(scope: Scope, segments: dict[str | None, np.ndarray], overall: dict[str, Share]) -> list[Share]:
-    evidence, shares = scope.evidence, []
+    stored, shares = scope.stored, []
     if not (segments := {name: rows for name, rows in segments.items() if len(rows)}):
         return []
-    counts = count_labels(evidence.beliefs, list(segments.values()))
-    labels = list(zip(evidence.standing.scheme.names, evidence.label_ids.tolist(), strict=True))
+    counts = count_labels(stored.beliefs, list(segments.values()))
+    labels = list(zip(stored.standing.scheme.names, stored.label_ids.tolist(), strict=True))
     for at, (segment, rows) in enumerate(segments.items()):
         labelled = counts.labelled[at].tolist()
         for (label, pk), now, share in zip(labels, labelled, counts.shares(at), strict=True):
@@ -90,7 +90,7 @@ def shares_in(scope: Scope, segments: dict[str | None, np.ndarray], overall: dic
 
 def quality_of(scope: Scope) -> Score | None:
     """Of the final labels, examples aside, as on the dashboard. None while there is too little evidence."""
-    standing, inside = scope.evidence.standing, scope.inside.copy()
+    standing, inside = scope.stored.standing, scope.inside.copy()
     inside[standing.answers.rows[: standing.answers.examples]] = False
     beliefs = Within(standing, inside)
     return beliefs.score(beliefs.now) if beliefs.can_judge and not standing.is_mostly_bulk else None

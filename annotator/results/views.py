@@ -11,15 +11,14 @@ from django.shortcuts import render
 
 from annotator.forms import cleaned
 from annotator.quality.audit.models import audits_of
-from annotator.results import downloads, drawing
+from annotator.results import downloads, share_charts
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope, files_of, ways_to_split
 from annotator.results.shares import CAVEAT, quality_of, results_of
 from annotator.results.worth import payoffs
-from annotator.teams.access import Request, View, project_page
-from annotator.teams.models import Role
-from annotator.training.evidence import NotReady
+from annotator.teams.access import Request, View
 from annotator.training.figures import read_figures
+from annotator.training.stored_standing import NotReady
 from corpus.errors import Refusal
 from corpus.models import Project
 
@@ -52,7 +51,7 @@ def results_page(template: str) -> Callable[[Callable[..., Any]], View]:
                 found |= {"scope": scope, "caveat": CAVEAT}
             return render(request, f"results/{template}.html", context | query | found)
 
-        return project_page(Role.LEAD)(page)
+        return page
 
     return decorate
 
@@ -64,8 +63,8 @@ def shares(request: Request, scope: Scope, query: Context) -> Any:
         return downloads.results_response(results, format_name)
     return {
         "results": results,
-        "charts": drawing.split_charts(results, query["label"]) or [drawing.overall_chart(results)],
-        "differences": drawing.differences(results),
+        "charts": share_charts.split_charts(results, query["label"]) or [share_charts.overall_chart(results)],
+        "differences": share_charts.differences(results),
         "measure": (figures := read_figures(scope.project)).name,
         "quality": quality_of(scope) if scope.upload else figures,
     }

@@ -24,9 +24,9 @@ class Payoff:
 
 def payoffs(scope: Scope) -> list[Payoff]:
     spent = scope.project.errands.values_list("model").annotate(tokens=Sum("tokens_in") + Sum("tokens_out"))
-    sources = {source.name: source for source in scope.evidence.sources}
+    sources = {source.name: source for source in scope.stored.sources}
     return [
-        Payoff(name, tokens, gain_from(scope.evidence.standing, sources[name], _before(scope, name)))
+        Payoff(name, tokens, gain_from(scope.stored.standing, sources[name], _before(scope, name)))
         for name, tokens in spent.order_by("model")
         if name in sources
     ]
@@ -34,15 +34,15 @@ def payoffs(scope: Scope) -> list[Payoff]:
 
 def _before(scope: Scope, model: str) -> Suggestions:
     """Our suggestions as they stood when each document was chosen."""
-    evidence, catalog = scope.evidence, Catalog(scope.project)
+    stored, catalog = scope.stored, Catalog(scope.project)
     asked = Question.objects.filter(
         errand__project=scope.project, errand__model=model, state=Question.State.ANSWERED
     )
     ours = dict(asked.order_by("pk").values_list("document", "before"))
-    column = {pk: at for at, pk in enumerate(evidence.label_ids.tolist())}
+    column = {pk: at for at, pk in enumerate(stored.label_ids.tolist())}
     rows = scope.rows_of(np.fromiter(ours, np.int64))
-    labels = (catalog.current(ours[pk]) for pk in evidence.document_ids[rows].tolist())
+    labels = (catalog.current(ours[pk]) for pk in stored.document_ids[rows].tolist())
     cells = [(row, column[pk]) for row, ids in zip(rows, labels, strict=True) for pk in ids if pk in column]
-    at, shape = tuple(np.array(cells, np.int64).reshape(-1, 2).T), evidence.standing.scores.shape
+    at, shape = tuple(np.array(cells, np.int64).reshape(-1, 2).T), stored.standing.scores.shape
     said = sparse.csr_array((np.ones(len(cells), bool), at), shape)
     return Suggestions("before", np.isin(np.arange(shape[0]), rows), said, said)

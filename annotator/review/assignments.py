@@ -7,15 +7,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.jobs.kinds import KINDS
+from annotator.jobs.kinds import CERTIFY
 from annotator.jobs.queue import enqueue
 from annotator.review.models import DOUBTFUL, Assignment
 from corpus.duplicates import group_of
 from corpus.errors import Refusal
 from corpus.models import Document, Project, Review
 from corpus.reviews import SECOND_REVIEW
-
-CERTIFY = "audit-certify"  # Named, not imported: audits are built on this package.
 
 
 def readers(project: Project) -> set[int]:
@@ -82,7 +80,7 @@ def ask_again(project: Project, review: Review) -> None:
 def follow_up(project: Project, review: Review) -> None:
     """An audit's result is worked out once its last answer is in, and again after any correction."""
     if review.blind and not project.assignments.filter(batch=review.batch).exists():
-        enqueue(KINDS[CERTIFY], project, batch=review.batch)
+        enqueue(CERTIFY, project, batch=review.batch)
 
 
 def ask_blind(project: Project, batch: str, document_ids: list[int]) -> None:

@@ -65,7 +65,7 @@ def give_labels(
             labels=given,
             replaces=tuple(pk for members in catalog.choices.values() for pk in members),
             newest_label=catalog.newest_label,
-            retired_labels=catalog.withheld,
+            retired_labels=catalog.not_offered,
             document_count=len(ids) + Document.objects.filter(original__in=ids).count(),
         )
         insert(BulkMark, ["act", "document"], ((act.pk, pk) for pk in ids))

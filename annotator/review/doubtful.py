@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import DOUBT
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue
 from annotator.review.models import DOUBTFUL, Assignment
-from annotator.review.tasks import DOUBT
 from annotator.training.status import project_status
 from corpus.errors import Refusal
 from corpus.models import Document, Project
@@ -20,7 +20,7 @@ MOST_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
-class Progress:
+class DoubtfulCounts:
     choosing: bool
     queued: int
     reviewed: int
@@ -43,10 +43,10 @@ def queued_doubtful(project: Project) -> QuerySet[Assignment]:
     return project.assignments.filter(batch=DOUBTFUL)
 
 
-def doubtful_progress(project: Project) -> Progress:
+def doubtful_progress(project: Project) -> DoubtfulCounts:
     answered = project.reviews.filter(batch=DOUBTFUL, withdrawn_at=None).values("document")
     reviewed = Document.objects.filter(pk__in=answered)
-    return Progress(
+    return DoubtfulCounts(
         choosing=project.jobs.filter(kind=DOUBT.name, state__in=ACTIVE).exists(),
         queued=queued_doubtful(project).count(),
         reviewed=reviewed.count(),

@@ -160,7 +160,7 @@ def answer(
         batch=served_for.batch if served_for else unassigned,
         labels=tuple(labels),
         newest_label=seen.newest_label,
-        retired_labels=catalog.withheld,
+        retired_labels=catalog.not_offered,
         note=note,
         reason=reason,
         suggestion=None if blind else seen.suggestion,

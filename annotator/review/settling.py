@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import SETTLE
 from annotator.jobs.queue import enqueue
 from annotator.review.assignments import open_stranded, readers
 from annotator.review.lifecycle import settle
-from annotator.review.tasks import SETTLE
 from corpus.catalog import Catalog
 from corpus.models import Document, Project
 from corpus.reviews import SECOND_REVIEW, is_reviewed_twice

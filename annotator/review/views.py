@@ -2,13 +2,11 @@
 
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from annotator.review import marks, syncing
 from annotator.review.records import own_answers, own_maybes
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.models import Project
 from corpus.projects import locked
 
@@ -18,14 +16,11 @@ MODULES = """connection elements finder keys layouts list messages picker queue 
     text words"""
 
 
-@project_page(Role.ANNOTATOR)
 def screen(request: Request, project: Project) -> HttpResponse:
     modules = [f"review/{name}.js" for name in MODULES.split()]
     return render(request, "review/screen.html", {"project": project, "modules": modules})
 
 
-@project_page(Role.ANNOTATOR)
-@require_POST
 def sync(request: Request, project: Project) -> HttpResponse:
     try:
         sent = syncing.Exchange.model_validate_json(request.body)
@@ -36,7 +31,6 @@ def sync(request: Request, project: Project) -> HttpResponse:
     return JsonResponse(syncing.exchange(project, request.user, sent))
 
 
-@project_page(Role.ANNOTATOR)
 def history(request: Request, project: Project) -> HttpResponse:
     if request.method == "POST":
         with locked(project.pk):

@@ -69,14 +69,11 @@ def signed_in(view: View) -> View:
     return never_cache(checked)
 
 
-def project_page(needs: Role) -> Callable[[View], View]:
+def project_page(view: View, needs: Role) -> View:
     """Turns a URL's `project_id` into the view's second argument, the project."""
 
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def checked(request: Request, project_id: int, **arguments: Any) -> HttpResponseBase:
-            return view(request, open_project(request, project_id, needs), **arguments)
+    @wraps(view)
+    def checked(request: Request, project_id: int, **arguments: Any) -> HttpResponseBase:
+        return view(request, open_project(request, project_id, needs), **arguments)
 
-        return signed_in(checked)
-
-    return decorate
+    return signed_in(checked)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from django.utils import timezone
 
-from annotator.quality.costs.terms import CostTerms, costs_of
+from annotator.quality.costs.pricing import CostTerms, costs_of
 from annotator.training import artefacts
 from annotator.training.history import History, read_history
 from annotator.training.inputs import RunInputs

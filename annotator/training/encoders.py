@@ -6,10 +6,10 @@ from django.conf import settings
 from django.db.models.functions import Left
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import LOAD_ENCODER, REFRESH
 from annotator.jobs.queue import enqueue
 from annotator.training.models import Ranking, Run, ranking_of
 from annotator.training.requests import OUTGROWN
-from annotator.training.tasks import LOAD_ENCODER, REFRESH
 from corpus.models import Document, Project
 from corpus.projects import documents_of
 from ranking.embeddings import Embedder, choice
@@ -59,17 +59,17 @@ def load_encoder(attempt: Attempt) -> None:
         # No retry follows, so the choice is made again if embeddings are wanted again.
         Ranking.objects.filter(project=attempt.project).update(asked_for=None)
         return
-    sources = [asked] if asked else choice.suited(sample_of(attempt.project), count)
-    found = choice.load_first(sources)
+    locations = [asked] if asked else choice.suited(sample_of(attempt.project), count)
+    found = choice.load_first(locations)
     with attempt.finishing() as project:
         ranking, embedder = Ranking.objects.get_or_create(project=project)[0], found.embedder
         ranking.asked_for, ranking.chosen_among, ranking.embedding_problem = asked, count, ""
-        if found.problem and sources[0] in (ranking.encoder, ranking.encoder.partition("@")[0]):
+        if found.problem and locations[0] in (ranking.encoder, ranking.encoder.partition("@")[0]):
             ranking.can_embed = False  # Hours of its vectors are not given up for a stand-in.
         else:
             ranking.can_embed = embedder is not None
             ranking.encoder, ranking.embedding_model = (
-                (embedder.source, embedder.fingerprint) if embedder else ("", "")
+                (embedder.location, embedder.fingerprint) if embedder else ("", "")
             )
         ranking.failures *= bool(found.problem)
         ranking.save()

@@ -8,6 +8,9 @@ from corpus.fields import LabelIdsField
 from corpus.models import Document, Import, Label, Project
 from corpus.projects import documents_of
 
+# A project with more documents than a request can read has its columns indexed for splitting results.
+READ_AT_ONCE = 30_000
+
 
 class StoredShard(models.Model):
     """The documents in a range of ids: the piece of work that one worker takes.

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from annotator.jobs.attempts import Attempt
-from annotator.jobs.kinds import KINDS
+from annotator.jobs.kinds import EMBED, EMBED_NOW, KINDS, REFRESH, SCORE
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.training import artefacts, encoders, planning, shards
@@ -13,7 +13,6 @@ from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
 from annotator.training.publishing import publish
-from annotator.training.tasks import EMBED, EMBED_NOW, REFRESH, SCORE
 from ranking import learning
 from ranking.distilling import distil
 from ranking.embeddings import EmbeddingsUnavailable

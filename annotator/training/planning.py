@@ -8,11 +8,11 @@ from typing import Any
 from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import EMBED, EMBED_NOW, FEATURIZE, FIT, LOAD_ENCODER, REFRESH, SCORE
 from annotator.jobs.queue import STOPPED, enqueue, ensure, ensure_each
 from annotator.training import artefacts, encoders
 from annotator.training.models import Run, StoredShard, live_shards, ranking_of
 from annotator.training.requests import drop_run, jobs_of_run, knows_everything, source_ids, start_afresh
-from annotator.training.tasks import EMBED, EMBED_NOW, FEATURIZE, FIT, LOAD_ENCODER, REFRESH, SCORE
 from corpus.catalog import Catalog
 from corpus.models import Project
 

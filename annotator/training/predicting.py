@@ -9,11 +9,11 @@ from typing import Any
 from django.http import FileResponse
 from django.utils.text import slugify
 
+from annotator.jobs.kinds import DISTIL
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, ensure
 from annotator.training import artefacts
 from annotator.training.models import Ranking, ranking_of
-from annotator.training.tasks import DISTIL
 from corpus.errors import Refusal
 from corpus.models import Project
 from corpus.projects import locked

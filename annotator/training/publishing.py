@@ -10,16 +10,17 @@ from django.db.models import Max
 from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import DISTIL, INDEX_COLUMNS
 from annotator.jobs.queue import enqueue, ensure
 from annotator.quality import effort
 from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
 from annotator.training.changes import next_times
-from annotator.training.evidence import StoredEvidence
 from annotator.training.figures import read_figures
 from annotator.training.history import JournalChanges, label_fields
 from annotator.training.models import (
+    READ_AT_ONCE,
     Baseline,
     Delivery,
     QueueEntry,
@@ -31,8 +32,8 @@ from annotator.training.models import (
     ranking_of,
 )
 from annotator.training.planning import TrainingState
+from annotator.training.stored_standing import StoredStanding
 from annotator.training.suggestions import Suggested
-from annotator.training.tasks import DISTIL, INDEX_COLUMNS, READ_AT_ONCE
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
@@ -77,8 +78,8 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", suggested)
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-times", next_times(ranking, suggested))
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-shown", overview.shown)
-    evidence = StoredEvidence.of(inputs.keys, overview.standing, assessment.sources)
-    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-evidence", evidence)
+    stored = StoredStanding.of(inputs.keys, overview.standing, assessment.sources)
+    artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-standing", stored)
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:
             return False

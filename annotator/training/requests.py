@@ -2,10 +2,10 @@
 
 from django.db.models import QuerySet
 
+from annotator.jobs.kinds import FIT, REFRESH, SCORE
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue, is_waiting
 from annotator.training.models import Ranking, Run, Snapshot, ranking_of
-from annotator.training.tasks import FIT, REFRESH, SCORE
 from corpus.catalog import Catalog
 from corpus.models import Project
 from corpus.projects import current, outdate_model

@@ -7,7 +7,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
-from annotator.jobs.kinds import Lane
+from annotator.jobs.kinds import EMBED, FEATURIZE, LOAD_ENCODER, REFRESH, SCORE, Lane
 from annotator.jobs.models import Job
 from annotator.jobs.presence import missing_service
 from annotator.jobs.queue import STOPPED, retry, unfinished_jobs
@@ -15,7 +15,6 @@ from annotator.server.outages import FILES_AWAY, is_disk_full
 from annotator.training.encoders import asked_for, is_choice_due
 from annotator.training.models import Ranking, ranking_of
 from annotator.training.requests import request_refresh
-from annotator.training.tasks import EMBED, FEATURIZE, LOAD_ENCODER, REFRESH, SCORE
 from corpus.models import Project
 from corpus.projects import current, locked
 

@@ -6,12 +6,10 @@ from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from annotator.forms import cleaned
 from annotator.purposes.lookup import purpose_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
 from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
@@ -34,7 +32,6 @@ class SinceForm(forms.Form):
     since = forms.DateTimeField(label="Changed since", required=False)
 
 
-@project_page(Role.LEAD)
 def export(request: Request, project: Project) -> HttpResponse:
     exporter, counts = purpose_of(project).exporter, row_counts(project)
     uploads = finished_imports(project).only("project", "file_name", "created_at").reverse()
@@ -55,7 +52,6 @@ def export(request: Request, project: Project) -> HttpResponse:
     return render(request, "transfers/export.html", context)
 
 
-@project_page(Role.LEAD)
 def documents(request: Request, project: Project) -> HttpResponseBase:
     query = request.GET
     upload = finished_import(project, query["import"]) if query.get("import") else None
@@ -63,26 +59,21 @@ def documents(request: Request, project: Project) -> HttpResponseBase:
     return export_response(project, query.get("format", "jsonl"), query.get("scope", "all"), upload, since)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def delivery(request: Request, project: Project) -> HttpResponse:
     number, seen = finished_import(project, request.POST.get("import", "")).pk, request.POST.get("seen")
     set_delivered(project, request.user, number, delivered="delivered" in request.POST, seen=seen)
     return redirect(f"{reverse('export', args=[project.pk])}#deliveries")
 
 
-@project_page(Role.LEAD)
 def history(request: Request, project: Project) -> HttpResponseBase:
     return history_response(project, request.GET.get("format", "csv"))
 
 
-@project_page(Role.LEAD)
 def own_file(request: Request, project: Project) -> HttpResponseBase:
     latest = finished_imports(project).values_list("pk", flat=True).last()
     upload = finished_import(project, request.GET.get("import") or latest or "")
     return own_file_response(upload, request.GET.get("format", "xlsx"), with_flags="flags" in request.GET)
 
 
-@project_page(Role.LEAD)
 def model(request: Request, project: Project) -> HttpResponseBase:
     return model_response(project)

@@ -5,11 +5,9 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.transfers import preview_controls as controls
 from annotator.transfers.exports import is_kept
 from annotator.transfers.imports import (
@@ -29,7 +27,6 @@ from corpus.formats.layout import FORMATS
 from corpus.models import Import, Project
 
 
-@project_page(Role.ADMIN)
 def imports(request: Request, project: Project) -> HttpResponse:
     if request.method == "POST":
         if not (file := request.FILES.get("file")):
@@ -49,7 +46,6 @@ def imports(request: Request, project: Project) -> HttpResponse:
     return render(request, f"transfers/{'list' if request.htmx else 'imports'}.html", context)
 
 
-@project_page(Role.ADMIN)
 def one_import(request: Request, project: Project, upload_id: int) -> HttpResponse:
     if not (upload := listed_imports(project).filter(pk=upload_id).first()):
         return go_to(request, "imports", project.pk)  # It was undone.
@@ -80,7 +76,7 @@ def describe(upload: Import) -> dict[str, Any]:
     layout = Layout.from_json(upload.layout) if upload.layout else None
     if upload.state != Import.State.PREVIEW:
         not_kept = "" if upload.is_stream or is_kept(upload) else NOT_KEPT
-        return {"layout": layout, "standing": progress_of(upload), "not_kept": not_kept}
+        return {"layout": layout, "status": progress_of(upload), "not_kept": not_kept}
     if not layout:
         return {"file_controls": [controls.ASK_ENCODING]}
     try:
@@ -100,8 +96,6 @@ def describe(upload: Import) -> dict[str, Any]:
     }
 
 
-@project_page(Role.ADMIN)
-@require_POST
 def start(request: Request, project: Project, upload_id: int) -> HttpResponse:
     try:
         started = start_import(find(project, upload_id), request.POST.get("seen", ""))
@@ -113,8 +107,6 @@ def start(request: Request, project: Project, upload_id: int) -> HttpResponse:
     return redirect("import", project.pk, started.pk)
 
 
-@project_page(Role.ADMIN)
-@require_POST
 def undo(request: Request, project: Project, upload_id: int) -> HttpResponse:
     try:
         undo_import(find(project, upload_id), request.user, request.POST.get("seen", ""))

@@ -10,13 +10,13 @@ from django.contrib.auth.models import User
 from django.db.models import Max, Min, QuerySet
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import IMPORT, UNDO_IMPORT
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.quality.audit.models import Audit
 from annotator.review.settling import settle_again
 from annotator.training.models import Delivery
 from annotator.training.requests import documents_arrived, documents_replaced, request_refresh
-from annotator.transfers.tasks import IMPORT, UNDO_IMPORT
 from annotator.transfers.uploads import (
     check_open,
     check_seen,

@@ -65,7 +65,7 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
     newest_label = dict(done.filter(pk__in={row.upload_id for each in rows.values() for row in each}))
     changed: dict[int, dict[str, Any]] = {}
     restated: dict[int, dict[str, Any]] = {}
-    answers, retired = {}, Catalog(project).withheld or ()
+    answers, retired = {}, Catalog(project).not_offered or ()
     for pk, (document, held) in load_contents(document_ids).items():
         said = {row: held.as_said_by(row.content, row.text) for row in rows[pk]}
         counting = [(row.upload_id, each) for row, each in said.items() if row.upload_id in newest_label]

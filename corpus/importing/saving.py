@@ -146,7 +146,8 @@ class Importer:
         totals = Counter(document_count=added.count(), example_count=examples.count())
         add_to_counts(project, totals)
         effects.has_arrivals = bool(totals["document_count"])
-        if retired := {pk for labels in self.answers for pk in labels} & {*(Catalog(project).withheld or ())}:
+        given = {pk for labels in self.answers for pk in labels}
+        if retired := given.intersection(Catalog(project).not_offered or ()):
             found = examples.values_list("pk", "labels")
             effects.unsettled += [pk for pk, labels in found if retired.intersection(labels or ())]
         if upload.is_stream:

@@ -43,7 +43,7 @@ class Embedder:
             raise EmbeddingsUnavailable(NO_ONNX)  # Before any download.
         try:
             files = EncoderFiles.of(os.fspath(location))
-            self.source, self.fingerprint = files.location, files.fingerprint(LONG, PASSAGES)
+            self.location, self.fingerprint = files.location, files.fingerprint(LONG, PASSAGES)
             if fingerprint not in (None, self.fingerprint):
                 raise ValueError("its files have changed")
             on_torch = files.needs_extra or (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scipy import sparse
 
 from ranking.estimates.beliefs import Beliefs
-from ranking.estimates.calibration import has_evidence
+from ranking.estimates.calibration import can_estimate
 from ranking.estimates.curve import CurvePoint, curve
 from ranking.estimates.figures import LabelQuality, by_label, found_share, overall, right_share, summarise
 from ranking.estimates.forecasting import look_ahead
@@ -73,4 +73,4 @@ def _beliefs(standing: Standing) -> Beliefs | None:
     if not len(standing.pool) or not standing.scheme.names or standing.is_mostly_bulk:
         return None
     settled = not len(standing.waiting) and standing.answers.known[standing.answers.examples :].all()
-    return Beliefs(standing) if settled or has_evidence(standing) else None
+    return Beliefs(standing) if settled or can_estimate(standing) else None

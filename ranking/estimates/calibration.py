@@ -26,7 +26,7 @@ _SURE = ((-_WRONG * np.tile(CENTRES, 2)).clip(0, 6) - 1.5) / 3
 _SHAPES = np.column_stack([_WRONG, _WRONG * _SURE, np.ones(len(_SURE)), _SURE, np.ones(len(_SURE)), _SURE])
 
 
-def has_evidence(standing: Standing) -> bool:
+def can_estimate(standing: Standing) -> bool:
     """Whether enough is labelled to say how far the model can be trusted."""
     answers, reviews = standing.answers, standing.reviews
     yes = int(answers.labels.sum())

@@ -9,7 +9,7 @@ from scipy import sparse
 from ranking import constants
 from ranking.arrays import marked, only_rows
 from ranking.estimates.beliefs import DISPUTE_SPREAD, Beliefs, draw_counts
-from ranking.estimates.calibration import has_evidence
+from ranking.estimates.calibration import can_estimate
 from ranking.estimates.figures import LabelQuality, by_label, overall, summarise
 from ranking.estimates.tallies import Tally, tally
 from ranking.measures import Table, averaged
@@ -55,7 +55,7 @@ class Within(Beliefs):
 
     @property
     def can_judge(self) -> bool:
-        return bool(self.inside.any()) and (not self.unclaimed.count.any() or has_evidence(self.standing))
+        return bool(self.inside.any()) and (not self.unclaimed.count.any() or can_estimate(self.standing))
 
     def chances(
         self, cells: Tally, *, claimed: bool, worlds: int | None = None, lean: np.ndarray | float = 0

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from ranking.estimates.beliefs import Beliefs
-from ranking.estimates.calibration import has_evidence
+from ranking.estimates.calibration import can_estimate
 from ranking.estimates.tallies import BANDS, Tally, sided_tally
 from ranking.ranges import TAIL, Estimate
 from ranking.standing import Standing
@@ -53,7 +53,7 @@ def count_labels(beliefs: Beliefs, segments: Sequence[np.ndarray]) -> LabelCount
     answered, labelled = members[:, answers.rows], (members @ standing.decided).toarray().astype(float)
     settled = answered @ answers.labels
     most = settled + sizes[:, None] - answered @ answers.known
-    if not has_evidence(standing) or (most == settled).all():
+    if not can_estimate(standing) or (most == settled).all():
         return LabelCounts(sizes, labelled, settled, labelled, most)
 
     rng = np.random.default_rng(3)

@@ -148,7 +148,7 @@ def set_retired(project: Project, actor: User, label_id: int, *, retired: bool) 
 def follow_change(project: Project, labels: list[int]) -> None:
     """Answers may now agree, or have lost their single choice; or the reverse."""
     catalog = Catalog(project)
-    lapsing = [*(catalog.withheld or ()), *labels]
+    lapsing = [*(catalog.not_offered or ()), *labels]
     ids = project.reviews.filter(holds_any("labels", lapsing) | holds_any("suggestion", labels))
     touched = set(ids.values_list("document", flat=True))
     examples = documents_of(project).filter(holds_any("example_labels", lapsing))

@@ -3,9 +3,8 @@
 from functools import partial
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from annotator.documents.labels import editing, usage
 from annotator.documents.labels.forms import GroupForm, LabelForm, MergeForm, NewLabelsForm
@@ -13,14 +12,14 @@ from annotator.documents.labels.naming import parse_lines
 from annotator.documents.themes import deciding
 from annotator.forms import cleaned, saves
 from annotator.purposes.lookup import purpose_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.review.cards import scheme
+from annotator.teams.access import Request
+from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.models import Label, LabelGroup, Project
 from ranking.themes import FEWEST_TEXTS
 
 
-@project_page(Role.LEAD)
 def labels(request: Request, project: Project) -> HttpResponse:
     form = NewLabelsForm(request.POST or None)
     if form.is_valid():
@@ -48,7 +47,6 @@ def labels(request: Request, project: Project) -> HttpResponse:
     return render(request, "documents/labels/labels.html", {"project": project, "form": form, **context})
 
 
-@project_page(Role.LEAD)
 def label(request: Request, project: Project, label_id: int) -> HttpResponse:
     label = editing.find_label(project, label_id)
     form = LabelForm(request.POST or None, initial=editing.wording_of(label))
@@ -66,7 +64,6 @@ def label(request: Request, project: Project, label_id: int) -> HttpResponse:
     return render(request, "documents/labels/label.html", {"project": project, **context})
 
 
-@project_page(Role.LEAD)
 def merge(request: Request, project: Project, label_id: int) -> HttpResponse:
     label = editing.find_label(project, label_id)
     heir = editing.find_label(project, cleaned(MergeForm(request.POST or request.GET))["into"])
@@ -79,19 +76,28 @@ def merge(request: Request, project: Project, label_id: int) -> HttpResponse:
     return render(request, "documents/labels/merge.html", {"project": project, **context})
 
 
-@project_page(Role.LEAD)
-@require_POST
 def retire(request: Request, project: Project, label_id: int, retired: bool) -> HttpResponse:
     label = editing.set_retired(project, request.user, label_id, retired=retired)
     messages.success(request, f"“{label.full_name}” is {'retired' if retired else 'back in use'}.")
     return redirect("labels", project.pk)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def group(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(GroupForm(request.POST))
     editing.set_single_choice(
         project, request.user, fields["group"], single=fields["single"], seen=fields["seen"]
     )
     return redirect("labels", project.pk)
+
+
+def add_label(request: Request, project: Project) -> HttpResponse:
+    """From the review screen. A bare name joins the only group, where it would otherwise start a second."""
+    name, catalog = request.POST.get("name", "").replace("\0", ""), Catalog(project)
+    groups = {catalog.groups[label.group_id].name for label in catalog.labels.values()}
+    if len(groups) == 1 and (group := groups.pop()) and name.strip() and "/" not in name:
+        name = f"{group}/{name}"
+    try:
+        (label,) = editing.add_labels(project, request.user, [(name, "")])
+    except Refusal as refusal:
+        return JsonResponse({"detail": str(refusal)}, status=422)
+    return JsonResponse({"id": label.pk, "scheme": scheme(project, Catalog(project))})

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from annotator.documents.labels.editing import add_labels
 from annotator.documents.labels.naming import tidy_description, tidy_name
 from annotator.documents.themes.models import A_PERSON, Theme
-from annotator.documents.themes.tasks import NAME, PROPOSE
+from annotator.jobs.kinds import FIND_THEMES, NAME_THEMES
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue
 from annotator.purposes.lookup import purpose_of
@@ -33,7 +33,7 @@ def themes_in(project: Project) -> QuerySet[Theme]:
 
 
 def jobs_of(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind__in=[PROPOSE.name, NAME.name])
+    return project.jobs.filter(kind__in=[FIND_THEMES.name, NAME_THEMES.name])
 
 
 def is_working(project: Project) -> bool:
@@ -62,7 +62,7 @@ def request_themes(
             raise Refusal(
                 "The model is still being trained, so it cannot say yet which documents no label fits."
             )
-        return enqueue(PROPOSE, project, unfitted_only=unfitted_only, count=count)
+        return enqueue(FIND_THEMES, project, unfitted_only=unfitted_only, count=count)
 
 
 def make_way(project: Project) -> None:

@@ -43,7 +43,7 @@ def propose(attempt: Attempt, unfitted_only: bool, count: int | None) -> None:
         if chosen.embedder:
             vectors = vectors_for(attempt, chosen.embedder, texts)
             texts, table = {pk: texts[pk] for pk in vectors}, np.array(list(vectors.values()))
-            proposal.encoder = chosen.embedder.source.partition("@")[0]
+            proposal.encoder = chosen.embedder.location.partition("@")[0]
         found = themes_of(list(texts.values()), table, list(texts), len(among), count)
         proposal.sampled = len(texts)
     with attempt.finishing():

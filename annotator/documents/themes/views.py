@@ -6,20 +6,18 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotator.documents.themes import asking, deciding
+from annotator.documents.themes import deciding, llm_names
 from annotator.documents.themes.forms import DecisionForm, NamingForm, SearchForm
 from annotator.documents.themes.models import Proposal, Theme
-from annotator.documents.themes.tasks import PROPOSE
 from annotator.documents.themes.typical import typical_texts
 from annotator.forms import cleaned
+from annotator.jobs.kinds import FIND_THEMES
 from annotator.jobs.models import ACTIVE
 from annotator.llm.endpoint import configured
 from annotator.purposes.lookup import purpose_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.wording import counted
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
@@ -27,7 +25,6 @@ from corpus.models import Project
 from ranking.themes import FEWEST_TEXTS
 
 
-@project_page(Role.LEAD)
 def themes(request: Request, project: Project) -> HttpResponse:
     purpose_of(project).require("themes")
     job = deciding.jobs_of(project).filter(state__in=ACTIVE).first()
@@ -41,7 +38,7 @@ def themes(request: Request, project: Project) -> HttpResponse:
             return decide(request, project, sent)
         except Refusal as refusal:  # The page comes back as it was sent, so that nothing typed is lost.
             messages.error(request, str(refusal))
-    is_finding = bool(job and job.kind == PROPOSE.name)
+    is_finding = bool(job and job.kind == FIND_THEMES.name)
     found = [] if is_finding else list(deciding.themes_in(project))
     offered = [theme for theme in found if theme.state == Theme.State.OPEN]
     typical, typed = typical_texts(project, offered), retyped(sent)
@@ -91,33 +88,28 @@ def decide(request: Request, project: Project, sent: dict[str, Any]) -> HttpResp
     return redirect(address)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def propose(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(SearchForm(request.POST))
     deciding.request_themes(project, unfitted_only=fields.pop("among") != "all", **fields)
     return redirect("themes", project.pk)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def stop(request: Request, project: Project) -> HttpResponse:
     deciding.stop(project)
     return redirect("themes", project.pk)
 
 
-@project_page(Role.LEAD)
 def name_themes(request: Request, project: Project) -> HttpResponse:
     """Shows where the texts would go, and the prompt."""
     if request.method == "POST":
         fields = cleaned(NamingForm(request.POST))
-        asking.request_names(project, request.user, fields["themes"], fields["endpoint"])
+        llm_names.request_names(project, request.user, fields["themes"], fields["endpoint"])
         return redirect("themes", project.pk)
-    waiting = list(asking.unnamed(project))
+    waiting = list(llm_names.unnamed(project))
     context = {
         "project": project,
         "endpoint": configured(),
         "ids": [theme.pk for theme in waiting],
-        "prompt": waiting and asking.prompt_for(project, waiting[0]),
+        "prompt": waiting and llm_names.prompt_for(project, waiting[0]),
     }
     return render(request, "documents/themes/naming.html", context)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from annotator.charts import Axis, Chart, LineChart, Rule, Series
+from annotator.charts import Axis, Chart, LineChart, Mark, Series
 from annotator.charts.drawing import LINE_HEIGHT, Markup, Table, tag, text, text_width
 from annotator.purposes.find.flow import Counted, Flow
 from ranking.screening.progress import Progress
@@ -21,7 +21,7 @@ def finds_chart(progress: Progress, *, ahead: bool = True) -> LineChart:
     steps = dict(zip((n - 1 for n in x[1:]), y, strict=False)) | dict(zip(x, y, strict=True))
     series, marks = [Series("Included", list(steps), list(steps.values()), colour=1)], []
     if ahead and progress.to_stop and progress.reviewed:
-        marks.append(Rule("Stop, with no more finds", x=progress.reviewed + progress.to_stop))
+        marks.append(Mark("Stop, with no more finds", x=progress.reviewed + progress.to_stop))
     screened, found = Axis("Records screened", "integer", low=0), Axis("Found", "integer", low=0)
     return LineChart("Relevant records found", screened, found, series, marks)
 

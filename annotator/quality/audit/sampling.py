@@ -12,10 +12,10 @@ from django.core.files import File
 from django.utils import timezone
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import DRAW
 from annotator.jobs.queue import enqueue
 from annotator.quality.audit.models import Audit, Proposal, basis_of
 from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
-from annotator.quality.audit.tasks import DRAW
 from annotator.review.assignments import ask_blind
 from annotator.training.artefacts import packed
 from annotator.training.assessment import Assessment, current_assessment

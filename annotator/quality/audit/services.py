@@ -12,10 +12,10 @@ from django.http import FileResponse, Http404
 from django.utils import timezone
 
 from annotator.attachments import download
+from annotator.jobs.kinds import DRAW, SIZE_AUDIT
 from annotator.jobs.queue import enqueue, ensure
 from annotator.purposes.lookup import purpose_of
 from annotator.quality.audit.models import OPEN, Audit, Proposal, audits_of, basis_of, counts_of
-from annotator.quality.audit.tasks import DRAW, PROPOSE
 from annotator.training.models import is_current
 from corpus.errors import Refusal, Stale, require_current, version_of
 from corpus.formats import WRITERS
@@ -68,7 +68,7 @@ def proposed_sizes(
         if abs(project.reviewed_count - proposal.reviewed_count) <= 25 + proposal.reviewed_count / 10:
             return [row for row in proposal.sizes if row["machine_only"] == machine_only]
     with locked(project.pk):
-        ensure(PROPOSE, project, upload_id=upload.pk if upload else None)
+        ensure(SIZE_AUDIT, project, upload_id=upload.pk if upload else None)
     return None
 
 

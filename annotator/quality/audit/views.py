@@ -6,15 +6,13 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.quality.audit import services
 from annotator.quality.audit.models import Audit, audits_of, counts_of
 from annotator.quality.effort import seconds_each
 from annotator.review.assignments import kept
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.figures import read_figures
 from annotator.wording import duration
 from corpus.exporting import finished_import, finished_imports
@@ -37,7 +35,6 @@ def machine_only(request: Request, project: Project, upload: Import | None) -> b
     return services.is_machine_only(project, wanted if counts_of(project, upload).waiting else None, upload)
 
 
-@project_page(Role.LEAD)
 def audits(request: Request, project: Project) -> HttpResponse:
     upload = chosen_file(request, project)
     form, scope = AuditForm(request.POST or None), machine_only(request, project, upload)
@@ -59,7 +56,6 @@ def audits(request: Request, project: Project) -> HttpResponse:
     return render(request, "quality/audit/list.html", context)
 
 
-@project_page(Role.LEAD)
 def sizes(request: Request, project: Project) -> HttpResponse:
     if services.why_not_now(project, upload := chosen_file(request, project)):
         return HttpResponseClientRefresh()
@@ -80,13 +76,11 @@ def sizes(request: Request, project: Project) -> HttpResponse:
     return render(request, "quality/audit/sizes.html", context)
 
 
-@project_page(Role.LEAD)
 def audit(request: Request, project: Project, number: int) -> HttpResponse:
     found = services.find_audit(project, number)
     return render(request, "quality/audit/audit.html", describe(project, found))
 
 
-@project_page(Role.LEAD)
 def progress(request: Request, project: Project, number: int) -> HttpResponse:
     found = services.find_audit(project, number)
     if found.state != request.GET.get("state"):
@@ -98,20 +92,15 @@ def describe(project: Project, audit: Audit) -> dict[str, Any]:
     return {"project": project, "audit": audit, "kept_from_reviewers": kept(project, audit.batch).count()}
 
 
-@project_page(Role.LEAD)
 def export(request: Request, project: Project, number: int) -> HttpResponseBase:
     return services.frozen_export(services.find_audit(project, number))
 
 
-@project_page(Role.LEAD)
-@require_POST
 def abandon(request: Request, project: Project, number: int) -> HttpResponse:
     services.abandon_audit(project, request.user, number)
     return redirect("audit", project.pk, number)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def open_to_everyone(request: Request, project: Project, number: int) -> HttpResponse:
     services.open_to_everyone(project, request.user, number)
     return redirect("audit", project.pk, number)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from annotator.quality.costs.terms import CostTerms
+from annotator.quality.costs.pricing import CostTerms
 from ranking.joint.costs import PLAIN_TERMS, Cells, Combination, GroupMatrices, LabelMatrices
 
 

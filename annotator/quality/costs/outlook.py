@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from annotator.charts import Chart
 from annotator.quality.costs import showing
-from annotator.quality.costs.terms import MEASURABLE, CostTerms
+from annotator.quality.costs.pricing import MEASURABLE, CostTerms
 from annotator.training.models import PublishedPlan, Run
 from annotator.wording import counted
 from corpus.models import Pricing, Project

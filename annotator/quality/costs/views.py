@@ -7,15 +7,13 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from annotator.forms import saves
-from annotator.quality.costs import editing
+from annotator.quality.costs import repricing
 from annotator.quality.costs.forms import CombinationForm, MatricesForm, PlainTermsForm
 from annotator.quality.costs.outlook import outlook
-from annotator.quality.costs.terms import CostTerms, terms_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.quality.costs.pricing import CostTerms, terms_of
+from annotator.teams.access import Request
 from annotator.training.inputs import scheme_of
 from annotator.training.models import ranking_of
 from corpus.catalog import Catalog
@@ -27,8 +25,8 @@ from ranking.joint.tariff import Tariff
 LARGEST_GRID = 20
 
 
-def change(request: Request, project: Project, edit: editing.Edit) -> None:
-    editing.change_costs(project, request.user, edit, request.POST.get("seen"))
+def change(request: Request, project: Project, edit: repricing.Edit) -> None:
+    repricing.change_costs(project, request.user, edit, request.POST.get("seen"))
     messages.success(request, "The costs are saved.")
 
 
@@ -40,25 +38,23 @@ def required_terms(project: Project, catalog: Catalog) -> CostTerms:
 
 def page(request: Request, project: Project, template: str, **context: object) -> HttpResponse:
     """A form that comes back with an error still rests on what its author first saw."""
-    seen = request.POST.get("seen") or editing.state_of(project)
+    seen = request.POST.get("seen") or repricing.state_of(project)
     return render(request, f"quality/costs/{template}.html", {"project": project, "seen": seen, **context})
 
 
-def changes(request: Request, project: Project, form: forms.Form, edit: editing.Edit) -> bool:
+def changes(request: Request, project: Project, form: forms.Form, edit: repricing.Edit) -> bool:
     """A page that is out of date comes back with today's figures, and not with what was typed."""
     return saves(form, lambda **_: change(request, project, edit), raises=(Stale,))
 
 
-@project_page(Role.LEAD)
 def costs(request: Request, project: Project) -> HttpResponse:
     current = terms_of(project, Catalog(project))
     form = PlainTermsForm(request.POST or None, initial=PlainTermsForm.initial_for(current))
-    if changes(request, project, form, lambda terms: editing.plain_terms(terms, **form.cleaned_data)):
+    if changes(request, project, form, lambda terms: repricing.plain_terms(terms, **form.cleaned_data)):
         return redirect("costs", project.pk)
     return page(request, project, "costs", form=form, terms=current, **plan_context(project))
 
 
-@project_page(Role.LEAD)
 def plan(request: Request, project: Project) -> HttpResponse:
     """The page asks with the refresh that it shows, and is left alone until there is a newer one."""
     if request.GET.get("shown") == str(ranking_of(project).serial):
@@ -71,14 +67,13 @@ def plan_context(project: Project) -> dict[str, object]:
     return {"shown": ranking_of(project).serial, "outlook": outlook(project)}
 
 
-@project_page(Role.LEAD)
 def matrices(request: Request, project: Project) -> HttpResponse:
     catalog = Catalog(project)
     if (current := terms_of(project, catalog)) is None:
         return redirect("costs", project.pk)
     costs = current.costs
     form = CombinationForm(request.POST or None, sorted(catalog.by_name))
-    if changes(request, project, form, lambda terms: editing.add_combination(terms, form.combination())):
+    if changes(request, project, form, lambda terms: repricing.add_combination(terms, form.combination())):
         return redirect("matrices", project.pk)
     priced = {catalog.labels[catalog.by_name[group.labels[0]]].group_id for group in costs.groups}
     groups = [
@@ -91,18 +86,16 @@ def matrices(request: Request, project: Project) -> HttpResponse:
     return page(request, project, "matrices", terms=current, labels=labels, groups=groups, form=form)
 
 
-@project_page(Role.LEAD)
 def label_matrices(request: Request, project: Project, label_id: int) -> HttpResponse:
     catalog = Catalog(project)
     if label_id not in catalog.labels:
         raise Http404("The project has no such label.")
     name, costs = catalog.labels[label_id].name, required_terms(project, catalog).costs
     form = MatricesForm(request.POST or None, costs.matrices(name))
-    edit = partial(editing.label_matrices, label=name)
+    edit = partial(repricing.label_matrices, label=name)
     return edit_matrices(request, project, form, edit, name=name, has_own=name in costs.labels)
 
 
-@project_page(Role.LEAD)
 def group_matrices(request: Request, project: Project, group_id: int) -> HttpResponse:
     catalog = Catalog(project)
     names = [catalog.labels[pk].name for pk in catalog.members(group_id)]
@@ -113,7 +106,7 @@ def group_matrices(request: Request, project: Project, group_id: int) -> HttpRes
     costs = required_terms(project, catalog).costs
     tariff = Tariff(costs, scheme_of(catalog, list(catalog.labels)))
     form = MatricesForm(request.POST or None, tariff.group(names[0]))
-    edit = partial(editing.group_matrices, labels=names)
+    edit = partial(repricing.group_matrices, labels=names)
     name, has_own = catalog.groups[group_id].name, any(group.labels[0] in names for group in costs.groups)
     return edit_matrices(request, project, form, edit, name=name or "All labels", has_own=has_own)
 
@@ -122,7 +115,7 @@ def edit_matrices(
     request: Request,
     project: Project,
     form: MatricesForm,
-    edit: Callable[..., editing.Edited],
+    edit: Callable[..., repricing.Edited],
     **context: object,
 ) -> HttpResponse:
     if "remove" in request.POST:
@@ -132,14 +125,11 @@ def edit_matrices(
     return redirect("matrices", project.pk)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def remove_combination(request: Request, project: Project) -> HttpResponse:
-    change(request, project, partial(editing.remove_combination, name=request.POST.get("combination", "")))
+    change(request, project, partial(repricing.remove_combination, name=request.POST.get("combination", "")))
     return redirect("matrices", project.pk)
 
 
-@project_page(Role.LEAD)
 def costs_file(request: Request, project: Project) -> HttpResponse:
     if request.method != "POST":
         figures = required_terms(project, Catalog(project)).figures()
@@ -147,5 +137,5 @@ def costs_file(request: Request, project: Project) -> HttpResponse:
         return JsonResponse(figures, json_dumps_params={"indent": 2, "ensure_ascii": False}, headers=headers)
     if not (file := request.FILES.get("file")):
         raise Refusal("Choose a costs file to import.")
-    change(request, project, partial(editing.costs_file, content=file.read(editing.LARGEST_FILE + 1)))
+    change(request, project, partial(repricing.costs_file, content=file.read(repricing.LARGEST_FILE + 1)))
     return redirect("matrices", project.pk)

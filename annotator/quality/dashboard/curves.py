@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.charts import Axis, Bar, BarChart, LineChart, Rule, Series
+from annotator.charts import Axis, Bar, BarChart, LineChart, Mark, Series
 from annotator.quality.planner.goals import GoalPlan
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures, Rows
@@ -42,12 +42,12 @@ def f_chart(
             Series("True", column(figures.truth, "reviewed"), column(figures.truth, "f"), colour=TRUTH)
         )
     if goal and goal.kind == Goal.Kind.F:
-        marks.append(Rule(f"Target {goal.amount:g}", y=goal.amount))
+        marks.append(Mark(f"Target {goal.amount:g}", y=goal.amount))
     if plan and plan.stops_after is not None:
-        marks.append(Rule("The queue stops", x=curve[-1]["reviewed"] + plan.stops_after / plan.readings_each))
+        marks.append(Mark("The queue stops", x=curve[-1]["reviewed"] + plan.stops_after / plan.readings_each))
     elif goal and goal.kind != Goal.Kind.F and plan and plan.reviews.value:
         what = f"Recall {goal.amount:g}" if goal.is_target else "End of budget"
-        marks.append(Rule(what, x=curve[-1]["reviewed"] + plan.reviews.value / plan.readings_each))
+        marks.append(Mark(what, x=curve[-1]["reviewed"] + plan.reviews.value / plan.readings_each))
     title = name[0].upper() + name[1:]
     return LineChart(f"{title} as reviews add up", REVIEWS, Axis(title, high=1, decimals=3), series, marks)
 

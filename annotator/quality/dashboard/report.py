@@ -15,13 +15,13 @@ from annotator.quality.dashboard import curves
 from annotator.quality.planner.goals import goal_of
 from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.wording import describe_goal
-from annotator.results.drawing import overall_chart
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
+from annotator.results.share_charts import overall_chart
 from annotator.results.shares import CAVEAT, results_of
-from annotator.training.evidence import NotReady
 from annotator.training.figures import read_figures
 from annotator.training.models import Ranking
+from annotator.training.stored_standing import NotReady
 from annotator.wording import duration
 from corpus.catalog import Catalog
 from corpus.models import Import, Project

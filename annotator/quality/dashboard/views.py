@@ -1,26 +1,21 @@
 """The dashboard and the report, as the project's purpose has them."""
 
-from csp.constants import NONCE, SELF
-from csp.decorators import csp_update
 from django.http import HttpResponse
 from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
 from annotator.purposes.lookup import part, purpose_of
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.figures import read_figures
 from corpus.models import Project
 
 
-@project_page(Role.LEAD)
 def dashboard(request: Request, project: Project) -> HttpResponse:
     purpose = purpose_of(project)
     context = purpose.dashboard.overview(project)
     return render(request, part(purpose, "dashboard"), context | purpose.dashboard.details(context))
 
 
-@project_page(Role.LEAD)
 def figures(request: Request, project: Project) -> HttpResponse:
     """The live parts, or nothing if the page already shows their version."""
     dashboard = purpose_of(project).dashboard
@@ -31,13 +26,10 @@ def figures(request: Request, project: Project) -> HttpResponse:
     return trigger_client_event(response, "figures-changed")
 
 
-@project_page(Role.LEAD)
 def labels(request: Request, project: Project) -> HttpResponse:
     context = {"project": project, "figures": read_figures(project)}
     return render(request, "quality/dashboard/labels.html", context)
 
 
-@csp_update({"style-src": [SELF, NONCE]})  # A report that can be saved carries its own styles.
-@project_page(Role.LEAD)
 def report(request: Request, project: Project) -> HttpResponse:
     return purpose_of(project).report(request, project, request.GET.get("download"))

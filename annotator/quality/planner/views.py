@@ -4,12 +4,10 @@ from django import forms
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.html import escape
-from django.views.decorators.http import require_POST
 
 from annotator.quality.planner import goals, wording
 from annotator.quality.planner.models import Goal
-from annotator.teams.access import Request, project_page
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.figures import read_figures
 from corpus.errors import Refusal
 from corpus.models import Project
@@ -27,7 +25,6 @@ def read_question(data: QueryDict) -> tuple[str, float]:
     return form.cleaned_data["kind"], form.cleaned_data["amount"]
 
 
-@project_page(Role.LEAD)
 def ask(request: Request, project: Project) -> HttpResponse:
     figures = read_figures(project)
     try:
@@ -38,15 +35,11 @@ def ask(request: Request, project: Project) -> HttpResponse:
     return HttpResponse(escape(reply))
 
 
-@project_page(Role.LEAD)
-@require_POST
 def set_goal(request: Request, project: Project) -> HttpResponse:
     goals.set_goal(project, request.user, *read_question(request.POST), request.POST.get("seen"))
     return redirect("dashboard", project.pk)
 
 
-@project_page(Role.LEAD)
-@require_POST
 def clear_goal(request: Request, project: Project) -> HttpResponse:
     goals.clear_goal(project, request.user, request.POST.get("seen"))
     return redirect("dashboard", project.pk)

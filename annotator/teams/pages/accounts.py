@@ -10,12 +10,10 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from annotator.server.addresses import absolute
 from annotator.teams import accounts, members
-from annotator.teams.access import Request, require_site_admin, signed_in
-from annotator.teams.pages.signing_in import may_lead_to_provider
+from annotator.teams.access import Request, require_site_admin
 from annotator.teams.pages.steps import ask_first, render_with_secret, show_once
 
 CHANGES = {
@@ -44,8 +42,6 @@ class NewAccountForm(forms.Form):
     admin = forms.BooleanField(required=False, label="An admin of the whole server")
 
 
-@may_lead_to_provider
-@signed_in
 def account(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_valid():
@@ -61,21 +57,16 @@ def account(request: Request) -> HttpResponse:
     return render_with_secret(request, "teams/account.html", context)
 
 
-@signed_in
-@require_POST
 def new_token(request: Request) -> HttpResponse:
     return show_once(request, redirect("account"), token=accounts.create_token(request.user))
 
 
-@signed_in
-@require_POST
 def revoke_token(request: Request, token_id: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=token_id).delete()
     messages.success(request, "The token no longer works.")
     return redirect("account")
 
 
-@signed_in
 def all_accounts(request: Request) -> HttpResponse:
     require_site_admin(request.user)
     form = NewAccountForm(request.POST or None)
@@ -85,7 +76,6 @@ def all_accounts(request: Request) -> HttpResponse:
     return render_with_secret(request, "teams/accounts.html", {"form": form, "people": accounts.people()})
 
 
-@signed_in
 def change_account(request: Request, user_id: int) -> HttpResponse:
     """A GET changes nothing: a refusal leads back here, to the address of the question."""
     require_site_admin(request.user)

@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from annotator.forms import SeenForm, cleaned
 from annotator.projects.setup import change_settings
@@ -16,8 +15,8 @@ from annotator.review.agreement import RECENT_PAIRS, measure_agreement
 from annotator.review.performance import RECENT_REVIEWS, measure_performance
 from annotator.review.rulings import disputes
 from annotator.server.addresses import absolute
-from annotator.teams import history, invitations
-from annotator.teams.access import Request, project_page
+from annotator.teams import activity, invitations
+from annotator.teams.access import Request
 from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
@@ -56,7 +55,6 @@ class LogForm(forms.Form):
     reviewer = forms.CharField(required=False, max_length=150)
 
 
-@project_page(Role.LEAD)
 def team(request: Request, project: Project) -> HttpResponse:
     context = {
         "project": project,
@@ -72,8 +70,6 @@ def team(request: Request, project: Project) -> HttpResponse:
     return render_with_secret(request, "teams/pages/team.html", context)
 
 
-@project_page(Role.ADMIN)
-@require_POST
 def set_member(request: Request, project: Project) -> HttpResponse:
     """Without `seen`, this adds an account that is taken to be no member."""
     fields, seen = cleaned(MemberForm(request.POST)), request.POST.get("seen", "")
@@ -82,7 +78,6 @@ def set_member(request: Request, project: Project) -> HttpResponse:
     return redirect("project" if fields["user"] == request.user.username else "team", project.pk)
 
 
-@project_page(Role.ADMIN)
 def remove(request: Request, project: Project) -> HttpResponse:
     if request.method != "POST":  # A refusal leads back to the address of the question.
         return redirect("team", project.pk)
@@ -101,22 +96,17 @@ def remove(request: Request, project: Project) -> HttpResponse:
     return redirect("home") if user == request.user else redirect("team", project.pk)
 
 
-@project_page(Role.ADMIN)
-@require_POST
 def invite(request: Request, project: Project) -> HttpResponse:
     made, path = invitations.invite_to_project(project, request.user, **cleaned(InvitationForm(request.POST)))
     return show_once(request, redirect("team", project.pk), link=absolute(request, path), role=made.role)
 
 
-@project_page(Role.ADMIN)
-@require_POST
 def revoke(request: Request, project: Project, invitation_id: int) -> HttpResponse:
     invitations.revoke(project, request.user, invitation_id)
     messages.success(request, "The link no longer works.")
     return redirect("team", project.pk)
 
 
-@project_page(Role.LEAD)
 def agreement(request: Request, project: Project) -> HttpResponse:
     form = ShareForm(request.POST or None, {"percent": f"{project.double_review_share * 100:g}"})
     form.initial["seen"] = versions_of({"double_review_share": project.double_review_share})
@@ -137,16 +127,14 @@ def agreement(request: Request, project: Project) -> HttpResponse:
     return render(request, "teams/pages/agreement.html", context)
 
 
-@project_page(Role.LEAD)
 def log(request: Request, project: Project) -> HttpResponse:
-    changes = history.changes(project, cleaned(LogForm(request.GET))["before"])
-    context = {"project": project, "changes": changes, "has_more": len(changes) == history.PAGE}
+    changes = activity.changes(project, cleaned(LogForm(request.GET))["before"])
+    context = {"project": project, "changes": changes, "has_more": len(changes) == activity.PAGE}
     return render(request, "teams/pages/log.html", context)
 
 
-@project_page(Role.LEAD)
 def review_log(request: Request, project: Project) -> HttpResponse:
     fields = cleaned(LogForm(request.GET))
-    reviews = history.reviews(project, **fields)
-    context = {"project": project, "reviews": reviews, "has_more": len(reviews) == history.PAGE, **fields}
+    reviews = activity.reviews(project, **fields)
+    context = {"project": project, "reviews": reviews, "has_more": len(reviews) == activity.PAGE, **fields}
     return render(request, "teams/pages/reviews.html", context)

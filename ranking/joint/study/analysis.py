@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ranking.estimates.calibration import FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, has_evidence
+from ranking.estimates.calibration import FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, can_estimate
 from ranking.joint.costs import Costs
 from ranking.joint.explanations import HardLabel, HardWord, explain
 from ranking.joint.plan import ProfitPlan
@@ -95,7 +95,7 @@ def analyse(
     texts = trial.texts
     if unlabelled:
         standing, texts = review(examples, [*key, *unlabelled]).standing, _texts(examples, key, unlabelled)
-    if not has_evidence(standing):
+    if not can_estimate(standing):
         raise ValueError(TOO_LITTLE)
     lengths = np.array([len(text) for text in texts])
     routing = for_profit(standing, costs, lengths)

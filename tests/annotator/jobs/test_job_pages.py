@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.jobs import presence
+from annotator.jobs.kinds import IMPORT
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queue import enqueue
 from annotator.projects.setup import create_project
-from annotator.transfers.tasks import IMPORT
 from tests.support import Api, run_jobs, signed_in
 
 

@@ -8,8 +8,8 @@ from annotator.jobs.attempts import claim, execute
 from annotator.llm import job as asking
 from annotator.llm.endpoint import configured
 from annotator.llm.models import Question
-from annotator.training.evidence import published_evidence
 from annotator.training.status import project_status, retry_failures
+from annotator.training.stored_standing import published_standing
 from annotator.transfers.imports import add_rows, undo_import
 from annotator.visibility import hidden_documents
 from benchmarks.harness.llm_mock import completion, error
@@ -37,7 +37,7 @@ def answers(lead):
 
 
 def has_learnt(project):
-    sources = published_evidence(project).sources
+    sources = published_standing(project).sources
     return [source.given.sum() for source in sources] == [SourceAnswer.objects.count()]
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from annotator.results import columns
+from annotator.results import column_index
 from annotator.results.dates import day_in, months_of
-from annotator.training import artefacts, evidence
+from annotator.training import artefacts, stored_standing
 from tests.ranking.known_truth import world
 from tests.ranking.topics import topic_texts
 from tests.support import Api, import_rows, run_jobs, signed_in
@@ -123,10 +123,10 @@ def test_an_audit_hides_its_documents_and_then_scores_every_source(lead, project
 
 
 def test_a_large_project_reads_its_columns_in_a_job_and_lost_files_come_back(lead, project, monkeypatch):
-    monkeypatch.setattr(columns, "READ_AT_ONCE", 10)
-    monkeypatch.setattr(columns, "MOST_VALUES", 100)
+    monkeypatch.setattr(column_index, "READ_AT_ONCE", 10)
+    monkeypatch.setattr(column_index, "MOST_VALUES", 100)
     for name in artefacts.stored_names(project.pk):
-        if name.endswith("evidence"):
+        if name.endswith("standing"):
             artefacts.discard(project.pk, name)
     for query in ({}, {"by": "country"}):
         assert "Try again" in lead.get("/results", **query).json()["detail"]
@@ -136,9 +136,9 @@ def test_a_large_project_reads_its_columns_in_a_job_and_lost_files_come_back(lea
 
 
 def test_thinning_keeps_each_rows_total_and_all_of_an_answered_row(monkeypatch):
-    monkeypatch.setattr(evidence, "MANY_CELLS", 0)
+    monkeypatch.setattr(stored_standing, "MANY_CELLS", 0)
     standing, _ = world()
-    fewer, whole = evidence.thinned(standing), standing.scores
+    fewer, whole = stored_standing.thinned(standing), standing.scores
     assert fewer.kept.nnz < 0.8 * whole.kept.nnz
     assert np.allclose(fewer.dense().sum(1), whole.dense().sum(1), atol=1e-4)
     assert (fewer.kept[:400] != whole.kept[:400]).nnz == 0

@@ -9,8 +9,8 @@ from annotator.projects.setup import create_project
 from annotator.purposes.find.cards import as_reference
 from annotator.review.cards import card, read_ticket
 from annotator.review.lifecycle import Seen, find_document
-from annotator.review.templatetags.direction import direction
 from annotator.teams.models import Role
+from annotator.template_library import direction
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
 from tests.annotator.review.test_life_cycle import Screen

@@ -28,7 +28,7 @@ def embedder(settings, monkeypatch):
     class CountingEmbedder:
         def __init__(self, source, fingerprint=None):
             name = source.partition("@")[0]
-            self.source, self.fingerprint, self.width = source, f"{seen.edition} of {name}", len(name)
+            self.location, self.fingerprint, self.width = source, f"{seen.edition} of {name}", len(name)
             if name in seen.broken or fingerprint not in (None, self.fingerprint):
                 raise EmbeddingsUnavailable(f"{name} could not be loaded: no route")
 

@@ -26,7 +26,7 @@ class NotReady(Refusal):
 
 
 @dataclass(frozen=True, eq=False)
-class StoredEvidence:
+class StoredStanding:
     """The ids name the standing's rows and columns."""
 
     document_ids: np.ndarray
@@ -66,11 +66,11 @@ def thinned(standing: Standing) -> Scores:
     return Scores(fewer, (left.clip(0) / (scores.shape[1] - np.diff(bounds)).clip(1)).astype(np.float32))
 
 
-def published_evidence(project: Project) -> StoredEvidence:
+def published_standing(project: Project) -> StoredStanding:
     if not (ranking := ranking_of(project)).document_count:
         raise NotReady("There are no results until the project has documents, labels and a trained model.")
     try:
-        return artefacts.remembered(project, f"suggestions-{ranking.serial}-evidence", StoredEvidence)
+        return artefacts.remembered(project, f"suggestions-{ranking.serial}-standing", StoredStanding)
     except artefacts.ArtefactMissing as error:
         request_refresh(project)
         raise NotReady("The results are being worked out. Try again in a moment.") from error

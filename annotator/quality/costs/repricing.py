@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from annotator.purposes.lookup import purpose_of
-from annotator.quality.costs.terms import MEASURABLE, CostTerms, left_out, terms_of
+from annotator.quality.costs.pricing import MEASURABLE, CostTerms, left_out, terms_of
 from annotator.training.inputs import scheme_of
 from annotator.training.requests import request_refresh
 from corpus.catalog import Catalog

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from filelock import FileLock
 
-from annotator.transfers import turns
+from annotator.server import sqlite as turns
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),

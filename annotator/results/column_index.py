@@ -13,12 +13,12 @@ from typing import Any, Self
 import numpy as np
 
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import INDEX_COLUMNS
 from annotator.jobs.queue import ensure
 from annotator.results.dates import day_in
 from annotator.training import artefacts
-from annotator.training.evidence import NotReady
-from annotator.training.models import StoredShard, live_shards
-from annotator.training.tasks import INDEX_COLUMNS, READ_AT_ONCE
+from annotator.training.models import READ_AT_ONCE, StoredShard, live_shards
+from annotator.training.stored_standing import NotReady
 from corpus.errors import Refusal, version_of
 from corpus.exporting import finished_imports
 from corpus.formats.values import as_text

@@ -9,9 +9,9 @@ from django.db.models import F, QuerySet
 
 from annotator.documents.themes import deciding
 from annotator.documents.themes.models import Proposal, Theme
-from annotator.documents.themes.tasks import NAME
 from annotator.documents.themes.typical import typical_texts
 from annotator.jobs.attempts import Attempt
+from annotator.jobs.kinds import NAME_THEMES
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue
 from annotator.llm.client import Client, Messages
@@ -62,7 +62,7 @@ def request_names(
             raise Refusal("No theme is left to name.")
         Proposal.objects.filter(project=project).update(naming_problem="")
         log_change(project, lead, f"Asked {llm.model} at {llm.place} to name {counted(len(wanted), 'theme')}")
-        return enqueue(NAME, project, theme_ids=wanted, endpoint=llm.version)
+        return enqueue(NAME_THEMES, project, theme_ids=wanted, endpoint=llm.version)
 
 
 def name_themes(attempt: Attempt, theme_ids: list[int], endpoint: str) -> None:

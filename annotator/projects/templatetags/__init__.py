@@ -1,1 +1,0 @@
-"""What a project's pages need, whichever view draws them."""

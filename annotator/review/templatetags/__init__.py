@@ -1,1 +1,0 @@
-"""Tags for the pages of a project."""
