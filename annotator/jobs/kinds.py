@@ -42,7 +42,7 @@ def declare(name: str, title: str, handler: str, lane: Lane = Lane.LONG, series:
 
 
 IMPORT = declare("import", "Importing", "transfers.imports.run_import", series="import")
-UNDO_IMPORT = declare("undo-import", "Undoing an import", "transfers.imports.run_undo", series="import")
+UNDO_IMPORT = declare("undo-import", "Undoing an import", "transfers.imports.run_import", series="import")
 
 REFRESH = declare("refresh", "Ranking", "training.pipeline.refresh", Lane.QUICK)
 FEATURIZE = declare("featurize", "Reading the documents", "training.pipeline.featurize_shard")

@@ -154,6 +154,11 @@ def test_the_api_says_what_it_said_then(upgraded):
     assert_says_what_it_said_then(upgraded)
 
 
+def test_results_are_there_at_the_first_call(upgraded):
+    with upgraded.api() as api:
+        assert [row["label"] for row in read(api, f"/projects/{MESSAGES}/results")]
+
+
 def test_first_labels_deliveries_and_spot_checks_are_as_they_were(upgraded):
     assert upgraded.history_at_first == upgraded.recorded["history"]
 
