@@ -1,4 +1,4 @@
-"""Whose answers may be seen. Pages, calls, exports and the LLM all start from these queries.
+"""What may be seen. Pages, calls, exports and the LLM all start from these queries.
 
 A document is sealed while it awaits a second review, and withheld, with its duplicates, while it awaits an
 audit's blind reading. Either hides its labels, reviews and notes from leads and admins too, since any of them
@@ -11,7 +11,9 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
+from annotator.purposes.lookup import purpose_of
 from corpus import sql
+from corpus.exporting import finished_imports
 from corpus.fields import LabelIds, decode_label_ids
 from corpus.importing.withdrawn import withdrawn_documents
 from corpus.models import Document, Project, Review
@@ -67,6 +69,13 @@ def visible_reviews(project: Project, *, with_withdrawn_documents: bool = False)
 
 def own_reviews(project: Project, user: User) -> QuerySet[Review]:
     return project.reviews.filter(reviewer=user).exclude(_withheld(project, "document__"))
+
+
+def metadata_columns(project: Project) -> list[str]:
+    """Those that pages and exports offer."""
+    by_import = finished_imports(project).values_list("metadata_columns", flat=True)
+    found = dict.fromkeys(name for names in by_import for name in names)
+    return [name for name in found if name not in purpose_of(project).reserved_columns]
 
 
 def visible_excerpts(project: Project, ids: list[int], length: int) -> dict[int, tuple[str, str, LabelIds]]:

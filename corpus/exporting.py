@@ -14,7 +14,6 @@ from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.fields import LabelIds
 from corpus.formats import ExportRow
-from corpus.formats.decisions import REASON
 from corpus.models import Document, Import, Project, Review
 from corpus.reviews import deciding, in_force
 from corpus.sources import Said, Suggestion, answers_on
@@ -40,12 +39,6 @@ def finished_import(project: Project, number: int | str) -> Import:
     ):
         return upload
     raise Refusal("That file is not imported, or its import has been undone.")
-
-
-def metadata_columns(project: Project) -> list[str]:
-    by_import = finished_imports(project).values_list("metadata_columns", flat=True)
-    found = dict.fromkeys(name for names in by_import for name in names)
-    return [name for name in found if not (project.is_screening and name == REASON)]
 
 
 class Exporter:

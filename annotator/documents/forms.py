@@ -9,9 +9,9 @@ from django.http import QueryDict
 from annotator.documents.searching import PAGE
 from annotator.results.segments import ways_to_split
 from annotator.review.doubtful import MOST_AT_ONCE
+from annotator.visibility import metadata_columns
 from corpus.catalog import Catalog, Entry
 from corpus.errors import Refusal
-from corpus.exporting import metadata_columns
 from corpus.models import Document, LabelGroup, Project
 
 LARGEST_ID = 2**62

@@ -8,7 +8,7 @@ from annotator.forms import SeenForm
 from annotator.purposes.lookup import purpose_of, purposes
 from annotator.training.encoders import offered
 from annotator.training.status import encoder_in_use
-from corpus.exporting import metadata_columns
+from annotator.visibility import metadata_columns
 from corpus.models import Project
 
 AVERAGES = {

@@ -13,8 +13,8 @@ from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
 from annotator.training.encoders import offered
 from annotator.training.requests import documents_replaced, request_training
+from annotator.visibility import metadata_columns
 from corpus.errors import Refusal, edited
-from corpus.exporting import metadata_columns
 from corpus.formats.citations import one_line
 from corpus.formats.decisions import LONGEST_REASON
 from corpus.models import Project

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 
 from annotator.projects.checklist import Step
 from annotator.projects.navigation import TABS
-from annotator.projects.samples.making import Sample
 from annotator.purposes.cards import Cards
 from annotator.purposes.dashboard import Dashboard
 from annotator.purposes.queue import Queue
+from annotator.purposes.samples.making import Sample
 from annotator.quality.dashboard.report import report
 from annotator.quality.planner.advice import Advice, advise
 from annotator.quality.planner.goals import goal_of
@@ -22,6 +22,7 @@ from annotator.training.figures import Figures
 from corpus.errors import Refusal
 from corpus.exporting import Exporter
 from corpus.fields import LabelIds
+from corpus.importing.labels import ImportRules
 from corpus.models import Document, Project
 from ranking.measures import MEASURES
 
@@ -50,7 +51,8 @@ class Purpose(ABC):
     cards = Cards()
     dashboard = Dashboard()
     exporter = Exporter
-    reading_options: dict[str, Any] = {}  # For `corpus.formats`.
+    import_rules = ImportRules()
+    reserved_columns: tuple[str, ...] = ()  # Of the documents' metadata: it shows these in its own way.
     refusals: dict[Feature, str] = {"reasons": "Only an exclusion in a screening project can have a reason."}
     simulated_at_a_click: int | None = 100  # None goes on until the simulation ends.
 

@@ -13,7 +13,6 @@ from corpus.models import Project, Review
 
 
 class Cards:
-    script = "purposes/review.js"  # Starts the review screen with the controls for an answer.
     why = "Your answer here helps most, to fix the labels or to measure them."
     unserved_batch = ""  # Marks an answer on a document that the queue had not served.
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from annotator.projects.checklist import Step, importing, reviewing
 from annotator.projects.navigation import EXPORT, SCORECARD, SHARES, TABS
-from annotator.projects.samples.chats import CHATS
 from annotator.purposes.base import Purpose
 from annotator.purposes.dashboard import MARGINS, Dashboard
 from annotator.purposes.queue import Queue
+from annotator.purposes.samples.chats import CHATS
 from annotator.quality.planner.models import Goal
 from annotator.teams.models import Role
 from annotator.training.assessment import Assessment

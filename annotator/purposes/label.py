@@ -1,8 +1,8 @@
 """Labelling a pile of texts, and reporting on it."""
 
 from annotator.projects.checklist import Step, importing, reviewing
-from annotator.projects.samples.survey import SURVEY
 from annotator.purposes.base import Purpose
+from annotator.purposes.samples.survey import SURVEY
 from annotator.quality.planner.models import Goal
 from corpus.models import Project
 

@@ -10,9 +10,9 @@ import numpy as np
 from annotator.results.column_index import MOST_VALUES, ids_by_value, too_many
 from annotator.results.dates import months_of
 from annotator.training.stored_standing import StoredStanding, published_standing
-from annotator.visibility import withheld_documents
+from annotator.visibility import metadata_columns, withheld_documents
 from corpus.errors import Refusal
-from corpus.exporting import finished_import, finished_imports, metadata_columns
+from corpus.exporting import finished_import, finished_imports
 from corpus.models import Import, Project
 
 NO_IDS = np.zeros(0, np.int64)

@@ -46,7 +46,7 @@ TO_READ = """SELECT d.key, d.text, CAST(d.metadata AS TEXT),
     FROM corpus_document d WHERE d.id = %s"""
 
 
-class Content(NamedTuple):
+class CardRow(NamedTuple):
     key: str
     text: str
     metadata: str  # As JSON.
@@ -56,8 +56,8 @@ class Content(NamedTuple):
     neighbours: str | None  # Their ids, as JSON.
 
 
-def to_read(user_id: int, document_id: int) -> Content:
-    return Content(*sql.rows(TO_READ, user_id, document_id)[0])
+def to_read(user_id: int, document_id: int) -> CardRow:
+    return CardRow(*sql.rows(TO_READ, user_id, document_id)[0])
 
 
 def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
@@ -164,7 +164,7 @@ def highlights_of(text: str, label_ids: list[Any]) -> dict[int, list[tuple[int, 
     }
 
 
-def similar(project: Project, document: Content, catalog: Catalog) -> list[dict[str, Any]]:
+def similar(project: Project, document: CardRow, catalog: Catalog) -> list[dict[str, Any]]:
     if not (ids := orjson.loads(document.neighbours or "[]")):
         return []
     shown = visible_excerpts(project, ids, EXCERPT)

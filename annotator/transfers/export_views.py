@@ -13,8 +13,8 @@ from annotator.teams.access import Request
 from annotator.training.predicting import model_response
 from annotator.transfers.exports import export_response, history_response, own_file_response, row_counts
 from annotator.transfers.waves import delivery_of, set_delivered, version_of_delivery
-from annotator.visibility import visible_reviews
-from corpus.exporting import finished_import, finished_imports, metadata_columns
+from annotator.visibility import metadata_columns, visible_reviews
+from corpus.exporting import finished_import, finished_imports
 from corpus.formats import TABLE_FORMATS, WRITERS
 from corpus.models import Project
 

@@ -16,10 +16,10 @@ from annotator.training.suggestions import published_suggestions
 from annotator.transfers.own_file import OwnFile
 from annotator.transfers.uploads import local_path
 from annotator.transfers.waves import changed_since
-from annotator.visibility import visible_reviews, withheld_documents
+from annotator.visibility import metadata_columns, visible_reviews, withheld_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
-from corpus.exporting import Exporter, history_rows, metadata_columns
+from corpus.exporting import Exporter, history_rows
 from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout
 from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
 from corpus.models import Import, Project
@@ -131,9 +131,8 @@ def own_file_response(upload: Import, format_name: str, *, with_flags: bool = Fa
 
 
 def is_kept(upload: Import) -> bool:
-    """The first release deleted a file once it was imported, and did not note its rows' lines."""
-    first = upload.rows.order_by("pk").values_list("lines", flat=True).first()
-    return bool(upload.file) and first != "" and upload.file.storage.exists(upload.file.name)
+    """The first release deleted a file once it was imported."""
+    return bool(upload.file) and upload.file.storage.exists(upload.file.name)
 
 
 def one_of(choices: Collection[str], chosen: str, what: str) -> str:

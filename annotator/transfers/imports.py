@@ -13,6 +13,7 @@ from annotator.jobs.attempts import Attempt
 from annotator.jobs.kinds import IMPORT, UNDO_IMPORT
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import STOPPED, enqueue
+from annotator.purposes.lookup import purpose_of
 from annotator.quality.audit.models import Audit
 from annotator.review.settling import settle_again
 from annotator.training.models import Delivery
@@ -97,7 +98,7 @@ def run_import(attempt: Attempt, upload_id: int, document_ids: list[int] | None 
 
 def read_in(attempt: Attempt, upload: Import) -> None:
     """Until the last step, nobody sees any of it."""
-    importer = Importer(upload)
+    importer = Importer(upload, purpose_of(upload.project).import_rules)
     with local_path(upload) as path:
         for batch in batches(formats.read(path, layout_of(upload), attempt.report)):
             with attempt.writing() as project:
@@ -166,21 +167,22 @@ def add_rows(
     """
     if len(rows) > MOST_SENT:
         raise Refusal(f"A call takes at most {MOST_SENT:,} rows, not {len(rows):,}. Import more as a file.")
-    if not (items := formats.read_records(rows, wants_decisions=project.is_screening)):
+    rules = purpose_of(project).import_rules
+    if not (items := formats.read_records(rows, wants_decisions=rules.wants_decisions)):
         return Counter()
     records, bad_rows = formats.parted(items)
     hashes = [hash_of(record.text) for record in records]
     options = {"replaces_texts": replaces_texts, "hides_answer_key": hides_answer_key}
     if version := len(records) > FEW_SENT and version_of_documents(project):
         draft = Import(project=project, is_stream=True, **options)
-        found = Matcher(draft, names := ImportedNames(draft)).sort_out_all(records, MOST_SENT)
+        found = Matcher(draft, names := ImportedNames(draft, rules)).sort_out_all(records, MOST_SENT)
     with locked(project.pk) as project:
         is_matched = version and version == version_of_documents(project)
         named = {"uploaded_by": sender, "file_name": STREAM_NAME, **options}
         stream, is_new = project.imports.update_or_create(
             is_stream=True, state=Import.State.DONE, defaults=options, create_defaults=named
         )
-        importer = Importer(stream)
+        importer = Importer(stream, rules)
         if is_matched:
             importer.names.take_over(names, (row.content for row in found.accepted))
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+from annotator.purposes.lookup import purpose_of
 from annotator.transfers.uploads import layout_of, local_path
 from corpus import formats
 from corpus.catalog import Catalog
@@ -54,7 +55,7 @@ class Preview:
         with local_path(upload) as path:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
         records, bad_rows = formats.parted(items)
-        self.names, self.refusal = ImportedNames(upload), ""
+        self.names, self.refusal = ImportedNames(upload, purpose_of(upload.project).import_rules), ""
         try:
             found = Matcher(upload, self.names).sort_out_all(records)
         except Refusal as refusal:

@@ -14,6 +14,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.files import File
 
+from annotator.purposes.lookup import purpose_of
 from corpus import formats
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale, require_current, version_of
@@ -70,8 +71,8 @@ def receive_upload(
 
 def recognise(upload: Import) -> formats.Layout:
     with local_path(upload) as path:
-        screens = upload.project.is_screening
-        return formats.recognise(path, upload.file_name, **upload.choices, wants_decisions=screens)
+        decisions = purpose_of(upload.project).import_rules.wants_decisions
+        return formats.recognise(path, upload.file_name, **upload.choices, wants_decisions=decisions)
 
 
 def layout_of(upload: Import) -> formats.Layout:

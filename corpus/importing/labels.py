@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from corpus.catalog import Catalog
@@ -13,7 +14,6 @@ from corpus.formats.records import Suggestions
 from corpus.importing.content import Content
 from corpus.models import Import, Label, LabelGroup
 from corpus.projects import log_change, outdate_model
-from corpus.screening import require_free_labels
 from corpus.sources import Said, paid_sources
 
 WORD_WITH_SLASH = re.compile(r"\b(?:n/a|dk/na|i/o|w/o|a/c|and/or|24/7)\b(?!/)", re.IGNORECASE)
@@ -31,11 +31,19 @@ def has_one_of(members: Collection[object], answers: Iterable[Iterable[object]])
     return len(members) > 1 and all(sum(label in members for label in labels) == 1 for labels in answers)
 
 
+@dataclass(frozen=True)
+class ImportRules:
+    """What a project asks of its imports. With `wants_decisions`, rows are papers to include or exclude."""
+
+    wants_decisions: bool = False
+    refusal_of_new_labels: str = ""
+
+
 class ImportedNames:
     """Finds labels by today's name, else by a former one, else in any case. It stores nothing."""
 
-    def __init__(self, upload: Import) -> None:
-        self.upload = upload
+    def __init__(self, upload: Import, rules: ImportRules) -> None:
+        self.upload, self.rules = upload, rules
         self.labels: dict[str, int] = {}
         self.sources: dict[str, int] = {}
         self.paid_sources = list(paid_sources(upload.project).values_list("pk", flat=True))
@@ -64,7 +72,8 @@ class ImportedNames:
             if pk := exact.get(name) or any_case.get(name.casefold()):
                 self.labels[name] = pk
         if new := [name for name in names if name not in self.labels]:
-            require_free_labels(self.upload.project)
+            if self.rules.refusal_of_new_labels:
+                raise Refusal(self.rules.refusal_of_new_labels)
             in_use = sum(not (each.retired or each.merged_into_id) for each in stored)
             if in_use + len(self.new_labels) + len(new) > limits.LABELS:
                 raise Refusal(
@@ -100,8 +109,8 @@ class ImportedNames:
 class StoredNames(ImportedNames):
     """New labels stay retired until `release`, so that nobody meets those of an unfinished import."""
 
-    def __init__(self, upload: Import) -> None:
-        super().__init__(upload)
+    def __init__(self, upload: Import, rules: ImportRules) -> None:
+        super().__init__(upload, rules)
         self.new_groups: set[int] = set()
 
     def take_over(self, draft: ImportedNames, contents: Iterable[Content]) -> None:

@@ -70,7 +70,7 @@ class Matcher:
         self.upload, self.names = upload, names
         self.newest_document = Document.objects.aggregate(pk=Max("pk"))["pk"] or 0
         self.file_names = cache(lambda: dict(upload.project.imports.values_list("pk", "file_name")))
-        self.screens = upload.project.is_screening
+        self.are_papers = names.rules.wants_decisions
         self.taken: set[int] = set()
         self.kinds: set[bool] = set()
         self.postponed: list[Arrival] = []
@@ -141,7 +141,7 @@ class Matcher:
         marks = {mark for content in contents for mark in marks_of(content)} - self.candidates.keys()
         # Not by project: told of it, SQLite may go through all its documents.
         earlier = Document.objects.filter(pk__lte=self.newest_document)
-        if self.kinds == {True} and self.upload.is_stream and not self.screens:
+        if self.kinds == {True} and self.upload.is_stream and not self.are_papers:
             earlier = earlier.filter(has_id=False)
         for column, documents in (
             ("doi", earlier.filter(doi__gt="", doi__in=[mark for mark in marks if isinstance(mark, str)])),
@@ -157,7 +157,7 @@ class Matcher:
     def queues(self, content: Content, columns: bytes | None) -> Iterator[deque[int]]:
         """The documents that this row may be: never one with another id, or with another DOI."""
         for mark in marks_of(content):
-            is_enough = self.screens and (
+            is_enough = self.are_papers and (
                 mark == content.doi or is_known_by_text(content.metadata, content.text)
             )
             for has_id in (False,) if content.has_id and not is_enough else (False, True):

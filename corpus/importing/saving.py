@@ -13,7 +13,7 @@ from corpus.fields import LabelIds, encode_label_ids
 from corpus.formats import BadRow, FormatError, Record, parted
 from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
-from corpus.importing.labels import StoredNames
+from corpus.importing.labels import ImportRules, StoredNames
 from corpus.importing.matching import Arrival, Match, Matcher, SortedRows
 from corpus.models import Document, Import, ImportedRow, Project
 from corpus.reviews import add_to_counts
@@ -47,9 +47,9 @@ class Importer:
     and `changing.rebuild` applies it once the import is finished.
     """
 
-    def __init__(self, upload: Import) -> None:
+    def __init__(self, upload: Import, rules: ImportRules) -> None:
         self.upload = upload
-        self.names = StoredNames(upload)
+        self.names = StoredNames(upload, rules)
         self.matcher = Matcher(upload, self.names)
         self.counts: Counter[str] = Counter()
         self.bad_rows: list[BadRow] = []

@@ -51,10 +51,6 @@ class Project(models.Model):
     bulk_count = models.PositiveIntegerField(default=0)  # Labelled in bulk, with their duplicates.
 
     @property
-    def is_screening(self) -> bool:
-        return self.purpose == self.Purpose.FIND
-
-    @property
     def pool_count(self) -> int:
         return self.document_count - self.example_count
 

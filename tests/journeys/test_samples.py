@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from annotator.projects.samples.chats import CHATS
+from annotator.purposes.samples.chats import CHATS
 from tests.journeys.navigation import go
 from tests.journeys.test_every_page import faults_of
 from tests.messages import sample_rows

@@ -23,7 +23,6 @@ MAYBES_AT_ONCE = 10
 
 
 class ScreeningCards(Cards):
-    script = "purposes/find/review.js"
     why = "Does it meet the criteria?"
     unserved_batch = LOOKED_UP
 

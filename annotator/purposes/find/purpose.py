@@ -8,7 +8,6 @@ from django.shortcuts import render
 
 from annotator.projects.checklist import Step, importing
 from annotator.projects.navigation import DASHBOARD, DISPUTES, DOCUMENTS, EXPORT, IMPORT, TABS, Page
-from annotator.projects.samples.references import REFERENCES
 from annotator.purposes.base import Purpose
 from annotator.purposes.find import stop
 from annotator.purposes.find.cards import ScreeningCards
@@ -16,11 +15,13 @@ from annotator.purposes.find.dashboard import ScreeningDashboard
 from annotator.purposes.find.export import ScreeningExporter
 from annotator.purposes.find.queue import ScreeningQueue
 from annotator.purposes.find.report import Report
+from annotator.purposes.samples.references import REFERENCES
 from annotator.quality.planner.advice import GO_ON, STOP, Advice
 from annotator.training.figures import Figures
 from corpus.errors import Refusal
 from corpus.fields import LabelIds
-from corpus.formats.decisions import RELEVANT
+from corpus.formats.decisions import REASON, RELEVANT
+from corpus.importing.labels import ImportRules
 from corpus.models import Document, Project
 
 
@@ -45,7 +46,7 @@ class Finding(Purpose):
     cards = ScreeningCards()
     dashboard = ScreeningDashboard()
     exporter = ScreeningExporter
-    reading_options = {"wants_decisions": True}
+    reserved_columns = (REASON,)
     refusals = {
         "audits": "A screening project has no audits: its stop is the test of what was found.",
         "bulk": "A screening’s stop rests on what people have read, so it takes no bulk decisions.",
@@ -57,6 +58,7 @@ class Finding(Purpose):
         "llm": has_no("use for an LLM's suggestions"),
         "themes": has_no("themes"),
     }
+    import_rules = ImportRules(wants_decisions=True, refusal_of_new_labels=refusals["labels"])
     simulated_at_a_click = None
 
     tabs = TABS | {

@@ -19,7 +19,7 @@ from annotator.quality.audit.services import LARGEST_SIZE, end_without_result
 from annotator.review.assignments import ask_blind
 from annotator.training.artefacts import packed
 from annotator.training.assessment import Assessment, current_assessment
-from corpus.exporting import metadata_columns
+from annotator.visibility import metadata_columns
 from corpus.formats import WRITERS, ExportRow
 from corpus.models import Document, Import
 from corpus.projects import ids_of

@@ -11,7 +11,6 @@ export class Verdict {
   /** `screen` takes `decide()` and `skip()`. */
   constructor(screen) {
     this.screen = screen;
-    byId("screen").dataset.screening = "";
     byId("skip").hidden = true;
   }
 

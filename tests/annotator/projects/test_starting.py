@@ -5,9 +5,9 @@ from django.urls import reverse
 
 from annotator.projects.checklist import checklist
 from annotator.projects.navigation import TABS, navigation
-from annotator.projects.samples.chats import CHATS
 from annotator.projects.setup import start_project
 from annotator.purposes.lookup import purposes
+from annotator.purposes.samples.chats import CHATS
 from annotator.quality.planner.goals import goal_of
 from annotator.teams.models import Role
 from corpus.models import Project

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from corpus.models import ImportedRow
+from corpus.models import Import
 from tests.annotator.transfers.files import content, csv_rows, imported, send
 from tests.support import run_jobs
 
@@ -125,7 +125,7 @@ def test_a_file_that_is_no_table_comes_back_as_one(api):
 
 def test_an_import_of_the_first_release_gives_what_was_stored_with_a_note(api):
     outcome = imported(api, "desk,id,text,label\nLeeds,1,Wheat,grain\n")
-    ImportedRow.objects.update(lines="")
+    Import.objects.update(file="")
 
     header, row = csv_rows(api.get(f"/imports/{outcome['id']}/export"))
 

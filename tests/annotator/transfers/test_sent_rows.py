@@ -162,7 +162,7 @@ def test_rows_sent_while_a_file_with_the_same_ids_is_coming_in_are_kept(api, mon
     finish = saving.Importer.finish
 
     def interrupt(attempt, upload):
-        importer = saving.Importer(upload)
+        importer = saving.Importer(upload, saving.ImportRules())
         with imports.local_path(upload) as path, attempt.writing() as project:
             importer.save(project, list(imports.formats.read(path, imports.layout_of(upload))))
         post(api, WHEAT, PROFIT)

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from annotator.projects.samples.making import Row, Sample, phrase, sentence
+from annotator.purposes.samples.making import Row, Sample, phrase, sentence
 
 POOL = 1_000
 # For each team: how common it is, what it handles, the team it is mistaken for, and what customers write.

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from annotator.projects.samples.making import Row, Sample, phrase, sentence
+from annotator.purposes.samples.making import Row, Sample, phrase, sentence
 
 POOL, RELEVANT_EVERY = 700, 7
 # For each criterion: what meets it, and what does not.

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from annotator.projects.samples.making import Row, Sample, phrase, sentence
+from annotator.purposes.samples.making import Row, Sample, phrase, sentence
 
 EXAMPLES, POOL = 120, 1_200
 # For each theme: what it means, and what people say.
