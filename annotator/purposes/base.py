@@ -26,7 +26,7 @@ from corpus.importing.labels import ImportRules
 from corpus.models import Document, Project
 from ranking.measures import MEASURES
 
-Feature = Literal["audits", "bulk", "costs", "deliveries", "goals", "labels", "llm", "reasons", "themes"]
+Feature = Literal["audits", "bulk", "costs", "goals", "labels", "llm", "reasons", "themes"]
 
 
 class Purpose(ABC):

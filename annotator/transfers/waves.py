@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from scipy import sparse
 
-from annotator.purposes.lookup import purpose_of
 from annotator.training.changes import suggestions_changed
 from annotator.training.history import label_fields
 from annotator.training.models import Delivery
@@ -43,7 +42,6 @@ def set_delivered(
             delivery.delete()
             log_change(project, actor, f"Took back the delivery of {upload.file_name}")
         else:
-            purpose_of(project).require("deliveries")
             labels = label_fields(suggestions_now(project, upload))
             Delivery.objects.create(upload=upload, marked_by=actor, **labels)
             log_change(project, actor, f"Marked {upload.file_name} as delivered")

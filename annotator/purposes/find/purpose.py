@@ -51,7 +51,6 @@ class Finding(Purpose):
         "audits": "A screening project has no audits: its stop is the test of what was found.",
         "bulk": "A screening’s stop rests on what people have read, so it takes no bulk decisions.",
         "costs": has_no("costs"),
-        "deliveries": has_no("deliveries"),
         "goals": has_no("goal besides its recall"),
         "labels": "A screening project has the one label “relevant”. "
         "Its criteria and its reasons for exclusion are in Settings.",

@@ -58,7 +58,7 @@ def test_accepted_themes_start_the_model_and_later_ones_are_what_it_misses(pile,
     assert "still being trained" in lead.post("/themes").json()["detail"]
     run_jobs()
     rows, state = lead.export(), lead.get().json()
-    assert {row["source"] for row in rows.values()} == {"suggestion"}
+    assert {row["location"] for row in rows.values()} == {"suggestion"}
     assert (state["state"], state["examples"], state["reviewed"], state["estimate"]) == ("ready", 0, 0, None)
     right = [("Delivery" in row["labels"]) == (SUBJECT[key] == "A") for key, row in rows.items()]
     assert np.mean(right) > 0.9
@@ -113,7 +113,7 @@ def test_the_vectors_serve_the_first_model_too_and_a_slow_encoder_shortens_the_s
     pile, lead, monkeypatch
 ):
     class Encoder:
-        source, fingerprint, embedded = "toy", "toy-1", 0
+        location, fingerprint, embedded = "toy", "toy-1", 0
 
         def embed(self, texts):
             self.embedded += len(texts)
