@@ -58,7 +58,7 @@ def test_accepted_themes_start_the_model_and_later_ones_are_what_it_misses(pile,
     assert "still being trained" in lead.post("/themes").json()["detail"]
     run_jobs()
     rows, state = lead.export(), lead.get().json()
-    assert {row["location"] for row in rows.values()} == {"suggestion"}
+    assert {row["source"] for row in rows.values()} == {"suggestion"}
     assert (state["state"], state["examples"], state["reviewed"], state["estimate"]) == ("ready", 0, 0, None)
     right = [("Delivery" in row["labels"]) == (SUBJECT[key] == "A") for key, row in rows.items()]
     assert np.mean(right) > 0.9
