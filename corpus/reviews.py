@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
@@ -17,11 +18,10 @@ ANSWER_FIELDS = ("source", "labels", "newest_label", "retired_labels", "answered
 UNANSWERED: dict[str, Any] = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
 
 
-def reviews_of(document: Document) -> list[Review]:
-    """Oldest first, the withdrawn ones too."""
-    return list(
-        Review.objects.raw("SELECT * FROM corpus_review WHERE document_id = %s ORDER BY id", [document.pk])
-    )
+def reviews_of(document: Document, or_key: UUID | None = None) -> list[Review]:
+    """Oldest first, the withdrawn ones too. `or_key` adds any review that was sent with that key."""
+    query = "SELECT * FROM corpus_review WHERE document_id = %s OR request_key = %s ORDER BY id"
+    return list(Review.objects.raw(query, [document.pk, or_key and or_key.hex]))
 
 
 def latest_among(reviews: Iterable[Review]) -> list[Review]:

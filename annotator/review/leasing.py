@@ -36,8 +36,8 @@ IN_ORDER = f"""FROM training_queueentry e WHERE e.project_id = %s
     AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank"""
 HEAD = f"SELECT * {IN_ORDER} LIMIT %s"
 WHOLE_HEAD = f"SELECT {', '.join(lists.Queued._fields)} {IN_ORDER}"
-EXPIRE = "DELETE FROM review_lease WHERE project_id = %s AND expires_at < %s AND holder_id != %s"
-HELD = "SELECT * FROM review_lease WHERE project_id = %s AND holder_id = %s ORDER BY id"
+HELD_OR_EXPIRED = """SELECT * FROM review_lease
+    WHERE project_id = %s AND (holder_id = %s OR expires_at < %s) ORDER BY id"""
 
 
 def lease_documents(
@@ -53,12 +53,17 @@ def lease_documents(
 
     `shown` are the documents on the user's screen. They come first, unless the user can no longer have them.
     """
-    now, held = timezone.now(), list(Lease.objects.raw(HELD, [project.pk, user.pk]))
+    now = timezone.now()
+    found = list(Lease.objects.raw(HELD_OR_EXPIRED, [project.pk, user.pk, sql.moment(now)]))
+    held = [lease for lease in found if lease.holder_id == user.pk]
+    expired = [lease.pk for lease in found if lease.holder_id != user.pk]
     # Read under the lock, as someone else may answer an assignment, and so delete it, at any time after.
     prefetch_related_objects([lease for lease in held if lease.assignment_id], "assignment")
 
     def take(free: Iterator[Fields], most: int | None = None) -> bool:
-        sql.execute(EXPIRE, project.pk, sql.moment(now), user.pk)
+        if expired:
+            project.leases.filter(expires_at__lt=now).exclude(holder=user).delete()
+            expired.clear()
         terms = {"holder": user, "newest_label": catalog.newest_label, "expires_at": now + HOLDING_TIME}
         new = Lease.objects.bulk_create(
             Lease(project=project, **terms, **each) for each in islice(free, most)

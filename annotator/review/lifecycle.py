@@ -137,7 +137,7 @@ def answer(
     `replaces` is the key of the answer that the same screen gave before. `listed` is for a row of a list.
     """
     check_note(note)
-    reviews = reviews_of(document)
+    reviews = reviews_of(document, request_key)
     if request_key and (sent_before := sent_with(request_key, user, document, reviews)):
         return Receipt(sent_before, False, notice_for(sent_before, document))
     if seen is None and (lease := next(iter(Lease.objects.raw(OWN_LEASE, [document.pk, user.pk])), None)):
@@ -336,12 +336,10 @@ def own_among(valid: list[Review], user: User, *, ruling: bool = False) -> Revie
 
 
 def sent_with(request_key: UUID, user: User, document: Document, reviews: list[Review]) -> Review | None:
-    for review in reviews:
-        if (review.request_key, review.reviewer_id) == (request_key, user.pk):
-            return review
-    if sql.rows("SELECT 1 FROM corpus_review WHERE request_key = %s", request_key.hex):
+    review = next((each for each in reviews if each.request_key == request_key), None)
+    if review and (review.reviewer_id, review.document_id) != (user.pk, document.pk):
         raise Refusal(f"That request_key belongs to another review. Send a new one for {document.key}.")
-    return None
+    return review
 
 
 def repeats(review: Review, own: Review, valid: list[Review]) -> bool:
