@@ -33,7 +33,7 @@ ADVANCED = ("average", "beta", "learner", "order", "uses_embeddings", "encoder",
 
 
 class PurposeForm(forms.Form):
-    purpose = forms.ChoiceField(choices=Project.Purpose.choices)
+    purpose = forms.ChoiceField(choices=Project.Purpose.choices, initial=Project.Purpose.LABEL)
 
 
 class NewProjectForm(PurposeForm):

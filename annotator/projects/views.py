@@ -24,8 +24,7 @@ def home(request: Request) -> HttpResponse:
 
 def new_project(request: Request) -> HttpResponse:
     require_site_admin(request.user)
-    asked = request.GET.get("purpose", Project.Purpose.LABEL)
-    form = NewProjectForm(request.POST or None, initial={"purpose": asked})
+    form = NewProjectForm(request.POST or None, initial=request.GET.dict())
     if form.is_valid():
         return redirect("imports", setup.start_project(request.user, **form.cleaned_data).pk)
     return render(request, "projects/new.html", {"form": form, "offers": purposes().values()})

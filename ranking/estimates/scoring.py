@@ -162,7 +162,7 @@ def _departure(standing: Standing, answered: np.ndarray, worlds: int) -> np.ndar
     expected = scores.kept.sum(1) + claimed.sum(1) - 2 * (scores.kept * claimed).sum(1)
     surprise = (claimed != sparse.csr_array(answers.labels)).sum(1) - expected
     doubt = scores.doubt() * counted
-    part = doubt[answered].sum() / (doubt.sum() + 1e-9)
+    part = min(doubt[answered].sum() / (doubt.sum() + 1e-9), 1)  # Rounding can put a part above its whole.
     surprise = surprise[answered & counted].sum() - part * surprise[counted].sum()
     # A wrong document often has two wrong cells, so it is half the evidence.
     variance = 1 / (1 / (constants.SPREAD**2 * (1 - part) + 1e-9) + doubt[answered].sum() / 2)

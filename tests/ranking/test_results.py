@@ -90,3 +90,14 @@ def test_the_library_knows_nothing_at_first_and_everything_at_last():
             review.shares(wrong)
     with pytest.raises(ValueError, match="70 texts but 1 labelling"):
         review.score([set()])
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_part_that_holds_every_review_has_a_range_however_its_sums_round():
+    standing, truth = world(labels=3, examples=101, pool=300)
+    for count in range(20, 60):
+        now = reviewed(standing, truth, count)
+        beliefs = Within(now, np.isin(np.arange(len(truth)), np.setdiff1d(now.pool, now.waiting[:1])))
+        said = sparse.csr_array(truth)
+        f = beliefs.score(beliefs.judge(Suggestions("truth", beliefs.inside, said, said))).f
+        assert 0 < f.low <= f.high <= 1
