@@ -4,17 +4,17 @@ from datetime import datetime
 from typing import Any
 
 from django.http import FileResponse
-from ninja import Field, Query, Router, Schema, Status
+from ninja import Field, Query, Schema, Status
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.api.quality import Measures, OneFile
 from annotator.quality.audit import services
 from annotator.quality.audit.models import Audit, audits_of
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 
-router = Router(tags=["audits"])
+router = ProjectRouter(tags=["audits"])
 
-ONE = "/projects/{int:project_id}/audits/{int:number}"
+ONE = "/audits/{int:number}"
 
 
 class ProposedSize(Schema):
@@ -73,47 +73,45 @@ class AuditRecord(Schema):
     earlier_results: list[AuditResult] = Field(description="Those that corrected answers have replaced.")
 
 
-@router.get("/projects/{int:project_id}/audits/sizes", response={200: list[ProposedSize], 202: None})
+@router.get("/audits/sizes", response={200: list[ProposedSize], 202: None})
 def proposed_sizes(
-    request: Request, project_id: int, file: Query[OneFile], machine_only: bool | None = None
+    request: Request, project: AsLead, file: Query[OneFile], machine_only: bool | None = None
 ) -> Any:
     """202 while they are being worked out: ask again in a moment."""
-    project = open_project(request, project_id, Role.LEAD)
     sizes = services.proposed_sizes(project, machine_only, file.upload_in(project))
     return Status(202, None) if sizes is None else sizes
 
 
-@router.get("/projects/{int:project_id}/audits", response=list[AuditRecord])
-def list_audits(request: Request, project_id: int) -> Any:
-    return audits_of(open_project(request, project_id, Role.LEAD))
+@router.get("/audits", response=list[AuditRecord])
+def list_audits(request: Request, project: AsLead) -> Any:
+    return audits_of(project)
 
 
-@router.post("/projects/{int:project_id}/audits", response=AuditRecord)
-def start_audit(request: Request, project_id: int, body: NewAudit) -> Audit:
+@router.post("/audits", response=AuditRecord)
+def start_audit(request: Request, project: AsLead, body: NewAudit) -> Audit:
     """Freezes the labels and draws the sample in the background; `state` then becomes "labelling"."""
-    project = open_project(request, project_id, Role.LEAD)
     choices = body.dict(exclude={"import_id"})
     return services.start_audit(project, request.user, upload=body.upload_in(project), **choices)
 
 
 @router.get(ONE, response=AuditRecord)
-def read_audit(request: Request, project_id: int, number: int) -> Audit:
-    return services.find_audit(open_project(request, project_id, Role.LEAD), number)
+def read_audit(request: Request, project: AsLead, number: int) -> Audit:
+    return services.find_audit(project, number)
 
 
 @router.get(f"{ONE}/export")
-def export_frozen_labels(request: Request, project_id: int, number: int) -> FileResponse:
+def export_frozen_labels(request: Request, project: AsLead, number: int) -> FileResponse:
     """JSON Lines, byte for byte the file that the checksum is of."""
-    return services.frozen_export(read_audit(request, project_id, number))
+    return services.frozen_export(read_audit(request, project, number))
 
 
 @router.post(f"{ONE}/abandon", response=AuditRecord)
-def abandon_audit(request: Request, project_id: int, number: int) -> Audit:
+def abandon_audit(request: Request, project: AsLead, number: int) -> Audit:
     """Ends it without a result. It stays on record."""
-    return services.abandon_audit(open_project(request, project_id, Role.LEAD), request.user, number)
+    return services.abandon_audit(project, request.user, number)
 
 
 @router.post(f"{ONE}/open", response=AuditRecord)
-def open_to_everyone(request: Request, project_id: int, number: int) -> Audit:
+def open_to_everyone(request: Request, project: AsLead, number: int) -> Audit:
     """Lets people label the documents that they themselves reviewed before."""
-    return services.open_to_everyone(open_project(request, project_id, Role.LEAD), request.user, number)
+    return services.open_to_everyone(project, request.user, number)

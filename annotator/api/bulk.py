@@ -3,20 +3,20 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.api.documents import Matching
 from annotator.api.reviews import DocumentId, Labels
 from annotator.documents.searching import find_documents
 from annotator.review import bulk_acts
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.models import BulkAct, Document, Project
 from corpus.projects import documents_of
 
-router = Router(tags=["documents"])
+router = ProjectRouter(tags=["documents"])
 
 
 class Matches(Schema):
@@ -60,19 +60,17 @@ def entry(project: Project, act: BulkAct) -> dict[str, Any]:
     }
 
 
-@router.get("/projects/{int:project_id}/matches", response=Matches)
-def list_matches(request: Request, project_id: int, query: Query[Matching]) -> dict[str, Any]:
+@router.get("/matches", response=Matches)
+def list_matches(request: Request, project: AsLead, query: Query[Matching]) -> dict[str, Any]:
     """The ids of the documents that pass the filters, as many at a time as one bulk act takes."""
-    project = open_project(request, project_id, Role.LEAD)
     found = find_documents(project, query.filters(project), query.after, bulk_acts.MOST_AT_ONCE)
     ids = list(Document.objects.filter(pk__in=found.ids).order_by("pk").values_list("key", flat=True))
     return {"count": len(ids), "ids": ids, "after": found.after}
 
 
-@router.post("/projects/{int:project_id}/bulk", response=DoneAct)
-def give_labels(request: Request, project_id: int, body: NewAct) -> dict[str, Any]:
+@router.post("/bulk", response=DoneAct)
+def give_labels(request: Request, project: AsLead, body: NewAct) -> dict[str, Any]:
     """They replace the suggestion, or add to earlier bulk labels. It is no evidence of quality."""
-    project = open_project(request, project_id, Role.LEAD)
     found = dict(documents_of(project).filter(key__in=body.ids).values_list("key", "pk"))
     for key in body.ids:
         if key not in found:
@@ -82,14 +80,13 @@ def give_labels(request: Request, project_id: int, body: NewAct) -> dict[str, An
     return entry(project, act) | {"left_alone": left}
 
 
-@router.get("/projects/{int:project_id}/bulk", response=list[Act])
-def list_acts(request: Request, project_id: int) -> list[dict[str, Any]]:
+@router.get("/bulk", response=list[Act])
+def list_acts(request: Request, project: AsLead) -> list[dict[str, Any]]:
     """Newest first."""
-    project = open_project(request, project_id, Role.LEAD)
     return [entry(project, act) for act in bulk_acts.recent_acts(project)]
 
 
-@router.delete("/projects/{int:project_id}/bulk/{int:act_id}", response={204: None})
-def undo_act(request: Request, project_id: int, act_id: int) -> None:
+@router.delete("/bulk/{int:act_id}", response={204: None})
+def undo_act(request: Request, project: AsLead, act_id: int) -> None:
     """Answers that people have given since stay."""
-    bulk_acts.undo_act(open_project(request, project_id, Role.LEAD), request.user, act_id)
+    bulk_acts.undo_act(project, request.user, act_id)

@@ -3,19 +3,19 @@
 from typing import Any
 
 from django.http import Http404
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.quality.costs.outlook import outlook
 from annotator.quality.costs.pricing import terms_of
 from annotator.quality.costs.repricing import all_figures, change_costs
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.models import Project
 from ranking.joint.explanations import HardLabel, HardWord
 from ranking.joint.plan import ProfitPlan
 
-router = Router(tags=["costs"])
+router = ProjectRouter(tags=["costs"])
 
 NO_COSTS = "This project has no costs yet."
 
@@ -46,24 +46,23 @@ class ProjectPlan(Schema):
     labels: list[HardLabel]
 
 
-@router.get("/projects/{int:project_id}/costs", response=ProjectCosts)
-def read_costs(request: Request, project_id: int) -> dict[str, Any]:
-    return describe(open_project(request, project_id, Role.LEAD))
+@router.get("/costs", response=ProjectCosts)
+def read_costs(request: Request, project: AsLead) -> dict[str, Any]:
+    return describe(project)
 
 
-@router.put("/projects/{int:project_id}/costs", response=ProjectCosts)
-def set_costs(request: Request, project_id: int, body: ProjectCosts) -> dict[str, Any]:
+@router.put("/costs", response=ProjectCosts)
+def set_costs(request: Request, project: AsLead, body: ProjectCosts) -> dict[str, Any]:
     """Replaces all figures and reroutes the waiting documents. No review is lost."""
-    project = open_project(request, project_id, Role.LEAD)
     figures = {name: value for name, value in body if value is not None and name != "optimises_profit"}
     change_costs(project, request.user, lambda terms: all_figures(terms, figures, body.optimises_profit))
     return describe(project)
 
 
-@router.get("/projects/{int:project_id}/costs/plan", response=ProjectPlan)
-def read_profit_plan(request: Request, project_id: int) -> dict[str, Any]:
+@router.get("/costs/plan", response=ProjectPlan)
+def read_profit_plan(request: Request, project: AsLead) -> dict[str, Any]:
     """How many documents are worth a review, and what machine, people and the two together would earn."""
-    if not (found := outlook(open_project(request, project_id, Role.LEAD))):
+    if not (found := outlook(project)):
         raise Http404(NO_COSTS)
     useful_range = found.plan and found.plan.useful_range
     return vars(found) | {"advice": found.advice, "useful_range": useful_range, "sources": found.origins}

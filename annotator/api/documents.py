@@ -2,20 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Schema
 
-from annotator.api.base import Cursor, Text
+from annotator.api.base import AsLead, Cursor, ProjectRouter, Text
 from annotator.api.reviews import Labels, Named, Saved, named_document
 from annotator.api.team import ReviewEntry
 from annotator.documents.listing import FlagRecord, list_documents, story_of
 from annotator.documents.searching import PAGE, Filters, find_documents
 from annotator.review import doubtful, rulings
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.models import Project
 
-router = Router(tags=["documents"])
+router = ProjectRouter(tags=["documents"])
 
 
 class Matching(Schema):
@@ -79,27 +78,24 @@ class DoubtfulRequest(Schema):
     count: int = Field(50, ge=1, le=doubtful.MOST_AT_ONCE)
 
 
-@router.get("/projects/{int:project_id}/documents", response=DocumentPage)
-def search_documents(request: Request, project_id: int, query: Query[DocumentSearch]) -> dict[str, Any]:
+@router.get("/documents", response=DocumentPage)
+def search_documents(request: Request, project: AsLead, query: Query[DocumentSearch]) -> dict[str, Any]:
     """In the order of their files. With `disputed`, this is the adjudication queue."""
-    project = open_project(request, project_id, Role.LEAD)
     found = find_documents(project, query.filters(project), query.after, query.count)
     return {"documents": list_documents(project, found.ids), "after": found.after}
 
 
-@router.get("/projects/{int:project_id}/document", response=DocumentStory)
-def read_document(request: Request, project_id: int, id: Text) -> dict[str, Any]:
+@router.get("/document", response=DocumentStory)
+def read_document(request: Request, project: AsLead, id: Text) -> dict[str, Any]:
     """One document with its reviews, newest first, and its flags."""
-    project = open_project(request, project_id, Role.LEAD)
     [listed] = list_documents(project, [named_document(project, id).pk])
     story = story_of(project, listed)
     return {**vars(listed), **vars(story), "duplicate_of": story.original and story.original[1]}
 
 
-@router.post("/projects/{int:project_id}/rulings", response=Saved)
-def rule(request: Request, project_id: int, body: Ruling) -> Saved:
+@router.post("/rulings", response=Saved)
+def rule(request: Request, project: AsLead, body: Ruling) -> Saved:
     """Sets a document's labels until a lead rules again. This is how a dispute is settled."""
-    project = open_project(request, project_id, Role.LEAD)
     labels = Catalog(project).ids(body.labels)
     document = named_document(project, body.id)
     ruling = rulings.rule(
@@ -108,32 +104,29 @@ def rule(request: Request, project_id: int, body: Ruling) -> Saved:
     return Saved(review=ruling.pk, notice="")
 
 
-@router.post("/projects/{int:project_id}/flags/resolve", response={204: None})
-def resolve_flags(request: Request, project_id: int, body: Named) -> None:
-    project = open_project(request, project_id, Role.LEAD)
+@router.post("/flags/resolve", response={204: None})
+def resolve_flags(request: Request, project: AsLead, body: Named) -> None:
     rulings.resolve_flags(project, request.user, named_document(project, body.id).pk)
 
 
-@router.post("/projects/{int:project_id}/duplicates/separate", response={204: None})
-def separate_duplicates(request: Request, project_id: int, body: Named) -> None:
+@router.post("/duplicates/separate", response={204: None})
+def separate_duplicates(request: Request, project: AsLead, body: Named) -> None:
     """Sends the duplicates in this document's group back to be read one by one."""
-    project = open_project(request, project_id, Role.LEAD)
     rulings.separate_duplicates(project, request.user, named_document(project, body.id).pk)
 
 
-@router.get("/projects/{int:project_id}/doubtful", response=doubtful.DoubtfulCounts)
-def read_doubtful(request: Request, project_id: int) -> doubtful.DoubtfulCounts:
-    return doubtful.doubtful_progress(open_project(request, project_id, Role.LEAD))
+@router.get("/doubtful", response=doubtful.DoubtfulCounts)
+def read_doubtful(request: Request, project: AsLead) -> doubtful.DoubtfulCounts:
+    return doubtful.doubtful_progress(project)
 
 
-@router.post("/projects/{int:project_id}/doubtful", response=doubtful.DoubtfulCounts)
-def request_doubtful(request: Request, project_id: int, body: DoubtfulRequest) -> doubtful.DoubtfulCounts:
+@router.post("/doubtful", response=doubtful.DoubtfulCounts)
+def request_doubtful(request: Request, project: AsLead, body: DoubtfulRequest) -> doubtful.DoubtfulCounts:
     """Has a job put the examples that are most likely wrong at the front of the queue."""
-    project = open_project(request, project_id, Role.LEAD)
     doubtful.request_doubtful(project, request.user, body.count)
     return doubtful.doubtful_progress(project)
 
 
-@router.delete("/projects/{int:project_id}/doubtful", response={204: None})
-def cancel_doubtful(request: Request, project_id: int) -> None:
-    doubtful.cancel_doubtful(open_project(request, project_id, Role.LEAD), request.user)
+@router.delete("/doubtful", response={204: None})
+def cancel_doubtful(request: Request, project: AsLead) -> None:
+    doubtful.cancel_doubtful(project, request.user)

@@ -6,13 +6,12 @@ from typing import Any, Literal
 import pydantic
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from ninja import Body, Field, File, Form, Query, Router, Schema, UploadedFile
+from ninja import Body, Field, File, Form, Query, Schema, UploadedFile
 
 from annotator.api import documents
-from annotator.api.base import Text
+from annotator.api.base import AsAdmin, AsLead, ProjectRouter, Text
 from annotator.api.quality import OneFile
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.transfers.exports import (
     export_response,
     history_response,
@@ -37,11 +36,11 @@ from corpus.errors import Refusal
 from corpus.exporting import finished_import
 from corpus.formats import BadRow
 from corpus.formats.layout import CHOSEN_FIELDS, no_such_option
-from corpus.models import Import
+from corpus.models import Import, Project
 
-router = Router(tags=["files"])
+router = ProjectRouter(tags=["files"])
 
-DELIVERY = "/projects/{int:project_id}/imports/{int:import_id}/delivery"
+DELIVERY = "/imports/{int:import_id}/delivery"
 
 
 # Whatever is left out is recognised from the file.
@@ -97,15 +96,14 @@ class RowCounts(Schema):
     withheld: int = Field(description="Documents whose labels are left out until an audit has read them.")
 
 
-@router.post("/projects/{int:project_id}/imports", response=ImportJob)
+@router.post("/imports", response=ImportJob)
 def import_file(
-    request: Request, project_id: int, file: File[UploadedFile], options: Form[str] = "{}"
+    request: Request, project: AsAdmin, file: File[UploadedFile], options: Form[str] = "{}"
 ) -> Any:
     """Starts an import. A file that was imported before answers with that import, and changes nothing.
 
     `options` is JSON, such as `{"layout": {"text_columns": ["body"]}, "id_prefix": "march-"}`.
     """
-    project = open_project(request, project_id, Role.ADMIN)
     try:
         chosen = Options.model_validate_json(options).model_dump(exclude_unset=True)
     except pydantic.ValidationError as error:
@@ -124,56 +122,54 @@ def import_file(
 
 
 # All the methods of one path must be on one router.
-@documents.router.post("/projects/{int:project_id}/documents", response=Arrived, tags=["files"])
+@documents.router.post("/documents", response=Arrived, tags=["files"])
 def add_documents(
     request: Request,
-    project_id: int,
+    project: AsAdmin,
     rows: Body[list[Any]],
     replaces_texts: bool = False,
     hides_answer_key: bool = False,
 ) -> Any:
     """Rows in the native format, matched as a file's are. All are stored before the answer, or none is."""
-    project = open_project(request, project_id, Role.ADMIN)
     counts = add_rows(
         project, request.user, rows, replaces_texts=replaces_texts, hides_answer_key=hides_answer_key
     )
     return {name: counts[name] for name in Arrived.model_fields}
 
 
-@router.get("/projects/{int:project_id}/imports", response=list[ImportJob])
-def list_imports(request: Request, project_id: int) -> Any:
-    project = open_project(request, project_id, Role.ADMIN)
+@router.get("/imports", response=list[ImportJob])
+def list_imports(request: Request, project: AsAdmin) -> Any:
     return [describe(*each) for each in with_progress(project, list(listed_imports(project).order_by("pk")))]
 
 
-@router.get("/projects/{int:project_id}/imports/{int:import_id}", response=ImportJob)
-def read_import(request: Request, project_id: int, import_id: int) -> Any:
-    upload = find_import(request, project_id, import_id, Role.ADMIN)
+@router.get("/imports/{int:import_id}", response=ImportJob)
+def read_import(request: Request, project: AsAdmin, import_id: int) -> Any:
+    upload = find_import(project, import_id)
     return describe(upload, progress_of(upload))
 
 
-@router.delete("/projects/{int:project_id}/imports/{int:import_id}", response={204: None})
-def undo(request: Request, project_id: int, import_id: int, version: str | None = None) -> None:
+@router.delete("/imports/{int:import_id}", response={204: None})
+def undo(request: Request, project: AsAdmin, import_id: int, version: str | None = None) -> None:
     """Stops the import or takes it back. Every review is kept."""
-    undo_import(find_import(request, project_id, import_id, Role.ADMIN), request.user, version)
+    undo_import(find_import(project, import_id), request.user, version)
 
 
-@router.get("/projects/{int:project_id}/imports/{int:import_id}/export")
+@router.get("/imports/{int:import_id}/export")
 def export_own_file(
-    request: Request, project_id: int, import_id: int, format: str = "csv", flags: bool = False
+    request: Request, project: AsLead, import_id: int, format: str = "csv", flags: bool = False
 ) -> FileResponse:
     """That file's own rows and columns, then ours. `format` is csv or xlsx. `flags` adds 0/1 columns."""
-    return own_file_response(find_import(request, project_id, import_id, Role.LEAD), format, with_flags=flags)
+    return own_file_response(find_import(project, import_id), format, with_flags=flags)
 
 
-def find_import(request: Request, project_id: int, import_id: int, role: Role) -> Import:
-    return get_object_or_404(listed_imports(open_project(request, project_id, role)), pk=import_id)
+def find_import(project: Project, import_id: int) -> Import:
+    return get_object_or_404(listed_imports(project), pk=import_id)
 
 
-@router.get("/projects/{int:project_id}/export")
+@router.get("/export")
 def export(
     request: Request,
-    project_id: int,
+    project: AsLead,
     file: Query[OneFile],
     format: str = "jsonl",
     scope: str = "all",
@@ -184,43 +180,40 @@ def export(
     A screening project also has the scope included.
     `since` keeps the rows that have changed from then on. The header Gainsay-As-Of has the next one to send.
     """
-    project = open_project(request, project_id, Role.LEAD)
     return export_response(project, format, scope, file.upload_in(project), since)
 
 
 @router.get(DELIVERY, response=DeliveryMark)
-def read_delivery(request: Request, project_id: int, import_id: int) -> dict[str, Any]:
-    delivery = delivery_of(finished_import(open_project(request, project_id, Role.LEAD), import_id))
+def read_delivery(request: Request, project: AsLead, import_id: int) -> dict[str, Any]:
+    delivery = delivery_of(finished_import(project, import_id))
     at = delivery and delivery.marked_at
     return {"delivered": bool(delivery), "marked_at": at, "version": version_of_delivery(delivery)}
 
 
 @router.put(DELIVERY, response=DeliveryMark)
-def mark_delivered(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+def mark_delivered(request: Request, project: AsLead, import_id: int, version: str | None = None) -> Any:
     """From now on only people change this file's labels."""
-    project = open_project(request, project_id, Role.LEAD)
     set_delivered(project, request.user, import_id, delivered=True, seen=version)
-    return read_delivery(request, project_id, import_id)
+    return read_delivery(request, project, import_id)
 
 
 @router.delete(DELIVERY, response=DeliveryMark)
-def take_back_delivery(request: Request, project_id: int, import_id: int, version: str | None = None) -> Any:
+def take_back_delivery(request: Request, project: AsLead, import_id: int, version: str | None = None) -> Any:
     """Its suggestions follow the model again."""
-    project = open_project(request, project_id, Role.LEAD)
     set_delivered(project, request.user, import_id, delivered=False, seen=version)
-    return read_delivery(request, project_id, import_id)
+    return read_delivery(request, project, import_id)
 
 
-@router.get("/projects/{int:project_id}/export/history")
-def export_history(request: Request, project_id: int, format: str = "jsonl") -> FileResponse:
+@router.get("/export/history")
+def export_history(request: Request, project: AsLead, format: str = "jsonl") -> FileResponse:
     """Every review, oldest first. `format` is jsonl, csv or xlsx."""
-    return history_response(open_project(request, project_id, Role.LEAD), format)
+    return history_response(project, format)
 
 
-@router.get("/projects/{int:project_id}/export/counts", response=RowCounts, exclude_none=True)
-def export_counts(request: Request, project_id: int) -> dict[str, int]:
+@router.get("/export/counts", response=RowCounts, exclude_none=True)
+def export_counts(request: Request, project: AsLead) -> dict[str, int]:
     """How many rows each export would have."""
-    return row_counts(open_project(request, project_id, Role.LEAD))
+    return row_counts(project)
 
 
 def describe(upload: Import, progress: ImportProgress) -> dict[str, Any]:

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
-from annotator.api.base import Cursor, Text
+from annotator.api.base import AsAnnotator, AsLead, Cursor, ProjectRouter, Text
 from annotator.documents.labels import editing, usage
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.models import Label
 
-router = Router(tags=["labels"])
+router = ProjectRouter(tags=["labels"])
 
 
 class NewLabel(Schema):
@@ -49,46 +48,40 @@ class GroupKind(Schema):
     single_choice: bool
 
 
-@router.get("/projects/{int:project_id}/labels", response=list[LabelEntry])
-def list_labels(request: Request, project_id: int) -> Any:
-    return editing.editable_labels(open_project(request, project_id, Role.ANNOTATOR))
+@router.get("/labels", response=list[LabelEntry])
+def list_labels(request: Request, project: AsAnnotator) -> Any:
+    return editing.editable_labels(project)
 
 
-@router.post("/projects/{int:project_id}/labels", response=list[LabelEntry])
-def add_labels(request: Request, project_id: int, body: NewLabels) -> list[Label]:
+@router.post("/labels", response=list[LabelEntry])
+def add_labels(request: Request, project: AsLead, body: NewLabels) -> list[Label]:
     """All of them, or none. Earlier answers do not count as a "no" for them."""
-    project = open_project(request, project_id, Role.LEAD)
     return editing.add_labels(project, request.user, [(each.name, each.description) for each in body.labels])
 
 
-@router.patch("/projects/{int:project_id}/labels/{int:label_id}", response=LabelEntry)
-def edit_label(request: Request, project_id: int, label_id: int, body: LabelChange) -> Label:
-    project = open_project(request, project_id, Role.LEAD)
+@router.patch("/labels/{int:label_id}", response=LabelEntry)
+def edit_label(request: Request, project: AsLead, label_id: int, body: LabelChange) -> Label:
     return editing.edit_label(project, request.user, label_id, **body.dict())
 
 
-@router.get("/projects/{int:project_id}/labels/{int:label_id}/usage", response=usage.Usage)
-def read_usage(request: Request, project_id: int, label_id: int) -> usage.Usage:
+@router.get("/labels/{int:label_id}/usage", response=usage.Usage)
+def read_usage(request: Request, project: AsLead, label_id: int) -> usage.Usage:
     """How many documents would be affected if the label were renamed, merged or retired."""
-    project = open_project(request, project_id, Role.LEAD)
     return usage.usage_of(project, editing.find_label(project, label_id))
 
 
-@router.post("/projects/{int:project_id}/labels/{int:label_id}/merge", response=LabelEntry)
-def merge_label(request: Request, project_id: int, label_id: int, body: Merge) -> Label:
+@router.post("/labels/{int:label_id}/merge", response=LabelEntry)
+def merge_label(request: Request, project: AsLead, label_id: int, body: Merge) -> Label:
     """Answers with the label that stays. A merge cannot be undone."""
-    project = open_project(request, project_id, Role.LEAD)
     return editing.merge_label(project, request.user, label_id, body.into)
 
 
-@router.post("/projects/{int:project_id}/labels/{int:label_id}/retirement", response=LabelEntry)
-def retire_label(request: Request, project_id: int, label_id: int, body: Retirement) -> Label:
+@router.post("/labels/{int:label_id}/retirement", response=LabelEntry)
+def retire_label(request: Request, project: AsLead, label_id: int, body: Retirement) -> Label:
     """Retires the label or, with `retired` false, brings it back with its earlier answers."""
-    project = open_project(request, project_id, Role.LEAD)
     return editing.set_retired(project, request.user, label_id, retired=body.retired)
 
 
-@router.patch("/projects/{int:project_id}/groups", response=GroupKind)
-def change_group(request: Request, project_id: int, body: GroupKind) -> Any:
-    project = open_project(request, project_id, Role.LEAD)
+@router.patch("/groups", response=GroupKind)
+def change_group(request: Request, project: AsLead, body: GroupKind) -> Any:
     return editing.set_single_choice(project, request.user, body.name, single=body.single_choice)

@@ -2,16 +2,16 @@
 
 from datetime import datetime
 
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.api.jobs import JobState
 from annotator.jobs.models import Job
 from annotator.llm import errands
 from annotator.llm.models import Errand
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 
-router = Router(tags=["llm"])
+router = ProjectRouter(tags=["llm"])
 
 
 class Cap(Schema):
@@ -32,13 +32,13 @@ class ErrandState(Schema):
     resolve_job = staticmethod(errands.job_of)
 
 
-@router.post("/projects/{int:project_id}/llm", response=JobState)
-def ask_llm(request: Request, project_id: int, body: Cap) -> Job:
+@router.post("/llm", response=JobState)
+def ask_llm(request: Request, project: AsLead, body: Cap) -> Job:
     """Sends documents, and labelled ones like them, to the server's LLM. This call is the consent."""
-    return errands.start_errand(open_project(request, project_id, Role.LEAD), request.user, body.documents)
+    return errands.start_errand(project, request.user, body.documents)
 
 
-@router.get("/projects/{int:project_id}/llm", response=list[ErrandState])
-def list_errands(request: Request, project_id: int) -> list[Errand]:
+@router.get("/llm", response=list[ErrandState])
+def list_errands(request: Request, project: AsLead) -> list[Errand]:
     """The last 50 times that the LLM was asked, newest first."""
-    return list(open_project(request, project_id, Role.LEAD).errands.order_by("-pk")[:50])
+    return list(project.errands.order_by("-pk")[:50])

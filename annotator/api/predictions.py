@@ -4,14 +4,14 @@ import threading
 
 import orjson
 from django.http import FileResponse, HttpResponse
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 from ninja.errors import HttpError
 
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.api.base import AsLead, ProjectRouter
+from annotator.teams.access import Request
 from annotator.training.predicting import MOST_TEXTS, model_response, predict
 
-router = Router(tags=["model"])
+router = ProjectRouter(tags=["model"])
 
 AT_ONCE = 6  # The web server's other threads stay free for reviewers.
 places = threading.BoundedSemaphore(AT_ONCE)
@@ -26,10 +26,9 @@ class Prediction(Schema):
     probabilities: dict[str, float] = Field(description="Of every label.")
 
 
-@router.post("/projects/{int:project_id}/predictions", response=list[Prediction])
-def predict_labels(request: Request, project_id: int, body: NewTexts) -> HttpResponse:
+@router.post("/predictions", response=list[Prediction])
+def predict_labels(request: Request, project: AsLead, body: NewTexts) -> HttpResponse:
     """Stores nothing. A project's first call waits while its model is made."""
-    project = open_project(request, project_id, Role.LEAD)
     if not places.acquire(blocking=False):
         raise HttpError(429, f"The server works on {AT_ONCE} calls for predictions at once. Try again.")
     try:
@@ -39,7 +38,7 @@ def predict_labels(request: Request, project_id: int, body: NewTexts) -> HttpRes
         places.release()
 
 
-@router.get("/projects/{int:project_id}/model")
-def download_model(request: Request, project_id: int) -> FileResponse:
+@router.get("/model")
+def download_model(request: Request, project: AsLead) -> FileResponse:
     """One file, which `ranking.Model.load` and `gainsay predict` run with no server."""
-    return model_response(open_project(request, project_id, Role.LEAD))
+    return model_response(project)

@@ -4,19 +4,18 @@ from typing import Any, Literal
 
 from ninja import Field, Router, Schema
 
-from annotator.api.base import Name, Text
+from annotator.api.base import AsAdmin, AsAnnotator, AsLead, Name, ProjectRouter, Text
 from annotator.projects import practice, setup
 from annotator.projects.deletion import delete_project
 from annotator.review.guesses import open_questions
-from annotator.teams.access import Request, open_project, visible_projects
-from annotator.teams.models import Role
+from annotator.teams.access import Request, visible_projects
 from annotator.training.models import Snapshot
 from annotator.training.status import Activity, encoder_in_use, project_status
 from corpus.models import Project
 from corpus.projects import current
 from ranking.ranges import Estimate
 
-router = Router(tags=["projects"])
+all_projects, router = Router(tags=["projects"]), ProjectRouter(tags=["projects"])
 
 Average = Literal["macro", "micro"]
 Learner = Literal["auto", "svm", "mp-boost", "naive-bayes"]
@@ -79,12 +78,12 @@ class Simulation(Schema):
     reviews: int = Field(100, ge=1, le=100_000)
 
 
-@router.get("/projects", response=list[ProjectName])
+@all_projects.get("/projects", response=list[ProjectName])
 def list_projects(request: Request) -> Any:
     return visible_projects(request.user)
 
 
-@router.post("/projects", response=ProjectName)
+@all_projects.post("/projects", response=ProjectName)
 def create_project(request: Request, body: NewProject) -> Project:
     """A `purpose` brings its defaults, as on the page: a goal to stop at, or reasons to exclude."""
     if "purpose" in body.model_fields_set:
@@ -92,28 +91,27 @@ def create_project(request: Request, body: NewProject) -> Project:
     return setup.create_project(request.user, **body.dict())
 
 
-@router.get("/projects/{int:project_id}", response=ProjectState)
-def read_project(request: Request, project_id: int) -> dict[str, Any]:
-    return describe(open_project(request, project_id, Role.ANNOTATOR))
+@router.get("", response=ProjectState)
+def read_project(request: Request, project: AsAnnotator) -> dict[str, Any]:
+    return describe(project)
 
 
-@router.patch("/projects/{int:project_id}", response=ProjectState)
-def change_project(request: Request, project_id: int, body: ChangedSettings) -> dict[str, Any]:
+@router.patch("", response=ProjectState)
+def change_project(request: Request, project: AsLead, body: ChangedSettings) -> dict[str, Any]:
     """Changes only the settings that are sent."""
-    project = open_project(request, project_id, Role.LEAD)
     return describe(setup.change_settings(project, request.user, **body.dict(exclude_unset=True)))
 
 
-@router.delete("/projects/{int:project_id}", response={202: None})
-def delete(request: Request, project_id: int, name: Text = "") -> None:
+@router.delete("", response={202: None})
+def delete(request: Request, project: AsAdmin, name: Text = "") -> None:
     """Deletes the project with its documents, reviews and files. Confirm by sending its `name`."""
-    delete_project(open_project(request, project_id, Role.ADMIN), name)
+    delete_project(project, name)
 
 
-@router.post("/projects/{int:project_id}/simulation", response=Simulation)
-def simulate(request: Request, project_id: int, body: Simulation) -> Simulation:
+@router.post("/simulation", response=Simulation)
+def simulate(request: Request, project: AsLead, body: Simulation) -> Simulation:
     """In a practice project, has a simulated annotator answer from the hidden key."""
-    practice.start_simulation(open_project(request, project_id, Role.LEAD), request.user, body.reviews)
+    practice.start_simulation(project, request.user, body.reviews)
     return body
 
 

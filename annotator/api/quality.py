@@ -4,14 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponse
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.purposes.lookup import purpose_of
 from annotator.quality.planner import goals, wording
 from annotator.quality.planner.advice import Step
 from annotator.quality.planner.models import Goal
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from annotator.training.figures import read_figures
 from corpus.errors import Refusal
 from corpus.exporting import finished_import
@@ -19,7 +19,7 @@ from corpus.models import Import, Project
 from ranking.estimates.curve import CurvePoint
 from ranking.ranges import Estimate
 
-router = Router(tags=["quality"])
+router = ProjectRouter(tags=["quality"])
 
 
 class Measures(Schema):
@@ -70,16 +70,15 @@ class PlanAnswer(Schema):
     stops_after: int | None = Field(description="The reviews left in a profit queue that closes sooner.")
 
 
-@router.get("/projects/{int:project_id}/curve", response=list[CurvePoint])
-def curve(request: Request, project_id: int) -> Any:
+@router.get("/curve", response=list[CurvePoint])
+def curve(request: Request, project: AsLead) -> Any:
     """Oldest first, and all judged by today's evidence. Empty while there is too little of it."""
-    return read_figures(open_project(request, project_id, Role.LEAD)).curve
+    return read_figures(project).curve
 
 
-@router.get("/projects/{int:project_id}/quality", response=ProjectQuality)
-def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[str, Any]:
+@router.get("/quality", response=ProjectQuality)
+def quality(request: Request, project: AsLead, query: Query[OneFile]) -> dict[str, Any]:
     """The dashboard's estimates, null while there is too little evidence, and what to do next."""
-    project = open_project(request, project_id, Role.LEAD)
     purpose, figures = purpose_of(project), read_figures(project)
     return {
         **vars(figures),
@@ -89,10 +88,9 @@ def quality(request: Request, project_id: int, query: Query[OneFile]) -> dict[st
     }
 
 
-@router.get("/projects/{int:project_id}/plan", response=PlanAnswer)
-def plan(request: Request, project_id: int, question: Query[Aim]) -> goals.GoalPlan:
+@router.get("/plan", response=PlanAnswer)
+def plan(request: Request, project: AsLead, question: Query[Aim]) -> goals.GoalPlan:
     """The reviews and hours that a target takes, or the quality that a budget buys. Nothing is stored."""
-    project = open_project(request, project_id, Role.LEAD)
     figures = read_figures(project)
     goal = goals.new_goal(project, question.kind, question.amount)
     if found := goals.plan_for(project, figures, goal):
@@ -100,18 +98,17 @@ def plan(request: Request, project_id: int, question: Query[Aim]) -> goals.GoalP
     raise Refusal(wording.answer(goal, None, figures))
 
 
-@router.put("/projects/{int:project_id}/goal", response=Aim)
-def set_goal(request: Request, project_id: int, body: Aim) -> Goal:
-    return goals.set_goal(open_project(request, project_id, Role.LEAD), request.user, body.kind, body.amount)
+@router.put("/goal", response=Aim)
+def set_goal(request: Request, project: AsLead, body: Aim) -> Goal:
+    return goals.set_goal(project, request.user, body.kind, body.amount)
 
 
-@router.delete("/projects/{int:project_id}/goal", response={204: None})
-def clear_goal(request: Request, project_id: int) -> None:
-    goals.clear_goal(open_project(request, project_id, Role.LEAD), request.user)
+@router.delete("/goal", response={204: None})
+def clear_goal(request: Request, project: AsLead) -> None:
+    goals.clear_goal(project, request.user)
 
 
-@router.get("/projects/{int:project_id}/report")
-def download_report(request: Request, project_id: int) -> HttpResponse:
+@router.get("/report")
+def download_report(request: Request, project: AsLead) -> HttpResponse:
     """One self-contained HTML page."""
-    project = open_project(request, project_id, Role.LEAD)
     return purpose_of(project).report(request, project, "html")

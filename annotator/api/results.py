@@ -3,19 +3,19 @@
 from dataclasses import asdict
 from typing import Any, Literal
 
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.api.quality import LabelEstimates, OneFile
 from annotator.results import downloads
 from annotator.results.scorecard import Scorecard
 from annotator.results.segments import Scope
 from annotator.results.shares import results_of
 from annotator.results.worth import payoffs
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from ranking.ranges import Estimate
 
-router = Router(tags=["results"])
+router = ProjectRouter(tags=["results"])
 
 
 class AsFile(OneFile):
@@ -66,23 +66,19 @@ class ErrorRow(Schema):
     said: list[str]
 
 
-def scope_of(request: Request, project_id: int, query: OneFile) -> Scope:
-    return Scope.of(open_project(request, project_id, Role.LEAD), query.import_id)
-
-
-@router.get("/projects/{int:project_id}/results", response=list[ShareRow])
-def results(request: Request, project_id: int, query: Query[AsFile], by: str = "") -> Any:
+@router.get("/results", response=list[ShareRow])
+def results(request: Request, project: AsLead, query: Query[AsFile], by: str = "") -> Any:
     """Each label's true share with a 95% range. `by` is a metadata column (a date by month), or `file`."""
-    found = results_of(scope_of(request, project_id, query), by)
+    found = results_of(Scope.of(project, query.import_id), by)
     if query.format != "json":
         return downloads.results_response(found, query.format)
     return [asdict(share) for share in (found.split if by else found.overall)]
 
 
-@router.get("/projects/{int:project_id}/sources", response=list[SourceRow])
-def sources(request: Request, project_id: int, query: Query[AsFile]) -> Any:
+@router.get("/sources", response=list[SourceRow])
+def sources(request: Request, project: AsLead, query: Query[AsFile]) -> Any:
     """The F of each source, and of our own model, on the documents that it answered. Best first."""
-    card = Scorecard(scope_of(request, project_id, query))
+    card = Scorecard(Scope.of(project, query.import_id))
     if query.format != "json":
         return downloads.scorecard_response(card, query.format)
     asked = {each.name: {"tokens": each.tokens, "gain": each.gain.lead} for each in payoffs(card.scope)}
@@ -90,17 +86,17 @@ def sources(request: Request, project_id: int, query: Query[AsFile]) -> Any:
     return [row | asked.get(row["name"], {}) for row in rows]
 
 
-@router.get("/projects/{int:project_id}/sources/difference", response=PairedDifference)
-def difference(request: Request, project_id: int, first: str, second: str, query: Query[OneFile]) -> Any:
+@router.get("/sources/difference", response=PairedDifference)
+def difference(request: Request, project: AsLead, first: str, second: str, query: Query[OneFile]) -> Any:
     """The first's F less the second's, on the documents that both answered."""
-    found = Scorecard(scope_of(request, project_id, query)).compare(first, second)
+    found = Scorecard(Scope.of(project, query.import_id)).compare(first, second)
     return {"documents": found.documents, "better": found.better} | (vars(found.lead) if found.lead else {})
 
 
-@router.get("/projects/{int:project_id}/sources/errors", response=list[ErrorRow])
-def known_errors(request: Request, project_id: int, name: str, query: Query[AsFile]) -> Any:
+@router.get("/sources/errors", response=list[ErrorRow])
+def known_errors(request: Request, project: AsLead, name: str, query: Query[AsFile]) -> Any:
     """The documents on which people's `labels` differ from what the source `said`."""
-    card = Scorecard(scope_of(request, project_id, query))
+    card = Scorecard(Scope.of(project, query.import_id))
     if query.format != "json":
         return downloads.errors_response(card, name, query.format)
     return list(card.errors(name))

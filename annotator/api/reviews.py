@@ -4,21 +4,20 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.http import Http404
-from ninja import Field, Router, Schema, Status
+from ninja import Field, Schema, Status
 from pydantic import BeforeValidator
 
-from annotator.api.base import Text
+from annotator.api.base import AsAnnotator, ProjectRouter, Text
 from annotator.purposes.lookup import purpose_of
 from annotator.review import cards, leasing, lifecycle, marks, rulings
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
 from corpus.formats import limits
 from corpus.models import Document, Project
 from corpus.projects import locked
 
-router = Router(tags=["reviews"])
+router = ProjectRouter(tags=["reviews"])
 
 # Ids are kept as text, and a file may have given them as numbers.
 DocumentId = Annotated[Text, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
@@ -58,10 +57,10 @@ class Flagged(Named):
     note: Text = ""
 
 
-@router.post("/projects/{int:project_id}/next", response={200: Served, 204: None})
-def next_document(request: Request, project_id: int) -> Any:
+@router.post("/next", response={200: Served, 204: None})
+def next_document(request: Request, project: AsAnnotator) -> Any:
     """Leases the most useful document to the caller. It is served again until it is answered or skipped."""
-    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+    with locked(project.pk) as project:
         catalog = Catalog(project)
         leases = leasing.lease_documents(project, request.user, catalog)
     for lease in leases:
@@ -78,16 +77,16 @@ def next_document(request: Request, project_id: int) -> Any:
     return Status(204, None)
 
 
-@router.get("/projects/{int:project_id}/remaining", response=leasing.EmptyQueue)
-def remaining(request: Request, project_id: int) -> leasing.EmptyQueue:
+@router.get("/remaining", response=leasing.EmptyQueue)
+def remaining(request: Request, project: AsAnnotator) -> leasing.EmptyQueue:
     """Why `next` has nothing for the caller."""
-    return leasing.remaining(open_project(request, project_id, Role.ANNOTATOR), request.user)
+    return leasing.remaining(project, request.user)
 
 
-@router.post("/projects/{int:project_id}/reviews", response=Saved)
-def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
+@router.post("/reviews", response=Saved)
+def submit_review(request: Request, project: AsAnnotator, body: Answer) -> Saved:
     """Answers once the review is durable. Refused if a lead has ruled on the document."""
-    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+    with locked(project.pk) as project:
         catalog = Catalog(project)
         # A slip in a program's spelling would otherwise be a reason of its own in the report.
         if body.reason and (known := project.exclusion_reasons) and body.reason not in known:
@@ -106,28 +105,28 @@ def submit_review(request: Request, project_id: int, body: Answer) -> Saved:
     return Saved(review=saved.review.pk, notice=saved.notice)
 
 
-@router.delete("/projects/{int:project_id}/reviews/{int:review_id}", response={204: None})
-def undo_review(request: Request, project_id: int, review_id: int) -> None:
+@router.delete("/reviews/{int:review_id}", response={204: None})
+def undo_review(request: Request, project: AsAnnotator, review_id: int) -> None:
     """Withdraws one of the caller's own reviews. It stays in the history."""
-    rulings.undo(open_project(request, project_id, Role.ANNOTATOR), request.user, review_id)
+    rulings.undo(project, request.user, review_id)
 
 
-@router.post("/projects/{int:project_id}/skips", response={204: None})
-def skip(request: Request, project_id: int, body: Named) -> None:
-    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+@router.post("/skips", response={204: None})
+def skip(request: Request, project: AsAnnotator, body: Named) -> None:
+    with locked(project.pk) as project:
         marks.skip(project, request.user, named_document(project, body.id))
 
 
-@router.delete("/projects/{int:project_id}/skips", response={204: None})
-def restore_skipped(request: Request, project_id: int) -> None:
+@router.delete("/skips", response={204: None})
+def restore_skipped(request: Request, project: AsAnnotator) -> None:
     """Lets the documents that the caller skipped be served to them again."""
-    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+    with locked(project.pk) as project:
         marks.restore_skipped(project, request.user)
 
 
-@router.post("/projects/{int:project_id}/flags", response={204: None})
-def flag(request: Request, project_id: int, body: Flagged) -> None:
-    with locked(open_project(request, project_id, Role.ANNOTATOR).pk) as project:
+@router.post("/flags", response={204: None})
+def flag(request: Request, project: AsAnnotator, body: Flagged) -> None:
+    with locked(project.pk) as project:
         if body.flagged:
             marks.raise_flag(project, request.user, named_document(project, body.id), body.note)
         else:

@@ -59,6 +59,7 @@ api = NinjaAPI(
     auth=TokenAuth(),
     docs=LocalSwagger(),
 )
+api.add_router("", projects.all_projects)
 SUBJECTS = (projects, files, reviews, quality, results, predictions, audits, costs, jobs, labels, documents)
 for module in (*SUBJECTS, bulk, llm, screening, team, themes):
     api.add_router("", module.router)

@@ -5,19 +5,19 @@ from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
-from annotator.api.base import Cursor, Name, Text
+from annotator.api.base import AsAdmin, AsLead, Cursor, Name, ProjectRouter, Text
 from annotator.review.agreement import Agreement, measure_agreement
 from annotator.review.performance import Performance, measure_performance
 from annotator.server.addresses import absolute
 from annotator.teams import activity, invitations
-from annotator.teams.access import Request, open_project
+from annotator.teams.access import Request
 from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
 
-router = Router(tags=["team"])
+router = ProjectRouter(tags=["team"])
 
 
 class Membership(Schema):
@@ -60,62 +60,59 @@ class ReviewEntry(Schema):
     withdrawn_at: datetime | None
 
 
-@router.get("/projects/{int:project_id}/members", response=list[MemberEntry])
-def list_members(request: Request, project_id: int) -> Any:
-    return open_project(request, project_id, Role.LEAD).members.select_related("user").order_by("pk")
+@router.get("/members", response=list[MemberEntry])
+def list_members(request: Request, project: AsLead) -> Any:
+    return project.members.select_related("user").order_by("pk")
 
 
-@router.post("/projects/{int:project_id}/members", response=Membership)
-def set_member(request: Request, project_id: int, body: Membership) -> Membership:
+@router.post("/members", response=Membership)
+def set_member(request: Request, project: AsAdmin, body: Membership) -> Membership:
     """Adds an existing account to the project, or changes its role."""
-    project = open_project(request, project_id, Role.ADMIN)
     set_role(project, find_user(body.user), body.role, actor=request.user)
     return body
 
 
-@router.delete("/projects/{int:project_id}/members/{user}", response={204: None})
-def delete_member(request: Request, project_id: int, user: Text) -> None:
+@router.delete("/members/{user}", response={204: None})
+def delete_member(request: Request, project: AsAdmin, user: Text) -> None:
     """Their reviews stay, and the documents that they hold go back to the queue."""
-    project = open_project(request, project_id, Role.ADMIN)
     remove_member(project, get_object_or_404(User, username=user), actor=request.user)
 
 
-@router.get("/projects/{int:project_id}/invitations", response=list[OpenInvitation])
-def list_invitations(request: Request, project_id: int) -> Any:
-    return invitations.open_invitations(open_project(request, project_id, Role.ADMIN))
+@router.get("/invitations", response=list[OpenInvitation])
+def list_invitations(request: Request, project: AsAdmin) -> Any:
+    return invitations.open_invitations(project)
 
 
-@router.post("/projects/{int:project_id}/invitations", response=InvitationLink)
-def create_invitation(request: Request, project_id: int, body: NewInvitation) -> dict[str, Any]:
-    project = open_project(request, project_id, Role.ADMIN)
+@router.post("/invitations", response=InvitationLink)
+def create_invitation(request: Request, project: AsAdmin, body: NewInvitation) -> dict[str, Any]:
     invitation, path = invitations.invite_to_project(project, request.user, **body.dict())
     return {**OpenInvitation.from_orm(invitation).dict(), "link": absolute(request, path)}
 
 
-@router.delete("/projects/{int:project_id}/invitations/{int:invitation_id}", response={204: None})
-def revoke_invitation(request: Request, project_id: int, invitation_id: int) -> None:
-    invitations.revoke(open_project(request, project_id, Role.ADMIN), request.user, invitation_id)
+@router.delete("/invitations/{int:invitation_id}", response={204: None})
+def revoke_invitation(request: Request, project: AsAdmin, invitation_id: int) -> None:
+    invitations.revoke(project, request.user, invitation_id)
 
 
-@router.get("/projects/{int:project_id}/pace", response=list[Performance])
-def read_pace(request: Request, project_id: int) -> list[Performance]:
+@router.get("/pace", response=list[Performance])
+def read_pace(request: Request, project: AsLead) -> list[Performance]:
     """Each person's pace, and how often others correct the suggestions that they accept."""
-    return measure_performance(open_project(request, project_id, Role.LEAD))
+    return measure_performance(project)
 
 
-@router.get("/projects/{int:project_id}/agreement", response=Agreement)
-def read_agreement(request: Request, project_id: int) -> Agreement:
+@router.get("/agreement", response=Agreement)
+def read_agreement(request: Request, project: AsLead) -> Agreement:
     """Krippendorff's alpha over the double reviews: in all, by label and by person."""
-    return measure_agreement(open_project(request, project_id, Role.LEAD))
+    return measure_agreement(project)
 
 
-@router.get("/projects/{int:project_id}/log", response=list[activity.Change])
-def read_log(request: Request, project_id: int, before: Cursor = 0) -> list[activity.Change]:
+@router.get("/log", response=list[activity.Change])
+def read_log(request: Request, project: AsLead, before: Cursor = 0) -> list[activity.Change]:
     """A hundred changes, newest first. For the next hundred, pass the last one's id as `before`."""
-    return activity.changes(open_project(request, project_id, Role.LEAD), before)
+    return activity.changes(project, before)
 
 
-@router.get("/projects/{int:project_id}/log/reviews", response=list[ReviewEntry])
-def read_review_log(request: Request, project_id: int, before: Cursor = 0, reviewer: Text = "") -> Any:
+@router.get("/log/reviews", response=list[ReviewEntry])
+def read_review_log(request: Request, project: AsLead, before: Cursor = 0, reviewer: Text = "") -> Any:
     """Paged like the log. Reviews of documents that await a blind reading are left out."""
-    return activity.reviews(open_project(request, project_id, Role.LEAD), before, reviewer)
+    return activity.reviews(project, before, reviewer)

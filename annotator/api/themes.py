@@ -2,22 +2,20 @@
 
 from typing import Annotated, Any
 
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
-from annotator.api.base import Cursor
+from annotator.api.base import AsLead, Cursor, ProjectRouter
 from annotator.api.jobs import JobState
 from annotator.api.labels import LabelChange, LabelEntry
 from annotator.documents.themes import deciding, llm_names
 from annotator.documents.themes.models import Proposal, Theme
 from annotator.documents.themes.typical import typical_texts
 from annotator.jobs.models import Job
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.models import Label, Project
 from ranking.themes import MOST_THEMES
 
-router = Router(tags=["themes"])
-THEMES = "/projects/{int:project_id}/themes"
+router = ProjectRouter(tags=["themes"])
 Ids = Annotated[list[Cursor], Field(max_length=MOST_THEMES, fail_fast=True)]
 
 
@@ -66,16 +64,15 @@ def entries(project: Project, themes: list[Theme]) -> list[dict[str, Any]]:
     return [vars(theme) | {"typical": typical[theme.pk]} for theme in themes]
 
 
-@router.post(THEMES, response=JobState)
-def propose_themes(request: Request, project_id: int, body: ThemeSearch) -> Job:
+@router.post("/themes", response=JobState)
+def propose_themes(request: Request, project: AsLead, body: ThemeSearch) -> Job:
     """The new themes replace the last. No text leaves the server."""
-    return deciding.request_themes(open_project(request, project_id, Role.LEAD), **body.dict())
+    return deciding.request_themes(project, **body.dict())
 
 
-@router.get(THEMES, response=Themes)
-def list_themes(request: Request, project_id: int) -> dict[str, Any]:
+@router.get("/themes", response=Themes)
+def list_themes(request: Request, project: AsLead) -> dict[str, Any]:
     """Largest first."""
-    project = open_project(request, project_id, Role.LEAD)
     working = deciding.is_working(project)
     proposal = Proposal.objects.filter(project=project).first() or Proposal(documents=0)
     themes = entries(project, list(deciding.themes_in(project)))
@@ -83,38 +80,36 @@ def list_themes(request: Request, project_id: int) -> dict[str, Any]:
     return vars(proposal) | {"working": working, "problem": problem, "themes": themes}
 
 
-@router.patch(f"{THEMES}/{{int:theme_id}}", response=ThemeEntry)
-def edit_theme(request: Request, project_id: int, theme_id: int, body: LabelChange) -> dict[str, Any]:
-    project = open_project(request, project_id, Role.LEAD)
+@router.patch("/themes/{int:theme_id}", response=ThemeEntry)
+def edit_theme(request: Request, project: AsLead, theme_id: int, body: LabelChange) -> dict[str, Any]:
     return entries(project, [deciding.edit(project, theme_id, **body.dict(exclude_none=True))])[0]
 
 
-@router.post(f"{THEMES}/accept", response=list[LabelEntry])
-def accept_themes(request: Request, project_id: int, body: ChosenThemes) -> list[Label]:
+@router.post("/themes/accept", response=list[LabelEntry])
+def accept_themes(request: Request, project: AsLead, body: ChosenThemes) -> list[Label]:
     """Each becomes a label that its telling words describe. No document is labelled by this."""
-    return deciding.accept(open_project(request, project_id, Role.LEAD), request.user, body.ids)
+    return deciding.accept(project, request.user, body.ids)
 
 
-@router.post(f"{THEMES}/merge", response=ThemeEntry)
-def merge_themes(request: Request, project_id: int, body: ChosenThemes) -> dict[str, Any]:
+@router.post("/themes/merge", response=ThemeEntry)
+def merge_themes(request: Request, project: AsLead, body: ChosenThemes) -> dict[str, Any]:
     """A new theme takes their place."""
-    project = open_project(request, project_id, Role.LEAD)
     return entries(project, [deciding.merge(project, body.ids)])[0]
 
 
-@router.post(f"{THEMES}/{{int:theme_id}}/split", response={204: None})
-def split_theme(request: Request, project_id: int, theme_id: int) -> None:
+@router.post("/themes/{int:theme_id}/split", response={204: None})
+def split_theme(request: Request, project: AsLead, theme_id: int) -> None:
     """Undoes a merge."""
-    deciding.split(open_project(request, project_id, Role.LEAD), theme_id)
+    deciding.split(project, theme_id)
 
 
-@router.post(f"{THEMES}/drop", response={204: None})
-def drop_themes(request: Request, project_id: int, body: Dropping) -> None:
+@router.post("/themes/drop", response={204: None})
+def drop_themes(request: Request, project: AsLead, body: Dropping) -> None:
     """With `dropped` false, brings them back."""
-    deciding.set_dropped(open_project(request, project_id, Role.LEAD), body.ids, dropped=body.dropped)
+    deciding.set_dropped(project, body.ids, dropped=body.dropped)
 
 
-@router.post(f"{THEMES}/names", response=JobState)
-def name_themes(request: Request, project_id: int, body: ThemeNaming) -> Job:
+@router.post("/themes/names", response=JobState)
+def name_themes(request: Request, project: AsLead, body: ThemeNaming) -> Job:
     """Sends each theme's `words` and `typical` texts to the server's LLM. The call itself is the consent."""
-    return llm_names.request_names(open_project(request, project_id, Role.LEAD), request.user, body.ids)
+    return llm_names.request_names(project, request.user, body.ids)

@@ -4,19 +4,19 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponse
-from ninja import Field, Router, Schema
+from ninja import Field, Schema
 
+from annotator.api.base import AsLead, ProjectRouter
 from annotator.purposes.find.flow import Flow
 from annotator.purposes.find.report import Report
 from annotator.purposes.find.stop import in_words, progress_of
-from annotator.teams.access import Request, open_project
-from annotator.teams.models import Role
+from annotator.teams.access import Request
 from corpus.errors import Refusal
 from corpus.models import Project
 from ranking.ranges import Estimate
 from ranking.screening.progress import Point, Stop
 
-router = Router(tags=["screening"])
+router = ProjectRouter(tags=["screening"])
 
 
 class ScreeningProgress(Schema):
@@ -44,17 +44,16 @@ class ScreeningReport(Schema):
     has_stopped: bool
 
 
-def open_screening(request: Request, project_id: int) -> Project:
-    project = open_project(request, project_id, Role.LEAD)
+def as_screening(project: Project) -> Project:
     if project.purpose != Project.Purpose.FIND:
         raise Refusal("This is no screening project. Make one with the purpose “find”.")
     return project
 
 
-@router.get("/projects/{int:project_id}/screening", response=ScreeningProgress)
-def read_progress(request: Request, project_id: int) -> dict[str, Any]:
+@router.get("/screening", response=ScreeningProgress)
+def read_progress(request: Request, project: AsLead) -> dict[str, Any]:
     """It follows reviews within moments, and has them all once the project is `idle`."""
-    project = open_screening(request, project_id)
+    project = as_screening(project)
     progress = progress_of(project)
     return {
         "recall": project.recall,
@@ -63,8 +62,8 @@ def read_progress(request: Request, project_id: int) -> dict[str, Any]:
     }
 
 
-@router.get("/projects/{int:project_id}/prisma", response=ScreeningReport)
-def read_prisma(request: Request, project_id: int, format: str = "json") -> Report | HttpResponse:
+@router.get("/prisma", response=ScreeningReport)
+def read_prisma(request: Request, project: AsLead, format: str = "json") -> Report | HttpResponse:
     """The PRISMA counts and the method. `format` svg gives the diagram, csv its counts, html all."""
-    report = Report(open_screening(request, project_id))
+    report = Report(as_screening(project))
     return report if format == "json" else report.response(format)
