@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Jobs give way to other work, so tests beside them would starve them. At the lowest priority, all are equal.
 EQUAL := nice -n 19
-# More workers than cores, as each spends much of its time waiting for a server.
-PYTEST := env OMP_NUM_THREADS=1 $(EQUAL) $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+# A third worker uses the time in which another waits for a server.
+PYTEST := env OMP_NUM_THREADS=1 $(EQUAL) $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # The tests start hundreds of processes, and each would compile anew where bytecode is not written.
 unexport PYTHONDONTWRITEBYTECODE
 # The tests that rest on locks, raw SQL or a database's own ways, and the one that visits every route.
