@@ -32,7 +32,7 @@ from corpus.importing import removing
 from corpus.importing.changing import Consequences, rebuild
 from corpus.importing.content import hash_of
 from corpus.importing.labels import ImportedNames
-from corpus.importing.matching import Matcher
+from corpus.importing.references import matcher_for
 from corpus.importing.saving import Importer, batches, documents_to_rebuild
 from corpus.importing.withdrawn import FINDERS, bring_back, withdrawn_documents
 from corpus.models import Import, Project
@@ -175,7 +175,7 @@ def add_rows(
     options = {"replaces_texts": replaces_texts, "hides_answer_key": hides_answer_key}
     if version := len(records) > FEW_SENT and version_of_documents(project):
         draft = Import(project=project, is_stream=True, **options)
-        found = Matcher(draft, names := ImportedNames(draft, rules)).sort_out_all(records, MOST_SENT)
+        found = matcher_for(draft, names := ImportedNames(draft, rules)).sort_out_all(records, MOST_SENT)
     with locked(project.pk) as project:
         is_matched = version and version == version_of_documents(project)
         named = {"uploaded_by": sender, "file_name": STREAM_NAME, **options}

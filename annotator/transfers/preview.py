@@ -15,7 +15,8 @@ from corpus.formats import Layout, Record
 from corpus.formats.values import as_text
 from corpus.importing.content import is_answered
 from corpus.importing.labels import ImportedNames, group_and_name, has_one_of
-from corpus.importing.matching import Match, Matcher, SortedRows
+from corpus.importing.matching import Match, SortedRows
+from corpus.importing.references import matcher_for
 from corpus.models import Import
 
 ROWS = 20_000
@@ -57,7 +58,7 @@ class Preview:
         records, bad_rows = formats.parted(items)
         self.names, self.refusal = ImportedNames(upload, purpose_of(upload.project).import_rules), ""
         try:
-            found = Matcher(upload, self.names).sort_out_all(records)
+            found = matcher_for(upload, self.names).sort_out_all(records)
         except Refusal as refusal:
             found, self.refusal = SortedRows(), str(refusal)
         self.new, self.clashes = [row.record for row in found.new], found.clashes

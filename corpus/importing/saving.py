@@ -14,7 +14,8 @@ from corpus.formats import BadRow, FormatError, Record, parted
 from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import ImportRules, StoredNames
-from corpus.importing.matching import Arrival, Match, Matcher, SortedRows
+from corpus.importing.matching import Arrival, Match, SortedRows
+from corpus.importing.references import matcher_for
 from corpus.models import Document, Import, ImportedRow, Project
 from corpus.reviews import add_to_counts
 from corpus.sources import give_paid_answers, store_answers
@@ -50,7 +51,7 @@ class Importer:
     def __init__(self, upload: Import, rules: ImportRules) -> None:
         self.upload = upload
         self.names = StoredNames(upload, rules)
-        self.matcher = Matcher(upload, self.names)
+        self.matcher = matcher_for(upload, self.names)
         self.counts: Counter[str] = Counter()
         self.bad_rows: list[BadRow] = []
         self.to_rebuild: list[int] = []  # Only of a stream, whose other rows are many.
