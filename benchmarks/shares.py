@@ -17,7 +17,8 @@ import numpy as np
 
 from benchmarks.harness.cases import add_case_arguments, read_rows
 from ranking import Review
-from ranking.estimates.scoring import Within
+from ranking.estimates.scoring import difference
+from ranking.estimates.worlds import Worlds
 from ranking.inputs import suggestions
 from ranking.measures import Table, averaged
 
@@ -129,11 +130,11 @@ def scores(case: str, folder: Path, seed: int, found: dict[tuple, list]) -> None
     true = {m: averaged(Table.of(truth, review.scheme.encode(said)), "micro") for m, said in sources.items()}
     for done, count in ((0, 100), (100, 300)):
         review_until(review, pool, done, count)
-        beliefs = Within(review.standing, np.ones(len(pool), bool))
+        worlds = Worlds(review.standing)
         figures = [("score", review.score(said), true[model]) for model, said in sources.items()]
         for a, b in combinations(sources, 2):
             pair = (suggestions(model, sources[model], review.scheme) for model in (a, b))
-            figures.append(("difference", beliefs.difference(*pair), true[a] - true[b]))
+            figures.append(("difference", difference(worlds, *pair), true[a] - true[b]))
         for kind, got, value in figures:
             found[case, count, kind].append([got.low <= value <= got.high, abs(got.value - value), got.width])
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ranking.decisions import likeliest, turns
-from ranking.estimates.scoring import Within
+from ranking.estimates.scoring import difference, within
+from ranking.estimates.worlds import Worlds
 from ranking.ranges import Estimate
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
@@ -70,17 +71,18 @@ class Gain:
     lead: Estimate | None
 
 
-def is_checked(asked: Within) -> bool:
+def is_checked(asked: Worlds) -> bool:
     """Whether an LLM can be scored. Its documents were picked, so answers on others say little about it."""
-    return asked.can_judge and len(asked.reviewed) >= min(FEWEST_CHECKS, asked.inside.sum())
+    answered = asked.inside[asked.standing.answers.rows].sum()
+    return asked.can_judge and answered >= min(FEWEST_CHECKS, asked.inside.sum())
 
 
 def gain_from(standing: Standing, answers: Suggestions, before: Suggestions) -> Gain:
     """How much better the LLM's `answers` are than what our model had said `before` it asked."""
     asked = answers.given & before.given
-    beliefs, differs = Within(standing, asked), (answers.said != before.said).sum(1) > 0
-    lead = beliefs.difference(answers, before) if is_checked(beliefs) else None
-    settled = beliefs.reviewed[differs[beliefs.reviewed]]
+    worlds, differs = within(standing, asked), (answers.said != before.said).sum(1) > 0
+    lead = difference(worlds, answers, before) if is_checked(worlds) else None
+    settled = standing.answers.rows[(asked & differs)[standing.answers.rows]]
     won, lost = (
         int(((each.said[settled] != standing.decided[settled]).sum(1) == 0).sum())
         for each in (answers, before)

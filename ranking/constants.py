@@ -70,13 +70,30 @@ TRUST = {
     "translated": 1.5,
 }
 
-# Standard deviations, in log-odds, of the correction that the waiting documents' probabilities need, and of
-# how far the correction among other answers departs from it.
-SPREAD = 0.6
-RARITY_SPREAD = 0.4  # For each factor of e by which a label is rarer than most.
-PICKED_SPREAD = 0.6
-TYPICAL_SPREAD = 0.05
-STRANGE_SPREAD = 0.4
+# Before any answer, the standard deviation of each covariate's part in the correction, in log-odds.
+SPREADS = {
+    "wrong": 0.4,
+    "wrong if sure": 0.4,
+    "commoner": 0.4,
+    "commoner if sure": 0.4,
+    "rare commoner": 0.25,
+    "rare commoner if sure": 0.25,
+    "source right": 0.3,
+    "wrong where source answered": 0.4,
+    "labelling right": 1.0,
+    "wrong where labelling answered": 0.6,
+    "label commoner": 0.3,
+    "label wrong": 0.2,
+    "segment wrong": 0.3,
+    "segment commoner": 0.3,
+    "segment gap": 0.4,
+}
+SCALES = {1: 0.9, 3: 0.1}  # Factors on the spreads that all labels share, and the chance of each.
+# How far the correction among other answers departs from that among the unread, in those spreads.
+PICKED_APART = 1.0
+TYPICAL_APART = 0.1
+STRANGE_APART = 1.0
+POWER = 1.0
 
 # Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
 LEARNING = 4

@@ -108,8 +108,7 @@ def _lessons(
     given = given[: min(MOST_ANSWERS, MOST_CELLS // width)]
     # Guesses only fill the first block: beside many answers they add nothing.
     room = min(MOST_GUESSES, max(BLOCK - width - len(given), 0 if len(given) >= BLOCK else BLOCK // 3))
-    unread = np.union1d(standing.waiting, standing.bulk)
-    guessed = random.permutation(unread[stands[unread]])[:room]
+    guessed = random.permutation(standing.unread[stands[standing.unread]])[:room]
     rows = np.concatenate([answers.rows[given], guessed])
     targets = standing.scores.dense(rows)
     np.copyto(targets[: len(given)], answers.labels[given], where=answers.known[given])

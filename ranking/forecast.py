@@ -8,6 +8,9 @@ import numpy as np
 from ranking.ranges import Estimate
 
 Band = Sequence[Sequence[float]]
+LUCK = np.array(
+    [1.6, 1.05, 0.75]
+)  # The model improves, and the spread of what is left is itself an estimate.
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,22 @@ class Forecast:
         if at in (0, len(line)):
             return self.reviews[min(at, len(line) - 1)]
         return int(np.ceil(np.interp(target, line[at - 1 : at + 1], self.reviews[at - 1 : at + 1])))
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """How a range narrows as documents are drawn at random from the `unread` ones, duplicates as one.
+
+    What is known already is worth as much as `evidence` such draws.
+    """
+
+    evidence: float
+    unread: int
+
+    def needed(self, margin: float, goal: float) -> Estimate:
+        """How many more reviews take a range that reaches as far as `margin` to one that reaches `goal`."""
+        if margin <= goal:
+            return Estimate(0, 0, 0)
+        # A sample of n, with u documents unread, leaves a variance in proportion to u / n.
+        n, u, left = self.evidence, self.unread, ((goal / margin) ** 2 * LUCK).clip(max=1)
+        return Estimate(*np.ceil(n * u * (1 - left) / (n + u * left + 1e-9)).clip(1).tolist())

@@ -13,6 +13,7 @@ import numpy as np
 LEARNERS = ("auto", "svm", "mp-boost", "naive-bayes")
 ORDERS = ("auto", "utility", "utility-dynamic", "confidence", "random", "oracle")
 AVERAGES = ("macro", "micro")
+AIMS = ("labels", "score", "shares")
 
 Rows = Sequence[int] | np.ndarray
 

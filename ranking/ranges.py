@@ -27,6 +27,11 @@ class Estimate:
     def width(self) -> float:
         return self.high - self.low
 
+    @property
+    def margin(self) -> float:
+        """The furthest that the range reaches from the value."""
+        return max(self.value - self.low, self.high - self.value)
+
 
 def lower(draws: np.ndarray) -> np.ndarray:
     """The range's lower end over the first axis."""

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ranking import estimates
 from ranking.arrays import only_rows
-from ranking.estimates.calibration import can_estimate
+from ranking.estimates.correction import can_estimate
 from ranking.history import Journal, KeptLabels, Keys
 from ranking.joint import routing
 from ranking.joint.costs import Costs
@@ -20,7 +20,7 @@ from ranking.scores import Scores
 from ranking.screening.progress import Progress
 from ranking.screening.reading import Reading, StopFacts, likeliest_first
 from ranking.spot_checks import Draws, offer, share_due
-from ranking.standing import DrawnRows, Standing, assess
+from ranking.standing import DrawnRows, HastyRows, Standing, assess
 from ranking.suggestions import Suggestions, vote
 
 
@@ -42,13 +42,15 @@ class Handling:
     """What people have done with documents, besides answering.
 
     `leased` rows are in somebody's hands, and `skipped` ones have been passed over. Only an answer replaces
-    `delivered` labels, or those given in `bulk`, which prove nothing.
+    `delivered` labels, or those given in `bulk`, which are estimated and checked as any unread ones are.
+    `bulk` also has the rows that were answered later, as those show how good it was.
     """
 
     leased: Rows = ()
     skipped: Rows = ()
     delivered: Sequence[KeptLabels] = ()
     bulk: Answers | None = None
+    hasty: HastyRows = field(default_factory=HastyRows)
     stop: StopFacts = field(default_factory=StopFacts)
 
 
@@ -74,7 +76,6 @@ class Overview:
     head: np.ndarray
     spot_checks: np.ndarray
     first_labels: sparse.csr_array
-    has_sources: bool
     first: KeptLabels
     journal: Journal
     shown: KeptLabels
@@ -96,7 +97,7 @@ class Overview:
 
     def quality(self) -> estimates.Quality | None:
         """All that a dashboard shows; None while there is too little evidence."""
-        return estimates.quality(self.standing, self.first_labels, has_examples=not self.has_sources)
+        return estimates.quality(self.standing, self.first_labels)
 
     def screening(self) -> Progress | None:
         """What is found, what is probably left, and the stop. None unless the method has a recall."""
@@ -110,6 +111,7 @@ def refresh(
     scheme: Scheme,
     method: Method,
     *,
+    aim: str = "labels",
     documents: DocumentFacts | None = None,
     handling: Handling | None = None,
     costing: Costing | None = None,
@@ -117,7 +119,10 @@ def refresh(
     journal: Journal | None = None,
     shown: KeptLabels | None = None,
 ) -> Overview:
-    """`first`, `journal` and `shown` are those of the last refresh's `Overview`."""
+    """`first`, `journal` and `shown` are those of the last refresh's `Overview`.
+
+    The `aim` sets the order: to correct the "labels", or to measure the sources' "score" or the "shares".
+    """
     documents, handling = documents or DocumentFacts(), handling or Handling()
     keys, calibrated = documents.keys or Keys.counted(*scores.shape), documents.calibrated
     skipped = np.asarray(handling.skipped, np.int64)
@@ -132,9 +137,8 @@ def refresh(
         scores, answers, scheme, method, copies=copies, incumbent=incumbent, fixed=fixed, bulk=handling.bulk
     )
     taken = Draws.taken_up(journal, keys, answers.rows, held)
-    standing = replace(
-        standing, checks=DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))
-    )
+    checks = DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))
+    standing = replace(standing, checks=checks, sources=tuple(documents.sources), hasty=handling.hasty)
 
     divided = reading = None
     if method.recall:
@@ -143,8 +147,9 @@ def refresh(
     elif costing and (calibrated or can_estimate(standing)):
         divided = routing.for_profit(standing, costing.costs, costing.lengths, fixed)
         standing = divided.standing if costing.for_profit else standing
-    checks = method.order == "auto" and not calibrated and not method.recall
-    head, offered = offer(standing, held, share_due(standing) if checks else 0)
+    has_checks = method.order == "auto" and not calibrated and not method.recall
+    share = 1 if aim != "labels" else share_due(standing) if has_checks else 0
+    head, offered = offer(standing, held, share, aim)
     draws = taken + offered
     journal = Journal(keys.document_ids[draws.rows], draws.chances, draws.places, len(answers.rows))
 
@@ -159,9 +164,7 @@ def refresh(
         first = KeptLabels(keys.document_ids, keys.label_ids, labels)
     waiting = standing.waiting
     shown = KeptLabels(keys.document_ids[waiting], keys.label_ids, standing.decided[waiting])
-    return Overview(
-        standing, divided, head, offered.rows, labels, bool(imported), first, journal, shown, reading
-    )
+    return Overview(standing, divided, head, offered.rows, labels, first, journal, shown, reading)
 
 
 def _fixed(delivered: Sequence[KeptLabels], keys: Keys) -> Suggestions | None:
@@ -190,9 +193,8 @@ def _first_suggestions(
 
     A document that was answered before it was ever ranked takes the model's held-out view.
     """
-    unread = np.concatenate([standing.waiting, standing.bulk])
-    rows = np.concatenate([unread, standing.answers.rows])
-    ours = sparse.vstack([standing.decided[unread], standing.held_out], "csr")[np.argsort(rows)]
+    rows = np.concatenate([standing.unread, standing.answers.rows])
+    ours = sparse.vstack([standing.decided[standing.unread], standing.held_out], "csr")[np.argsort(rows)]
     if not imported:
         return only_rows(wanted, ours)
     # Where sources disagree, the label that we chose among theirs is the first.

@@ -27,7 +27,7 @@ from ranking.joint.tariff import Tariff, applicable
 from ranking.learning import fit, retrain_due, score
 from ranking.model import Model
 from ranking.own import OwnClassifier, OwnProbabilities
-from ranking.problem import Answers, Method, was_asked
+from ranking.problem import AIMS, Answers, Method, was_asked
 from ranking.published.orders import refuse_oracle
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.scores import Scores
@@ -50,6 +50,7 @@ class Review:
     group); by default the examples decide. `embeddings` is True, False, or a model's name or folder.
     Your own scikit-learn `classifier`, or `probabilities` (len(texts), len(labels)), replace the learner.
     `progress` is called with the fraction done of each training.
+    `aim` sets the order: to correct the "labels", or to measure the suggestions' "score" or the "shares".
     With `costs`, the suggestions and the order aim at profit in place of F.
     `columns` are further evidence, such as {"stars": [...]}: a cell for each example, then for each text.
     With `find`, the job is screening: to find the share `recall` of the texts that have that label. Other
@@ -84,8 +85,10 @@ class Review:
         columns: Mapping[str, Iterable[object]] | None = None,
         find: str | None = None,
         recall: float = 0.95,
+        aim: str = "labels",
     ) -> None:
         self.method = Method(learner, order, average, beta, seed, None if find is None else recall)
+        self.aim = aim
         refuse_oracle(self.method)
         self._progress = progress
         examples, pool = inputs.texts(train_texts, "train_texts"), inputs.texts(texts, "texts")
@@ -129,6 +132,19 @@ class Review:
         vectors = self._embedder.embed_cached(everything) if self._embedder else None
         self._shard = Shard(featurize(everything), vectors, columns=table)
         self._adopt_scheme()
+
+    @property
+    def aim(self) -> str:
+        """What the order serves. It may be changed at any time, and earlier answers still count."""
+        return self._aim
+
+    @aim.setter
+    def aim(self, aim: str) -> None:
+        if aim not in AIMS:
+            raise ValueError(f"aim must be one of {', '.join(AIMS)}, not {aim!r}")
+        if self.method.recall and aim != "labels":
+            raise ValueError("find has an order of its own, so it takes no aim")
+        self._aim, self._overview = aim, None
 
     def next(self, count: int = 1) -> list[int]:
         """Up to `count` unreviewed positions, most useful first. Retrains when that is due."""
@@ -283,6 +299,7 @@ class Review:
                 answers,
                 self.scheme,
                 self.method,
+                aim=self.aim,
                 documents=DocumentFacts(None, self._shared, self._shard.sources, calibrated),
                 handling=Handling(
                     leased=[row for row in self._handed_out if row not in self._reviews],

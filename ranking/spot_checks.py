@@ -6,11 +6,15 @@ from typing import Self
 import numpy as np
 
 from ranking.arrays import Parallel
+from ranking.auto.trust import answered_by
 from ranking.history import Journal, Keys
 from ranking.standing import Standing
 
 HEAD = 1000  # The places of the queue that get spot checks.
 FIRST_SHARE, LEAST_SHARE, HALVED_AFTER = 0.25, 0.015, 15  # The last is a number of spot checks.
+# The part of the chances that is spread evenly, so that errors cannot hide where the model is sure.
+EVEN_SHARE = {"labels": 0.5, "score": 0.2, "shares": 0.2}
+BULK_DOUBT = 0.25  # The model has learnt from labels given in bulk, so its being sure of them says little.
 TAKEN = -1
 SLACK = 10  # An offer answered from further down than people have got was looked up, not served.
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, so the checks do at any share.
@@ -36,17 +40,26 @@ class Draws(Parallel):
 
 
 def share_due(standing: Standing) -> float:
-    """The share of the next reviews to draw: most at first, and the more the stranger the examples are."""
-    fading = 1 + np.count_nonzero(standing.drawn) / HALVED_AFTER
-    return float(LEAST_SHARE + FIRST_SHARE * standing.strange**1.5 / fading)
+    """The share of a correcting queue to draw. It is high while something is unchecked, and then fades.
+
+    That is the pool, as far as the examples are unlike it, and any labels given in bulk.
+    """
+    if not len(standing.waiting):
+        return 1 if np.isneginf(standing.bulk_priority).all() else FIRST_SHARE
+    checked = standing.answers.rows[standing.drawn > 0]
+    due = standing.strange**1.5 / (1 + len(checked) / HALVED_AFTER)
+    if standing.in_bulk:
+        part = len(standing.bulk) / len(standing.unread)
+        due = max(due, part**0.5 / (1 + standing.in_bulk.given[checked].sum() / HALVED_AFTER))
+    return float(LEAST_SHARE + FIRST_SHARE * due)
 
 
-def offer(standing: Standing, held: np.ndarray, share: float) -> tuple[np.ndarray, Draws]:
+def offer(standing: Standing, held: np.ndarray, share: float, aim: str) -> tuple[np.ndarray, Draws]:
     """The head of the queue with that share of spot checks, and the draws. `held` rows take no place."""
     order = standing.head(HEAD)
-    first = len(standing.answers.rows) + len(np.intersect1d(held, standing.waiting))
+    first = len(standing.answers.rows) + len(np.intersect1d(held, standing.unread))
     is_check = (first + np.arange(HEAD) + 1) * GOLDEN % 1 < share
-    candidates = zip(*_draw(standing, held, 2 * int(is_check.sum())), strict=True)
+    candidates = zip(*_draw(standing, held, 2 * int(is_check.sum()), aim), strict=True)
     is_held, ordinary = set(held.tolist()), iter(order.tolist())
     queue: dict[int, None] = {}
     offers = []
@@ -66,21 +79,41 @@ def offer(standing: Standing, held: np.ndarray, share: float) -> tuple[np.ndarra
     return np.array(list(queue), int), Draws(rows.astype(int), chances, places.astype(int))
 
 
-def _draw(standing: Standing, held: np.ndarray, count: int) -> tuple[list[int], list[float]]:
+def _draw(standing: Standing, held: np.ndarray, count: int, aim: str) -> tuple[list[int], list[float]]:
     """Rows drawn one after another, and each one's chance at its turn.
 
-    The chance grows with the spread of a document's error, which estimates the total best. Half of it is
-    even, so that errors cannot hide where the model is sure.
+    The chance grows with the spread of what a document and its duplicates add to the figure, which
+    estimates their total best.
     """
-    rows = standing.waiting[~np.isin(standing.waiting, held)]
+    rows = standing.unread[~np.isin(standing.unread, held)]
     rows = rows[standing.copies[rows] == rows]
     if not count or not len(rows):
         return [], []
-    spread = np.sqrt(standing.scores.doubt())
-    weights = spread[rows] + spread[rows].mean() + 1e-9
+    variance, sizes = _variance(standing, aim), np.bincount(standing.copies[standing.unread])[rows]
+    variance[standing.bulk] += BULK_DOUBT
+    spread, even = np.sqrt(variance.clip(0))[rows], EVEN_SHARE[aim]
+    weights = sizes * (spread + spread.mean() * even / (1 - even) + 1e-9)
+    if aim == "score" and standing.sources:  # What no source answered says little about them.
+        weights *= np.where(answered_by(standing.sources)[rows], 1, 1e-3)
     rng = np.random.default_rng([standing.method.seed, int(np.count_nonzero(standing.drawn))])
-    lots = rng.exponential(size=len(spread))[rows] / weights
+    lots = rng.exponential(size=len(variance))[rows] / weights
     first = np.argpartition(lots, min(count, len(rows)) - 1)[:count]
     first = first[np.argsort(lots[first])]
     left = weights.sum(dtype=float) - np.cumsum(weights[first], dtype=float) + weights[first]
     return rows[first].tolist(), (weights[first] / left).clip(max=1).tolist()
+
+
+def _variance(standing: Standing, aim: str) -> np.ndarray:
+    """How unsure the model is of what each document adds to the figure that is aimed at."""
+    scores, scheme = standing.scores, standing.scheme
+    if aim == "labels":
+        return scores.doubt()
+    variances = scores.variances()
+    if aim == "shares":
+        # Every share has to be known, so the one with the widest range counts most.
+        open_by_label = variances[standing.unread].sum(0)
+        return variances @ (open_by_label / max(open_by_label.max(initial=0), 1e-9)) ** 2
+    # Of a single choice, only the chosen label's chance matters: it is right or it is not.
+    said = [source.said for source in standing.sources] or [standing.decided]
+    chosen = sum((variances * each) @ scheme.is_single for each in said) / len(said)
+    return chosen + variances @ ~scheme.is_single

@@ -33,6 +33,18 @@ class DrawnRows:
 
 
 @dataclass(frozen=True, eq=False)
+class HastyRows:
+    """The `rows` answered by someone who accepts suggestions unread, while a suggestion was shown.
+
+    They are no evidence about the model. `unread` is the chance that such a person leaves a wrong suggestion
+    standing, and 0 for a row on which they changed it.
+    """
+
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    unread: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+
+@dataclass(frozen=True, eq=False)
 class Standing:
     """Where a project stands after some answers.
 
@@ -40,8 +52,10 @@ class Standing:
     the rows that are not examples and `waiting` those of them without an answer, both ascending. `gain`
     is parallel to `waiting`: the expected rise in F from reviewing that row alone. `priority`, also
     parallel, takes its place in the ranking unless it is None. `strange` is how unlike the pool the
-    examples are, from 0 to 1. `bulk` has the rows that were given their labels unread: they are no answers,
-    and lie outside the pool. `copies` gives each row the row that stands for its duplicates.
+    examples are, from 0 to 1. `copies` gives each row the row that stands for its duplicates.
+
+    `bulk` has the rows of the pool that were given their labels unread. They are no answers and do not wait,
+    but are ranked by `bulk_priority`. `in_bulk` has those labels, also of rows that were read later.
     """
 
     scores: Scores
@@ -57,18 +71,20 @@ class Standing:
     strange: float = 1.0
     checks: DrawnRows = field(default_factory=DrawnRows)
     bulk: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    bulk_priority: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    in_bulk: Suggestions | None = None
+    sources: tuple[Suggestions, ...] = ()
+    hasty: HastyRows = field(default_factory=HastyRows)
 
-    @property
-    def is_mostly_bulk(self) -> bool:
-        """An estimate of the pool would then pass for one of documents that it knows nothing about."""
-        return len(self.bulk) > len(self.pool)
+    @cached_property
+    def unread(self) -> np.ndarray:
+        """The rows that wait or were labelled in bulk, ascending."""
+        return np.union1d(self.waiting, self.bulk) if len(self.bulk) else self.waiting
 
     def with_bulk_waiting(self) -> "Standing":
         """For an audit, which can check those rows as it checks any other unread ones. It has no order."""
-        pool, waiting = (np.union1d(rows, self.bulk) for rows in (self.pool, self.waiting))
-        gain = np.zeros(len(waiting))
-        gain[waiting.searchsorted(self.waiting)] = self.gain
-        return replace(self, pool=pool, waiting=waiting, gain=gain, priority=None, bulk=self.bulk[:0])
+        gain, none = np.zeros(len(self.unread)), self.bulk[:0]
+        return replace(self, waiting=self.unread, gain=gain, priority=None, bulk=none, bulk_priority=none)
 
     @cached_property
     def drawn(self) -> np.ndarray:
@@ -79,8 +95,8 @@ class Standing:
 
     @cached_property
     def skipped(self) -> np.ndarray:
-        """The rows of the spot checks that were skipped and still wait."""
-        return self.checks.skipped[np.isin(self.checks.skipped, self.waiting)]
+        """The rows of the spot checks that were skipped and are still unread."""
+        return self.checks.skipped[np.isin(self.checks.skipped, self.unread)]
 
     @cached_property
     def counts_once(self) -> np.ndarray:
@@ -102,8 +118,9 @@ class Standing:
         return self.decided[rows if isinstance(rows, slice) else np.asarray(rows, np.int64)].toarray()
 
     def head(self, count: int) -> np.ndarray:
-        """Up to `count` waiting rows, best first. Duplicates appear once, with their gains added up."""
-        rows, gain = self.merged(self.waiting, self.gain if self.priority is None else self.priority)
+        """Up to `count` unread rows, best first. Duplicates appear once, with their gains added up."""
+        priority = np.append(self.gain if self.priority is None else self.priority, self.bulk_priority)
+        rows, gain = self.merged(np.append(self.waiting, self.bulk), priority)
         return rows[_largest(gain, count)]
 
     def merged(self, rows: np.ndarray, gain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -132,13 +149,13 @@ def assess(
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
         raise ValueError(f"The scores and the answers must have the scheme's {len(scheme.names)} labels")
     copies = np.arange(scores.shape[0]) if copies is None else copies
+    in_bulk = _as_source(bulk, scores.shape) if bulk and len(bulk.rows) else None
     bulk = bulk or Answers(answers.rows[:0], answers.labels[:0], 0)
     bulk = bulk.only(~np.isin(bulk.rows, answers.rows))
     unanswered = np.ones(scores.shape[0], bool)
-    unanswered[bulk.rows] = False
     unanswered[answers.rows[: answers.examples]] = False
     pool = np.flatnonzero(unanswered)
-    unanswered[answers.rows] = False
+    unanswered[answers.rows] = unanswered[bulk.rows] = False
     waiting = np.flatnonzero(unanswered)
 
     open_scores, reviewed = scores[waiting], answers.labels[answers.examples :].sum(0)
@@ -163,7 +180,28 @@ def assess(
     if priority is None:
         priority = _varied(later_gain, open_scores, len(answers.rows))
     found = decided, pool, waiting, gain, copies, priority, strange
-    return Standing(scores, answers, scheme, method, *found, bulk=np.sort(bulk.rows))
+    standing = Standing(scores, answers, scheme, method, *found, bulk=np.sort(bulk.rows), in_bulk=in_bulk)
+    return replace(standing, bulk_priority=_bulk_priority(standing, in_bulk)) if in_bulk else standing
+
+
+def _as_source(bulk: Answers, shape: tuple[int, int]) -> Suggestions:
+    rows, columns = bulk.labels.nonzero()
+    said, given = marked(bulk.rows[rows], columns, shape), np.isin(np.arange(shape[0]), bulk.rows)
+    return Suggestions("bulk", given, said, sparse.csr_array(shape, dtype=np.float32))
+
+
+def _bulk_priority(standing: Standing, in_bulk: Suggestions) -> np.ndarray:
+    """Last, until a reader finds one wrong. Then by gain, as far as the model's doubts have come true."""
+    answers, unread = standing.answers, standing.unread
+    read = np.flatnonzero(in_bulk.given[answers.rows])
+    said = in_bulk.said[answers.rows[read]].toarray()
+    wrong = np.count_nonzero(said != answers.labels[read])
+    if not wrong or standing.method.order != "auto":
+        return np.full(len(standing.bulk), -np.inf)
+    expected = np.abs(said - standing.scores.dense(answers.rows[read])).sum()
+    reviewed, problem = answers.labels[answers.examples :].sum(0), (standing.scheme, standing.method)
+    _, gain = expected_gains(standing.scores[unread], standing.decided[unread], reviewed, *problem)
+    return gain[unread.searchsorted(standing.bulk)] * min(wrong / (expected + 1), 1)
 
 
 def doubtful(standing: Standing, count: int) -> np.ndarray:

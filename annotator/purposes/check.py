@@ -15,19 +15,18 @@ from annotator.training.assessment import Assessment
 from annotator.training.figures import CheckedModel
 from corpus.models import Project
 from ranking.estimates.figures import found_share, overall, right_share
-from ranking.estimates.scoring import Within
+from ranking.estimates.scoring import within
 from ranking.standing import Standing
-from ranking.suggestions import Suggestions
 
 
-def checked_models(standing: Standing, sources: tuple[Suggestions, ...]) -> list[CheckedModel]:
+def checked_models(standing: Standing) -> list[CheckedModel]:
     """Best first, as on the scorecard, and without those that cannot be judged yet."""
-    models, beliefs = [], None
-    for source in sources:
-        if beliefs is None or (beliefs.inside != source.given).any():
-            beliefs = Within(standing, source.given)
-        if beliefs.can_judge:
-            table, documents = beliefs.judge(source), int(source.given.sum())
+    models, worlds = [], None
+    for source in standing.sources:
+        if worlds is None or (worlds.inside != source.given).any():
+            worlds = within(standing, source.given)
+        if worlds.can_judge:
+            table, documents = worlds.table(source.said), int(source.given.sum())
             scores = overall(table, standing.method), right_share(table), found_share(table)
             models.append(CheckedModel(source.name, documents, *scores))
     return sorted(models, key=lambda model: -model.f.value)
@@ -35,9 +34,7 @@ def checked_models(standing: Standing, sources: tuple[Suggestions, ...]) -> list
 
 class CheckQueue(Queue):
     def figures(self, assessment: Assessment) -> dict[str, Any]:
-        return {
-            "models": [asdict(model) for model in checked_models(assessment.standing, assessment.sources)]
-        }
+        return {"models": [asdict(model) for model in checked_models(assessment.standing)]}
 
 
 class CheckDashboard(Dashboard):

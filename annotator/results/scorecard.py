@@ -13,7 +13,8 @@ from annotator.training.models import measure_name
 from annotator.visibility import visible_documents
 from corpus.sources import paid_sources
 from ranking.asking import is_checked
-from ranking.estimates.scoring import Score, Within, own_source
+from ranking.estimates.scoring import Score, difference, own_source, score, within
+from ranking.estimates.worlds import Worlds
 from ranking.ranges import Estimate
 from ranking.suggestions import Suggestions
 
@@ -64,13 +65,13 @@ class KnownError:
 
 class Scorecard:
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.standing, imported = scope, scope.stored.standing, scope.stored.sources
+        self.scope, self.standing, imported = scope, scope.stored.standing, scope.stored.standing.sources
         self.own = own_source(self.standing, imported)
         self.sources = {source.name: source for source in (*imported, self.own)}
         method = self.standing.method
         self.measure = measure_name(method.average, method.beta, len(self.standing.scheme.names))
         self.has_accuracy = bool(self.standing.scheme.single_choice)
-        self._beliefs: dict[bytes, Within] = {}
+        self._worlds: dict[bytes, Worlds] = {}
 
     @cached_property
     def rows(self) -> list[ScoredSource]:
@@ -79,14 +80,14 @@ class Scorecard:
         return sorted(rows, key=lambda row: -row.score.f.value if row.score else 1)
 
     def row(self, name: str) -> ScoredSource:
-        beliefs = self._about(source := self._source(name))
-        score = beliefs.score(beliefs.judge(source)) if self._can_judge(beliefs, name) else None
-        return ScoredSource(name, source is self.own, int(beliefs.inside.sum()), len(self.wrong(name)), score)
+        worlds = self._about(source := self._source(name))
+        found = score(worlds, worlds.table(source.said)) if self._can_judge(worlds, name) else None
+        return ScoredSource(name, source is self.own, int(worlds.inside.sum()), len(self.wrong(name)), found)
 
     def compare(self, first: str, second: str) -> Comparison:
-        beliefs = self._about(*(pair := (self._source(first), self._source(second))))
-        lead = beliefs.difference(*pair) if self._can_judge(beliefs, first, second) else None
-        return Comparison(first, second, int(beliefs.inside.sum()), lead)
+        worlds = self._about(*(pair := (self._source(first), self._source(second))))
+        lead = difference(worlds, *pair) if self._can_judge(worlds, first, second) else None
+        return Comparison(first, second, int(worlds.inside.sum()), lead)
 
     def wrong(self, name: str) -> np.ndarray:
         """The rows, ascending, on which people's labels differ from the source's."""
@@ -111,16 +112,16 @@ class Scorecard:
     def _asked(self) -> set[str]:
         return set(paid_sources(self.scope.project).values_list("name", flat=True))
 
-    def _can_judge(self, beliefs: Within, *names: str) -> bool:
-        return is_checked(beliefs) if self._asked.intersection(names) else beliefs.can_judge
+    def _can_judge(self, worlds: Worlds, *names: str) -> bool:
+        return is_checked(worlds) if self._asked.intersection(names) else worlds.can_judge
 
     def _source(self, name: str) -> Suggestions:
         if name not in self.sources:
             raise Http404(f"The project has no source “{name[:200]}”.")
         return self.sources[name]
 
-    def _about(self, *sources: Suggestions) -> Within:
+    def _about(self, *sources: Suggestions) -> Worlds:
         inside = np.logical_and.reduce([self.scope.inside, *(source.given for source in sources)])
-        if (key := np.packbits(inside).tobytes()) not in self._beliefs:
-            self._beliefs[key] = Within(self.standing, inside)
-        return self._beliefs[key]
+        if (key := np.packbits(inside).tobytes()) not in self._worlds:
+            self._worlds[key] = within(self.standing, inside)
+        return self._worlds[key]

@@ -7,9 +7,10 @@ import numpy as np
 from annotator.charts import Axis
 from annotator.results.segments import Scope, split
 from corpus.errors import Refusal
-from ranking.estimates.calibration import can_estimate
-from ranking.estimates.scoring import Score, Within
+from ranking.estimates.correction import can_estimate
+from ranking.estimates.scoring import Score, score, within
 from ranking.estimates.shares import count_labels
+from ranking.estimates.worlds import Worlds
 
 MOST_FIGURES = 100_000
 SHARE = Axis("Share of documents", "percent", low=0)
@@ -76,7 +77,7 @@ def shares_in(scope: Scope, segments: dict[str | None, np.ndarray], overall: dic
     stored, shares = scope.stored, []
     if not (segments := {name: rows for name, rows in segments.items() if len(rows)}):
         return []
-    counts = count_labels(stored.beliefs, list(segments.values()))
+    counts = count_labels(Worlds(stored.standing, list(segments.values())))
     labels = list(zip(stored.standing.scheme.names, stored.label_ids.tolist(), strict=True))
     for at, (segment, rows) in enumerate(segments.items()):
         labelled = counts.labelled[at].tolist()
@@ -92,5 +93,5 @@ def quality_of(scope: Scope) -> Score | None:
     """Of the final labels, examples aside, as on the dashboard. None while there is too little evidence."""
     standing, inside = scope.stored.standing, scope.inside.copy()
     inside[standing.answers.rows[: standing.answers.examples]] = False
-    beliefs = Within(standing, inside)
-    return beliefs.score(beliefs.now) if beliefs.can_judge and not standing.is_mostly_bulk else None
+    worlds = within(standing, inside)
+    return score(worlds, worlds.now) if worlds.can_judge else None

@@ -24,7 +24,7 @@ class Payoff:
 
 def payoffs(scope: Scope) -> list[Payoff]:
     spent = scope.project.errands.values_list("model").annotate(tokens=Sum("tokens_in") + Sum("tokens_out"))
-    sources = {source.name: source for source in scope.stored.sources}
+    sources = {source.name: source for source in scope.stored.standing.sources}
     return [
         Payoff(name, tokens, gain_from(scope.stored.standing, sources[name], _before(scope, name)))
         for name, tokens in spent.order_by("model")

@@ -21,7 +21,6 @@ from ranking.history import KeptLabels
 from ranking.joint.routing import Routing
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.standing import Standing
-from ranking.suggestions import Suggestions
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Assessment:
     inputs: RunInputs
     overview: Overview
     terms: CostTerms | None
-    sources: tuple[Suggestions, ...]
     history: History  # As it was before this refresh.
 
     @property
@@ -75,7 +73,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         journal=history.journal,
         shown=shown,
     )
-    return Assessment(inputs, overview, terms, scored.sources, history)
+    return Assessment(inputs, overview, terms, history)
 
 
 def current_assessment(project: Project) -> Assessment | None:

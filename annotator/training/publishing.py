@@ -78,7 +78,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}", suggested)
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-times", next_times(ranking, suggested))
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-shown", overview.shown)
-    stored = StoredStanding.of(inputs.keys, overview.standing, assessment.sources)
+    stored = StoredStanding.of(inputs.keys, overview.standing)
     artefacts.store(project.pk, f"suggestions-{ranking.serial + 1}-standing", stored)
     with attempt.writing() as project:
         if project.revision != run.revision and run not in TrainingState(project).usable_runs:

@@ -1,7 +1,6 @@
 """What the last refresh knew, kept so that a request can work out shares and scores without a model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,11 +11,9 @@ from annotator.training.models import ranking_of
 from annotator.training.requests import request_refresh
 from corpus.errors import Refusal
 from corpus.models import Project
-from ranking.estimates.beliefs import Beliefs
 from ranking.history import Keys
 from ranking.scores import Scores
 from ranking.standing import Standing
-from ranking.suggestions import Suggestions
 
 MANY_CELLS, FLOOR = 2_000_000, 0.01
 
@@ -32,18 +29,13 @@ class StoredStanding:
     document_ids: np.ndarray
     label_ids: np.ndarray
     standing: Standing
-    sources: tuple[Suggestions, ...]
 
     @classmethod
-    def of(cls, keys: Keys, standing: Standing, sources: tuple[Suggestions, ...]) -> Self:
+    def of(cls, keys: Keys, standing: Standing) -> Self:
         """Without the order, the sources' probabilities, and in a large project the slightest chances."""
-        slim = replace(standing, scores=thinned(standing), gain=np.zeros(0), priority=None)
-        said = tuple(replace(source, chances=sparse.csr_array((0, 0))) for source in sources)
-        return cls(keys.document_ids, keys.label_ids, slim, said)
-
-    @cached_property
-    def beliefs(self) -> Beliefs:
-        return Beliefs(self.standing)
+        said = tuple(replace(source, chances=sparse.csr_array((0, 0))) for source in standing.sources)
+        slim = replace(standing, scores=thinned(standing), gain=np.zeros(0), priority=None, sources=said)
+        return cls(keys.document_ids, keys.label_ids, slim)
 
     def rows_of(self, document_ids: np.ndarray) -> np.ndarray:
         """Of those that have one."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ranking.estimates.beliefs import Beliefs
 from ranking.estimates.figures import overall
+from ranking.estimates.worlds import Worlds
 from ranking.measures import Table, error_reduction
 
 STEPS = 30
@@ -28,28 +28,29 @@ class CurvePoint:
     random_er: float
 
 
-def curve(beliefs: Beliefs, first: sparse.csr_array, has_examples: bool) -> list[CurvePoint]:
+def curve(worlds: Worlds, first: sparse.csr_array) -> list[CurvePoint]:
     """From no review to all of them. `first` is bool (documents, labels): the first suggestions."""
-    method, answers = beliefs.standing.method, beliefs.answers
-    suggested = first[beliefs.reviewed]
+    standing, method = worlds.standing, worlds.standing.method
+    reviewed = standing.answers.rows[standing.answers.examples :]
+    suggested, answers = first[reviewed], standing.decided[reviewed]
     # For each answer, the review that gave it: that of the first of its duplicates.
-    _, earliest, group = np.unique(beliefs.groups[beliefs.reviewed], return_index=True, return_inverse=True)
+    _, earliest, group = np.unique(standing.copies[reviewed], return_index=True, return_inverse=True)
     review, done = earliest.argsort().argsort()[group], len(earliest)
     steps = np.unique(np.linspace(0, done, STEPS + 1).round().astype(int))
     step = np.searchsorted(steps, review, "right")
     found, removed = (
         _running_count(cells, step, len(steps)) for cells in (answers > suggested, suggested > answers)
     )
-    start, points = beliefs.table(first, has_examples=has_examples), []
+    start, points = worlds.table(first, standing.pool), []
     for gained, dropped in zip(found, removed, strict=True):
         figure = overall(start + Table(gained, -dropped, -gained), method)
         points.append((figure.low, figure.value, figure.high))
     # What learning gained on the documents that still wait is spread evenly over the reviews.
-    now = overall(beliefs.now, method)
+    now = overall(worlds.now, method)
     learnt = np.array([now.low, now.value, now.high]) - points[-1]
     ends = np.sort(np.clip(points + learnt * (steps[:, None] / done if done else 1), 0, 1))
     reduction = error_reduction(ends[:, 1], ends[0, 1]) * (steps > 0)
-    in_all = np.count_nonzero(np.bincount(beliefs.groups[beliefs.standing.pool]))
+    in_all = np.count_nonzero(np.bincount(standing.copies[standing.pool]))
     return [
         CurvePoint(n, low, f, high, er, n / in_all)
         for n, (low, f, high), er in zip(steps.tolist(), ends.tolist(), reduction.tolist(), strict=True)

@@ -27,7 +27,7 @@ class LabelQuality:
 
 
 def summarise(draws: np.ndarray) -> Estimate:
-    return Estimate.around(lower(draws), np.median(draws), upper(draws))
+    return Estimate.around(lower(draws), draws.mean(), upper(draws))
 
 
 def overall(table: Table, method: Method, measure: str = "f") -> Estimate:
@@ -72,6 +72,5 @@ def _ranges(draws: np.ndarray) -> list[Estimate | None]:
     defined = (~np.isnan(draws)).sum(0)
     ranks = (np.array([[TAIL], [1 - TAIL]]) * np.maximum(defined - 1, 0)).round().astype(int)
     low, high = np.take_along_axis(np.sort(draws, axis=0), ranks, axis=0)
-    # The mean, because a rare label's median leaps between 0 and 1.
     ends = zip(low, np.nansum(draws, axis=0) / np.maximum(defined, 1), high, defined, strict=True)
     return [Estimate.around(*end) if 2 * count >= len(draws) else None for *end, count in ends]

@@ -5,11 +5,9 @@ import pytest
 from scipy import sparse
 
 from ranking.estimates import estimate, forecast, quality
-from ranking.estimates.beliefs import Beliefs
 from ranking.estimates.figures import overall
-from ranking.estimates.tallies import tally
+from ranking.estimates.worlds import Worlds
 from ranking.problem import Answers
-from ranking.scores import Scores
 from ranking.standing import assess
 from tests.ranking.known_truth import holds, reviewed, true_figure, with_unused_label, world
 
@@ -75,7 +73,7 @@ def test_figures_by_label_match_the_truth():
     figures = quality(standing, standing.decided)
     wrong = (standing.labels(standing.pool) != truth[standing.pool]).sum(0)
     assert sum(holds(label.errors, count) for label, count in zip(figures.labels, wrong, strict=True)) >= 5
-    assert holds(figures.errors, wrong.sum())
+    assert holds(figures.errors, (standing.labels(standing.pool) != truth[standing.pool]).any(1).sum())
     assert [label.documents for label in figures.labels] == standing.labels(standing.pool).sum(0).tolist()
     assert sum(label.error_share for label in figures.labels) == pytest.approx(1)
 
@@ -83,7 +81,7 @@ def test_figures_by_label_match_the_truth():
 def test_an_earlier_labelling_is_judged_by_todays_evidence():
     start, truth = world()
     later = reviewed(start, truth, 600)
-    judged = overall(Beliefs(later).table(start.decided), later.method)
+    judged = overall(Worlds(later).table(start.decided, later.pool), later.method)
     assert holds(judged, true_figure(start, truth))
     assert judged.width < estimate(start).width
 
@@ -128,15 +126,6 @@ def test_the_forecast_continues_the_estimate_and_ends_at_perfection():
 def test_a_senseless_question_is_refused(question, cause):
     with pytest.raises(ValueError, match=cause):
         question(forecast(world()[0]))
-
-
-def test_tallies_count_the_cells_that_scores_leave_unlisted():
-    chances = np.random.default_rng(0).random((50, 40)) ** 30
-    scores, chosen = Scores.of(chances), np.random.default_rng(1).random((50, 40)) < 0.3
-    for cells, mask in ((None, np.ones_like(chosen)), (sparse.csr_array(chosen), chosen)):
-        counted = tally(scores, cells)
-        np.testing.assert_array_equal(counted.count.sum(1), mask.sum(0))
-        np.testing.assert_allclose(counted.mass.sum(1), (scores.dense() * mask).sum(0), atol=1e-4)
 
 
 def test_duplicates_count_as_one_review_in_the_curve_and_the_forecast():

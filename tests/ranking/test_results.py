@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.special import expit
 
 from ranking import Review
-from ranking.estimates.beliefs import Beliefs
-from ranking.estimates.scoring import Within
+from ranking.estimates.scoring import difference, score, within
 from ranking.estimates.shares import count_labels
+from ranking.estimates.worlds import Worlds
 from ranking.measures import Table, averaged
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
@@ -23,7 +23,7 @@ def test_shares_cover_the_truth_where_counting_labels_falls_short():
     for seed in range(6):
         standing, truth = world(seed, labels=3, pool=3000, base=-7.0, sharpen=1.0)
         segments = np.array_split(standing.pool, 3)
-        counts = count_labels(Beliefs(standing), segments)
+        counts = count_labels(Worlds(standing, segments))
         true = np.array([truth[rows].sum(0) for rows in segments])
         covered.append((counts.low <= true) & (true <= counts.high))
         errors.append(abs(counts.value - true))
@@ -41,7 +41,7 @@ def test_a_segment_that_the_text_does_not_show_keeps_its_gap():
     answers = replace(standing.answers, labels=truth[:300])
     standing = reviewed(replace(standing, scores=scores, answers=answers), truth, 100)
     rows = standing.pool[high[standing.pool]]
-    [share], true = count_labels(Beliefs(standing), [rows]).shares(0), truth[rows].mean()
+    [share], true = count_labels(Worlds(standing, [rows])).shares(0), truth[rows].mean()
     assert holds(share, true)
     assert abs(share.value - true) < abs(scores.dense(rows).mean() - true) / 2
 
@@ -50,7 +50,7 @@ def test_duplicates_err_together():
     standing, _ = world(labels=2)
     copies = np.concatenate([np.arange(400), 400 + np.arange(1500) // 100 * 100])
     apart, together = (
-        count_labels(Beliefs(each), [standing.pool]).shares(0)[0]
+        count_labels(Worlds(each, [standing.pool])).shares(0)[0]
         for each in (standing, replace(standing, copies=copies))
     )
     assert together.width > 2 * apart.width
@@ -62,11 +62,11 @@ def test_a_paired_difference_is_narrower_than_either_score():
     first = standing.scores.dense() > 0.5
     second = first ^ (np.random.default_rng(0).random(first.shape) < 0.002)
     a, b = (Suggestions("", np.ones(len(x), bool), *[sparse.csr_array(x)] * 2) for x in (first, second))
-    beliefs = Within(standing, np.ones(len(first), bool))
-    difference = beliefs.difference(a, b)
-    assert holds(difference, np.subtract(*(averaged(Table.of(truth, x), "micro") for x in (first, second))))
-    assert 0 < difference.width < beliefs.score(beliefs.judge(a)).f.width / 2
-    assert beliefs.difference(a, a).width < 1e-9
+    worlds = Worlds(standing)
+    lead = difference(worlds, a, b)
+    assert holds(lead, np.subtract(*(averaged(Table.of(truth, x), "micro") for x in (first, second))))
+    assert 0 < lead.width < score(worlds, worlds.table(a.said)).f.width / 2
+    assert difference(worlds, a, a).width < 1e-9
 
 
 def test_the_library_knows_nothing_at_first_and_everything_at_last():
@@ -97,7 +97,7 @@ def test_a_part_that_holds_every_review_has_a_range_however_its_sums_round():
     standing, truth = world(labels=3, examples=101, pool=300)
     for count in range(20, 60):
         now = reviewed(standing, truth, count)
-        beliefs = Within(now, np.isin(np.arange(len(truth)), np.setdiff1d(now.pool, now.waiting[:1])))
+        worlds = within(now, np.isin(np.arange(len(truth)), np.setdiff1d(now.pool, now.waiting[:1])))
         said = sparse.csr_array(truth)
-        f = beliefs.score(beliefs.judge(Suggestions("truth", beliefs.inside, said, said))).f
+        f = score(worlds, worlds.table(said)).f
         assert 0 < f.low <= f.high <= 1

@@ -83,7 +83,7 @@ def draw_audit(attempt: Attempt, number: int) -> None:
     risk = Risk.of(standing, machine_only=audit.machine_only)
     design = draw_design(risk, audit.size, audit.seed)
     audit.frozen_at, audit.design, audit.size = timezone.now(), packed(design).getvalue(), len(design.rows)
-    if sources := assessment.sources:
+    if sources := assessment.standing.sources:
         frozen = freeze([*sources, own_source(assessment.standing, sources)], standing, risk, design)
         audit.sources = packed(frozen).getvalue()
     audit.average, audit.beta = design.average, design.beta
