@@ -4,8 +4,11 @@ import logging
 import re
 from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 import bibtexparser
+from bibtexparser.middlewares import BlockMiddleware, default_parse_stack
+from bibtexparser.model import DuplicateFieldKeyBlock, String
 from pylatexenc.latex2text import LatexNodes2Text
 
 from corpus.formats.input_file import InputFile
@@ -14,7 +17,8 @@ from corpus.formats.records import BadRow, Rows
 
 # Only these pieces go to pylatexenc, which is slow and would take a database's bare "%" for a comment.
 LATEX = re.compile(
-    r"\$[^$]{0,80}[\\^_][^$]{0,80}\$"  # Mathematics
+    # Mathematics. Unlike the text between two prices, it has no spaces at its ends, and no plain words.
+    r"\$(?!\s|[^$]{0,160} [^\W\d]{2,} )[^$%&]{0,80}[\\^_][^$%&]{0,80}(?<!\s)\$"
     r"""|\\(?:["'`^~=.]|[cvuHkr] )(?:\{\\?\w\}|\\?\w)"""  # Accents
     r"|\\[a-zA-Z]+(?: \w\b|\{\\?\w?\})?|\\.|[{}]"  # Other macros, and braces
 )
@@ -26,6 +30,13 @@ VERBATIM = ("doi", "url", "file")
 # Each failure is reported as a bad row.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
+
+
+class RepeatedFields(BlockMiddleware):
+    """Scopus repeats a field for each funder, which is no reason to lose the entry."""
+
+    def transform_block(self, block: Any, library: Any) -> Any:
+        return block.ignore_error_block if isinstance(block, DuplicateFieldKeyBlock) else block
 
 
 @lru_cache(maxsize=4096)
@@ -47,8 +58,9 @@ def plain_text(name: str, value: str) -> str:
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
-    abbreviations: dict[str, bibtexparser.model.String] = {}
+    abbreviations: dict[str, String] = {}
     keys: Counter[str] = Counter()
+    steps = [RepeatedFields(), *default_parse_stack()]
     for found in file.entries(layout.encoding, r"\s*@\w+\s*[{(]"):
         if isinstance(found, BadRow):
             yield found
@@ -57,13 +69,16 @@ def rows(file: InputFile, layout: Layout) -> Rows:
         # An entry is given only the abbreviations that it may use, so that the cost stays linear.
         used = abbreviations.keys() & re.findall(r"[=#]\s*([\w:.-]+)", text)
         known = bibtexparser.Library([abbreviations[key] for key in used])
-        parsed = bibtexparser.parse_string(text, library=known)
+        parsed = bibtexparser.parse_string(text, parse_stack=steps, library=known)
         abbreviations |= parsed.strings_dict
         if parsed.failed_blocks:
             yield BadRow(number, "The entry is not valid BibTeX: check its braces, commas and field names.")
         for entry in parsed.entries:
-            fields = {field.key.lower(): str(field.value) for field in entry.fields}
-            cells = {NAMES.get(name, name): plain_text(name, value) for name, value in fields.items()}
+            fields: dict[str, dict[str, None]] = {}
+            for field in entry.fields:
+                name = field.key.lower()
+                fields.setdefault(NAMES.get(name, name), {})[plain_text(name, str(field.value))] = None
+            cells = {name: "; ".join(filter(None, values)) for name, values in fields.items()}
             # Databases give the same key to an author's papers of one year.
             keys[entry.key] += 1
             key = f"{entry.key}-{keys[entry.key]}" if entry.key and keys[entry.key] > 1 else entry.key

@@ -20,7 +20,7 @@ FIELDS = {
     "doi": "doi di",
     "volume": "volume vl",
     "number": "issue number is",
-    "start_page": "start_page page_start beginning_page bp pages",
+    "start_page": "start_page page_start beginning_page bp pages ps",
     "end_page": "end_page page_end ending_page ep other_pages",
     "keywords": "keywords author_keywords de manual_tags",
     "issn": "issn issn_isbn sn",
@@ -31,6 +31,8 @@ SHORTEST_TELLING = 80  # Characters. Many papers are “Editorial” with “[No
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
+EMAIL = re.compile(r"(?<!\S)\S+@\S+")
+PAGES = re.compile(r"([^-–,;]*)[-–]*([^-–,;]*)")
 
 
 @lru_cache(maxsize=256)
@@ -49,8 +51,12 @@ def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
         found[field] = [*filter(None, map(one_line, value))] if field in LISTS else one_line(value)
     found["year"] = "".join(re.findall(r"\b\d{4}\b", found["year"])[:1])
     found["doi"] = bare_doi(found["doi"])
-    if not found["end_page"]:
-        found["start_page"], found["end_page"], *_ = *re.split(r" ?[-–]+ ?", found["start_page"]), ""
+    found["authors"] = [*filter(None, (one_line(EMAIL.sub("", name)) for name in found["authors"]))]
+    first, last = map(str.strip, PAGES.findall(found["start_page"])[0])
+    last = found["end_page"] or last
+    # PubMed writes 110-19 for 110-119.
+    is_short = last.isdigit() and first[-len(last) :].isdigit() and first[-len(last) :] <= last
+    found["start_page"], found["end_page"] = first, first[: -len(last)] + last if is_short else last
     is_reference = any(found[field] for field in ("doi", "authors", "secondary_title", "abstract"))
     return {field: value for field, value in found.items() if value and is_reference}
 

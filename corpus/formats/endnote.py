@@ -1,11 +1,15 @@
 """EndNote's XML, which Zotero and Mendeley write too."""
 
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree import ElementTree
 
 from corpus.formats import limits
-from corpus.formats.input_file import BUFFER_BYTES, InputFile
+from corpus.formats.input_file import BUFFER_BYTES, InputFile, undecoded
 from corpus.formats.layout import Layout
-from corpus.formats.records import Cells, FormatError, Rows
+from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows, converted
 
 # EndNote's "label" is a shelf mark. Other elements keep their names.
 NAMES = {"rec-number": "id", "electronic-resource-num": "doi", "label": "reference_label"}
@@ -17,7 +21,19 @@ def text_of(element: ElementTree.Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
-def cells_of(record: ElementTree.Element) -> Cells:
+def parsed(xml: str) -> ElementTree.Element:
+    """Abstracts that were pasted in bring control characters, bare ampersands and HTML's entities."""
+    with suppress(ElementTree.ParseError):
+        return ElementTree.fromstring(xml)
+    mended = re.sub(r"&(#?\w{1,30};)?", lambda entity: html.escape(html.unescape(entity[0])), xml)
+    try:
+        return ElementTree.fromstring(re.sub(r"[\0-\x1f\ufffe\uffff]", " ", mended))
+    except ElementTree.ParseError as error:
+        raise RowError(f"Its XML is damaged: {error}.") from None
+
+
+def cells_of(xml: str) -> Cells:
+    record = parsed(xml)
     fields = (inner for outer in record for inner in (outer if outer.tag in NESTED else [outer]))
     cells: Cells = {
         NAMES.get(field.tag, field.tag): text_of(field) for field in fields if field.tag != "contributors"
@@ -25,22 +41,19 @@ def cells_of(record: ElementTree.Element) -> Cells:
     return cells | {name: [*map(text_of, record.iterfind(path))] or None for name, path in LISTS.items()}
 
 
+def records(file: InputFile, encoding: str) -> Iterator[tuple[int, str] | BadRow]:
+    """Each is parsed alone, so that damage costs only its own record. No DOCTYPE reaches the parser."""
+    rest = ""
+    with file.text(encoding) as stream:
+        while chunk := stream.read(BUFFER_BYTES):
+            *whole, rest = (rest + chunk).split("</record>")
+            limits.check_reference(len(rest))
+            for text in whole:
+                xml = "<record" + re.split(r"<record(?=[\s>])", text, maxsplit=1)[-1] + "</record>"
+                yield BadRow(0, cause) if (cause := undecoded(xml, encoding)) else (0, xml)
+    if "</records>" not in rest:
+        raise FormatError("The XML is damaged or cut short: its list of records does not end.")
+
+
 def rows(file: InputFile, layout: Layout) -> Rows:
-    parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser()
-    pending = 0
-    with file.text(layout.encoding) as stream:
-        try:
-            # `sniffing` lets no DOCTYPE through, so there are no entities to expand.
-            chunk = stream.read(BUFFER_BYTES).lstrip("\ufeff \t\r\n")
-            while chunk:
-                limits.check_reference(pending := pending + len(chunk))
-                parser.feed(chunk)
-                chunk = stream.read(BUFFER_BYTES)
-                for *_, element in parser.read_events():
-                    if isinstance(element, ElementTree.Element) and element.tag == "record":
-                        yield 0, cells_of(element)
-                        element.clear()
-                        pending = 0
-            parser.close()
-        except ElementTree.ParseError as error:
-            raise FormatError(f"The XML is damaged or cut short: {error}.") from error
+    return converted(records(file, layout.encoding), cells_of)

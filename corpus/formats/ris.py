@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import rispy
@@ -12,6 +12,7 @@ from corpus.formats import limits
 from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, Cells, Rows
+from corpus.formats.tagged import Tags, named
 
 # A file that has been through a web page or a word processor has other spaces and dashes.
 LOOSE_TAG = re.compile(r"([A-Z][A-Z0-9])(\s\s?)[-–](?:\s|$)")
@@ -19,7 +20,6 @@ LOOSE_TAG = re.compile(r"([A-Z][A-Z0-9])(\s\s?)[-–](?:\s|$)")
 FIELDS = rispy.TAG_KEY_MAPPING | {"LB": "reference_label", "M1": "miscellaneous"}
 TAGS = {field: tag for tag, field in FIELDS.items() if tag not in ("ER", "UK")}
 LISTS = {FIELDS[tag] for tag in rispy.LIST_TYPE_TAGS}
-WORDED = re.compile("(TI|T1|AB|N2)  - ")
 SYNONYMS = {"primary_title": "title", "notes_abstract": "abstract"}
 DECISIONS = {"ASReview_relevant": 1, "ASReview_irrelevant": 0, "ASReview_not_seen": None}
 ASREVIEW_NOTE = re.compile(r"(asreview_\w+): (.*)")
@@ -27,49 +27,39 @@ OWN_NOTE = "Gainsay: "
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
-    """rispy is given a reference at a time, since it would hold the whole file."""
-    # It keeps unknown tags under UK, and fails if a file has that tag too.
-    parser = rispy.RisParser(mapping=FIELDS, list_tags=[*FIELDS], delimiter_tags_mapping={}, ignore=["UK"])
-    for number, lines in references(file, layout.encoding):
-        cause = undecoded("".join(lines), layout.encoding)
-        yield BadRow(number, cause) if cause else (number, cells_of(parser.parse_lines(iter(lines))[0]))
+    for number, tags in references(file, layout.encoding):
+        cause = undecoded("".join(map("".join, tags.values())), layout.encoding)
+        yield BadRow(number, cause) if cause else (number, cells_of(tags))
 
 
-def references(file: InputFile, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """Some databases put the TY line late, and some write further tags after ER."""
+def references(file: InputFile, encoding: str) -> Iterator[tuple[int, Tags]]:
+    """Some databases put the TY line late, and some write further tags after ER, which rispy cannot read."""
     first = length = gap = 0
-    kind, lines = "", list[str]()
-    for number, raw in enumerate(itertools.chain(file.lines(encoding), ["ER  - "]), 1):
-        line, tag = raw.lstrip(BYTE_ORDER_MARK).rstrip(), None
+    tags: Tags = {}
+    for number, raw in enumerate(itertools.chain(file.lines(encoding), ["ER"]), 1):
+        line = raw.lstrip(BYTE_ORDER_MARK).rstrip()
+        tag = line if line == "ER" else ""
         # Unless the TY line has only one space too, "UK - London" goes on from the line above.
         if (match := LOOSE_TAG.match(line)) and (match[1] == "TY" or len(match[2]) >= gap):
-            tag, gap = match[1], len(match[2]) if match[1] == "TY" else gap
-            line = f"{tag}  - {line[match.end() :]}"
-        if tag == "ER" or (kind and tag == "TY") or not (kind or line):
-            if not (kind or any(map(WORDED.match, lines))):
-                lines = []
+            tag, line, gap = match[1], line[match.end() :], len(match[2]) if match[1] == "TY" else gap
+        if tag == "ER" or (tag == "TY" if "TY" in tags else not (tag or line)):
+            if tags.keys().isdisjoint(("TY", "TI", "T1", "AB", "N2")):
+                tags = {}
             elif tag:
-                yield first, [kind or "TY  - GEN", *lines, "ER  - "]
-                kind, lines = "", []
-        if not (kind or lines):
+                yield first, {"TY": ["GEN"]} | tags
+                tags = {}
+        if not tags:
             first, length = number, 0
-        if tag == "TY":
-            kind = line
-        elif tag != "ER" and (tag or (lines and line)):
+        if tag not in ("", "ER"):
+            values = tags.setdefault(tag, [])
+        if tags and line:
             limits.check_reference(length := length + len(line))
-            lines.append(line)
+            values.append(line.strip())
 
 
-def flattened(fields: dict[str, Any], lists: Collection[str]) -> Cells:
-    """Every tag is parsed as a list, since rispy would drop a second abstract or address."""
-    unknown = fields.pop("unknown_tag", None)
-    fields |= unknown if isinstance(unknown, dict) else {}
-    return {str(k): " ".join(v) if isinstance(v, list) and k not in lists else v for k, v in fields.items()}
-
-
-def cells_of(fields: dict[str, Any]) -> Cells:
-    notes = fields.pop("notes", [])
-    cells = flattened(fields, LISTS)
+def cells_of(tags: Tags) -> Cells:
+    notes = tags.pop("N1", [])
+    cells = named(tags, FIELDS, LISTS)
     for synonym, field in SYNONYMS.items():
         if synonym in cells and not cells.get(field):
             cells[field] = cells.pop(synonym)

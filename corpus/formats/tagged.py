@@ -1,40 +1,50 @@
-"""PubMed's format and Web of Science's plain text, which rispy is given a reference at a time."""
+"""PubMed's format and Web of Science's plain text, and what they share with RIS."""
 
 import re
+from collections.abc import Collection
 
 import rispy
 
 from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import Cells, Rows, converted
-from corpus.formats.ris import flattened
 
-WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title", "UK": "unknown_tag"}
+Tags = dict[str, list[str]]
+
+WOS = rispy.WokParser.DEFAULT_MAPPING | {"UT": "id", "TI": "title"}
 PUBMED = {"PMID": "id", "TI": "title", "AB": "abstract", "FAU": "authors", "DP": "date", "JT": "journal"}
-PUBMED |= {"VI": "volume", "IP": "issue", "PG": "pages", "IS": "issn", "OT": "keywords", "UK": "unknown_tag"}
+PUBMED |= {"VI": "volume", "IP": "issue", "PG": "pages", "IS": "issn", "OT": "keywords"}
 LISTS = ("authors", "author_full_name", "cited_references", "keywords", "AU", "MH", "PT")
 
 
-class PubMedParser(rispy.RisParser):
-    START_TAG = "PMID"
-
-    def parse_line(self, line: str) -> tuple[str, str]:
-        return line[:4].rstrip(), line[5:].strip()
-
-
-def parsed(text: str, parser: type[rispy.RisParser], fields: dict[str, str]) -> Cells:
-    found = parser(mapping=fields, list_tags=[*fields], ignore=["UK"]).parse(f"{text}\nER")
-    return flattened(found[0], LISTS)
+def named(tags: Tags, fields: dict[str, str], lists: Collection[str]) -> Cells:
+    """A tag that has no name keeps its own. One that is no list may still go on, or come again."""
+    found = {fields.get(tag, tag): values for tag, values in tags.items()}
+    return {name: values if name in lists else " ".join(values) for name, values in found.items()}
 
 
 def pubmed_cells(text: str) -> Cells:
-    unfolded = re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text)
-    cells = parsed(unfolded, PubMedParser, PUBMED)
+    tags: Tags = {}
+    for line in re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text).split("\n"):
+        tags.setdefault(line[:4].rstrip(), []).append(line[5:].strip())
+    # Books have a BTI, groups of authors are CN, and an abstract that is not the journal's is an OAB.
+    tags["FAU"] = tags.get("FAU", tags.get("AU", [])) + tags.get("CN", [])
+    tags = {"TI": tags.get("BTI", []), "AB": tags.get("OAB", [])[:1]} | tags
+    cells = named({tag: values for tag, values in tags.items() if values}, PUBMED, LISTS)
     doi = re.search(r"(10\.\S{1,300}) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")
-    return {"title": cells.get("BTI"), "authors": cells.get("AU"), **cells, "doi": doi and doi[1]}
+    return cells | {"doi": doi and doi[1]}
+
+
+def wos_cells(text: str) -> Cells:
+    tags: Tags = {}
+    tag = ""
+    for line in text.split("\n"):
+        if (tag := line[:2].strip() or tag) == "ER":
+            break
+        tags.setdefault(tag, []).append(line[2:].strip())
+    return named(tags, WOS, LISTS)
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
-    if layout.format == "pubmed":
-        return converted(file.entries(layout.encoding, "PMID[-–]"), pubmed_cells)
-    return converted(file.entries(layout.encoding, "PT "), lambda text: parsed(text, rispy.WokParser, WOS))
+    start, cells_of = ("PMID[-–]", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
+    return converted(file.entries(layout.encoding, start), cells_of)

@@ -201,6 +201,9 @@ def test_bibtex_loses_no_entry_to_a_repeated_key_or_a_broken_neighbour(saved):
         (r"M\"{u}ller, Garc\'{\i}a, Fran\c cois, Stra{\ss}e", "Müller, García, François, Straße"),
         (r"p {\textless} 0.05 for $\alpha$ in {\it E. coli}", "p < 0.05 for α in E. coli"),
         (r"From $5 to $10, or 9\% at \url{example.org}", "From $5 to $10, or 9% at example.org"),
+        (r"From $5 (CI 4\%-6\%) to $10 a\_day", "From $5 (CI 4%-6%) to $10 a_day"),
+        (r"US$5 in 9% of {\it all}, and US$ 6", "US$5 in 9% of all, and US$ 6"),
+        (r"5$ for R\&D and more, or 10$ for $\beta$", "5$ for R&D and more, or 10$ for β"),
     ],
 )
 def test_latex_becomes_plain_text(saved, documents, latex, text):
@@ -230,3 +233,77 @@ def test_xml_that_is_cut_or_declares_entities_is_refused(saved, text, cause):
 @pytest.mark.parametrize("cell", ["TY  - JOUR", "PMID- 12", "@book{a, title={B}}"])
 def test_a_reference_inside_a_cell_is_only_text(saved, documents, cell):
     assert documents(saved(f'id,text\n1,"See:\n{cell}\nthere"\n')) == [("1", f"See:\n{cell}\nthere", None)]
+
+
+def test_a_repeated_bibtex_field_keeps_the_entry_and_both_values(saved):
+    fields = (
+        "title={Soup},\nfunder=fund,\nfunder={A {Trust}},\nfunding_text\xa01={Paid},\nyear=2020, year=2020"
+    )
+
+    (record,), bad_rows = load(saved(f'@string{{fund = "A Fund"}}\n@ARTICLE{{O\'Ash2020,\n{fields},\n}}'))
+
+    assert (record.text, record.metadata["funder"], bad_rows) == ("Soup", "A Fund; A Trust", [])
+    assert record.metadata["year"] == "2020"
+
+
+@pytest.mark.parametrize(
+    ("cells", "pages"),
+    [
+        ({"pages": "110-19"}, ("110", "119")),
+        ({"pages": "1298-302; discussion 303-4"}, ("1298", "1302")),
+        ({"pages": "S12-8"}, ("S12", "S18")),
+        ({"start_page": "110", "end_page": "9"}, ("110", "119")),
+        ({"pages": "98 – 102"}, ("98", "102")),
+        ({"pages": "e101-e109"}, ("e101", "e109")),
+        ({"PS": "i-iv, 1-74"}, ("i", "iv")),
+        ({"pages": "e0123"}, ("e0123", None)),
+    ],
+)
+def test_a_shortened_last_page_is_written_out(cells, pages):
+    citation = citation_of({"authors": "Ash, B", **cells})
+
+    assert (citation["start_page"], citation.get("end_page")) == pages
+
+
+def test_zoological_record_gives_its_pages_and_no_address_in_a_name(saved):
+    text = "PT J\nTI Soup\nAU Ash, Bo (b.ash@example.org) \n   Elm, C. c@example.org\nPS 134-141\nER\n"
+
+    citation = citation_of(load(saved(text))[0][0].metadata)
+
+    assert [citation[key] for key in ("authors", "start_page", "end_page")] == [
+        ["Ash, Bo", "Elm, C."],
+        "134",
+        "141",
+    ]
+
+
+def test_pubmeds_other_abstract_and_group_authors_are_read(saved):
+    other = "OAB - It was\n      cold.\nOABL- eng\nOAB - Sie war kalt.\nOABL- ger\n"
+    text = f"PMID- 1\nTI  - Soup\nFAU - Ash, B\nCN  - Soup and Bread Group\n{other}\n"
+    text += f"PMID- 2\nTI  - Tea\nAB  - It was hot.\nCN  - Tea Group\n{other}"
+
+    assert [(r.text, citation_of(r.metadata)["authors"]) for r in load(saved(text))[0]] == [
+        ("Soup\n\nIt was cold.", ["Ash, B", "Soup and Bread Group"]),
+        ("Tea\n\nIt was hot.", ["Tea Group"]),
+    ]
+
+
+@pytest.mark.parametrize("odd", ["\x0b", "\x02", "&#x1F;", "&#11;", "\uffff", "&nbsp;"])
+def test_a_character_that_xml_forbids_costs_endnote_nothing(saved, odd):
+    records, bad_rows = load(saved(EXPORTS["endnote"].replace("Sales rose", f"Sales{odd} rose")))
+
+    assert ([r.text[-24:] for r in records], bad_rows) == (["Sales rose 5% in a year.", "Soup"], [])
+
+
+@pytest.mark.parametrize("odd", [b"<i", b"\xff"])
+def test_a_damaged_endnote_record_costs_only_itself(saved, odd):
+    records, (bad,) = load(saved(EXPORTS["endnote"].encode().replace(b"rose", odd)), encoding="utf-8")
+
+    assert ([record.text for record in records], bad.line) == (["Soup"], 1)
+
+
+def test_a_bare_er_ends_a_reference(saved, documents):
+    assert documents(saved("TY  - JOUR\nTI  - Soup\nER\n\nTY  - JOUR\nTI  - Tea\nER\n")) == [
+        (None, "Soup", None),
+        (None, "Tea", None),
+    ]
