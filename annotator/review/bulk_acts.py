@@ -1,6 +1,6 @@
 """Giving labels to many documents as one act, and undoing it.
 
-Nobody reads them, so an act yields to any person's answer, and says nothing about quality.
+Nobody has read them, so they are estimated and checked as suggestions are, and yield to any answer.
 """
 
 from collections.abc import Collection, Iterable

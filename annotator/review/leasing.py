@@ -25,12 +25,16 @@ HOLDING_TIME = timedelta(minutes=10)
 # For those that their holder no longer asks for. Not at once, as another window may still show them.
 SPARE_TIME = timedelta(minutes=1)
 IDS_AT_ONCE = 500
-# The documents that the ranked queue may serve to a person.
-FREE = """SELECT d.id FROM corpus_document d
-    WHERE d.project_id = %s AND d.source = 'suggestion' AND d.original_id IS NULL
+# The documents that the ranked queue may serve to a person. One that was labelled in bulk is among them
+# while it is in the head, or once its review has been undone.
+FREE = """SELECT d.id FROM corpus_document d WHERE d.project_id = %s AND d.original_id IS NULL
+    AND (d.source = 'suggestion' OR d.source = 'bulk' AND (
+        EXISTS (SELECT 1 FROM training_queueentry q WHERE q.document_id = d.id)
+        OR EXISTS (SELECT 1 FROM corpus_review r WHERE r.document_id = d.id)))
     AND NOT EXISTS (SELECT 1 FROM review_assignment a WHERE a.document_id = d.id)
     AND NOT EXISTS (SELECT 1 FROM review_lease l WHERE l.document_id = d.id)
     AND NOT EXISTS (SELECT 1 FROM review_skip s WHERE s.document_id = d.id AND s.user_id = %s)"""
+WAITING = f"{FREE} AND d.source = 'suggestion'"
 # Not as a join, which the database might start from the corpus instead of from the top of the queue.
 IN_ORDER = f"""FROM training_queueentry e WHERE e.project_id = %s
     AND ({FREE} AND d.id = e.document_id) IS NOT NULL ORDER BY e.rank"""
@@ -156,7 +160,7 @@ def free_assignments(project: Project, user: User) -> Any:
 def past_the_head(project: Project, user: User, count: int, only: int | None, ranking: Any) -> Iterator[int]:
     """Where the machine's answer is accepted for the easy documents, only the hard ones."""
     if not (only or ranking.accepted_count):
-        rest = f"{FREE} AND d.id <= %s ORDER BY d.id LIMIT %s"
+        rest = f"{WAITING} AND d.id <= %s ORDER BY d.id LIMIT %s"
         yield from (pk for (pk,) in sql.rows(rest, project.pk, user.pk, ranking.last_document_id, count))
         return
     ids = [only] if only else published_suggestions(project).overflow.tolist()
@@ -188,7 +192,7 @@ class EmptyQueue:
 
 
 def remaining(project: Project, user: User) -> EmptyQueue:
-    ranking, unranked = ranking_of(project), f"SELECT COUNT(*) FROM ({FREE} AND d.id > %s) unranked"
+    ranking, unranked = ranking_of(project), f"SELECT COUNT(*) FROM ({WAITING} AND d.id > %s) unranked"
     return EmptyQueue(
         held_by_others=project.leases.exclude(holder=user).count(),
         skipped=project.skips.filter(user=user).count(),

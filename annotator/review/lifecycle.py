@@ -3,7 +3,7 @@
 State         Its labels are          It is served          An answer
 waiting       the suggestion          to anyone             makes it answered, or sealed
 leased        the suggestion          to its holder         the same, whoever gives it
-in bulk       what leads gave it      no more               replaces them, as if it were waiting
+in bulk       what leads gave it      as a check of them    replaces them, as if it were waiting
 sealed        the suggestion          to a second reader    by another makes it answered or disputed
 answered      the latest answer       no more               replaces its author's own, or disputes another's
 disputed      the latest answer       no more               the same, until a ruling or agreement ends it
@@ -287,6 +287,8 @@ def settle_unread(project: Project, document_ids: Collection[int], catalog: Cata
         add_to_counts(project, Counter(bulk_count=before[None] - waiting))
         if fields["labels"]:
             project.skips.filter(document__in=ids).delete()
+        if fields["labels"] or before[None] < before.total():  # Their cards show other labels.
+            project.queue.filter(document__in=ids).delete()
             project.leases.filter(document__in=ids, assignment=None).delete()
     return changed
 

@@ -20,7 +20,7 @@ def skip(project: Project, user: User, document: Document) -> None:
         raise Refusal(
             "An audit's documents cannot be skipped: give your best answer, and flag it if in doubt."
         )
-    if document.labels is None or document.assignments.exists():
+    if document.is_unread or document.assignments.exists():
         Skip.objects.get_or_create(project=project, document=document, user=user)
         request_refresh(project)
     held.delete()

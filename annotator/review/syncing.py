@@ -139,9 +139,7 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         # A skip has no review to hold its note, so the note goes to the lead as a flag.
         follow_flag(project, user, document, action.flagged or bool(note), note, seen)
     elif action.type == "set-apart":
-        if document.labels is not None and not lifecycle.own_among(
-            in_force(reviews_of(document), catalog), user
-        ):
+        if not document.is_unread and not lifecycle.own_among(in_force(reviews_of(document), catalog), user):
             raise Stale("Someone else has answered for these duplicates meanwhile.")
         marks.read_duplicates_separately(project, user, document)
     else:

@@ -65,7 +65,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
             leased=inputs.rows_of(leased),
             skipped=skipped,
             delivered=list(history.delivered.values()),
-            bulk=inputs.bulk() if project.bulk_count else None,
+            bulk=inputs.bulk() if project.bulk_acts.exists() else None,
             stop=for_stop,
         ),
         costing=Costing(terms.costs, inputs.index.lengths, terms.optimises_profit) if terms else None,

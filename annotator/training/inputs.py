@@ -13,9 +13,11 @@ from scipy import sparse
 from annotator.purposes.lookup import purpose_of
 from annotator.training import shards
 from annotator.training.models import Run, StoredShard
+from corpus.bulk_answers import acts_on, answer_from
 from corpus.catalog import Catalog
+from corpus.duplicates import slices
 from corpus.fields import LabelIds
-from corpus.models import Document, SourceAnswer
+from corpus.models import BulkMark, Document, SourceAnswer
 from corpus.sources import Said
 from ranking.features import MAX_CHARACTERS, Features
 from ranking.history import Keys
@@ -138,9 +140,16 @@ class RunInputs:
         return Answers(rows, labels, len(example_rows), None if asked.all() else asked)
 
     def bulk(self) -> Answers:
-        """The labels given in bulk."""
-        given = self.documents.filter(source=Document.Source.BULK).order_by("pk")
-        rows, labels, asked = self._table(given.values_list("pk", "labels", "newest_label", "retired_labels"))
+        """The labels given in bulk, also where a person has answered since: that shows how good they are."""
+        names = "labels", "newest_label", "retired_labels"
+        given = list(self.documents.filter(source=Document.Source.BULK).values_list("pk", *names))
+        marked = BulkMark.objects.filter(act__project=self.project, act__undone_at=None)
+        marked = marked.filter(document__example_labels=None, document__original=None)
+        read = marked.exclude(document__source=Document.Source.BULK)
+        for ids in slices(sorted(set(read.values_list("document", flat=True)))):
+            answers = {pk: answer_from(acts, self.catalog) for pk, acts in acts_on(ids).items()}
+            given += [(pk, *map(answer.get, names)) for pk, answer in answers.items() if answer["labels"]]
+        rows, labels, asked = self._table(sorted({each[0]: each for each in given}.values()))
         return Answers(rows, labels, len(rows), None if asked.all() else asked)
 
     @cached_property

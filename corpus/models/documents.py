@@ -73,6 +73,11 @@ class Document(models.Model):
     def is_example(self) -> bool:
         return self.example_labels is not None
 
+    @property
+    def is_unread(self) -> bool:
+        """Whether no person's reading stands behind its labels."""
+        return self.source in (self.Source.SUGGESTION, self.Source.BULK)
+
 
 class Review(models.Model):
     """One person's answer on one document, with what they saw. Appended, never overwritten."""

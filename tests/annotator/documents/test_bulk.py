@@ -7,7 +7,8 @@ from django.urls import reverse
 
 from annotator.projects.setup import create_project
 from annotator.review import bulk_acts
-from corpus.models import Document
+from annotator.training.assessment import assess_project
+from corpus.projects import current
 from tests.ranking import piles
 from tests.support import Api, import_rows, run_jobs, signed_in, spot_checks
 
@@ -138,8 +139,31 @@ def test_the_model_learns_from_an_act_that_proves_nothing(project, pile, lead, a
     assert sum(rows[key]["labels"] == pile[key] for key in pile.keys() - given) > 0.9 * (300 - len(given))
     assert lead.get().json()["estimate"] is None
     assert all(source["value"] is None for source in lead.get("/sources").json())
-    assert not given & {*spot_checks(project), annotator.post("/next").json()["id"]}
-    assert not project.queue.filter(document__source=Document.Source.BULK).exists()
+    assert given & spot_checks(project).keys()
+
+
+def test_the_queue_checks_bulk_labels_and_an_undo_puts_them_back(project, pile, lead, annotator):
+    annotator.post("/next")
+    act = give(lead, pile, "A")
+    assert annotator.post("/next").status_code == 204  # What was published shows other labels.
+    run_jobs()
+    skipped = annotator.post("/next").json()["id"]
+    annotator.post("/skips", id=skipped)
+    served = annotator.post("/next").json()
+    assert (served["labels"], served["id"] != skipped) == (["A"], True)
+    review = annotator.post("/reviews", id=served["id"], labels=["B"]).json()["review"]
+    run_jobs()
+    assert (answer_of(lead, served["id"]), lead.get().json()["corrected"]) == (("review", ["B"]), 1)
+    standing = assess_project(current(project.pk)).standing
+    assert (len(standing.bulk), standing.in_bulk.given.sum(), standing.drawn[0] > 0) == (299, 300, True)
+
+    annotator.delete(f"/reviews/{review}")
+    assert (answer_of(lead, served["id"]), lead.get().json()["bulk"]) == (("bulk", ["A"]), 300)
+    shown = {"user": project.reviews.get().reviewer_id, "shown": project.reviews.get().document_id}
+    screen = signed_in(project.reviews.get().reviewer)
+    assert not screen.post(f"/projects/{project.pk}/review/sync", shown, "application/json").json()["lost"]
+    lead.delete(f"/bulk/{act['id']}")
+    assert not project.leases.exists()
 
 
 def test_an_act_for_one_label_does_not_spread_it_over_the_rest(project, people, lead):
@@ -170,7 +194,7 @@ def test_wrong_bulk_labels_never_pass_for_good_ones_and_an_audit_finds_them(proj
     read = {each["id"] for each in annotator.review(pile, 60)}
     give(lead, pile.keys() - read, pile["t0"][0])
     run_jobs()
-    assert lead.get().json()["estimate"] is None
+    assert lead.get().json()["estimate"]["low"] < 0.75
     assert all(share["high"] - share["low"] > 0 for share in lead.get("/results").json())
     assert lead.post("/audits", size=40, seed=1, machine_only=True).status_code == 200
     run_jobs()

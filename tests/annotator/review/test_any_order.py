@@ -90,7 +90,7 @@ class Team(RuleBasedStateMachine):
     def check_served(self, name, key, blind):
         paper = self.model.papers[key]
         assert blind == (key in self.model.unread)
-        assert blind or not (paper.final or paper.in_bulk or paper.own(name) or paper.example is not None)
+        assert blind or not (paper.final or paper.own(name) or paper.example is not None)
 
     def note(self, key, given, **handle):
         given.handle = {"at": timezone.now()} | handle
