@@ -13,6 +13,7 @@ from annotator.purposes.lookup import part, purpose_of
 from annotator.quality.costs.forms import plainly
 from annotator.quality.costs.showing import linked_labels, money
 from annotator.quality.planner.headline import span
+from annotator.quality.planner.wording import in_100
 from annotator.review.guesses import open_questions
 from annotator.teams.access import Request
 from ranking.ranges import Estimate
@@ -20,6 +21,7 @@ from ranking.ranges import Estimate
 register = Library()
 for function in (linked_labels, money, open_questions, part, plainly, purpose_of):
     register.filter(function)
+register.filter("margin_in_100", in_100)
 
 
 def purpose_in_context(request: HttpRequest) -> dict[str, Any]:

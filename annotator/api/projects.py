@@ -67,7 +67,7 @@ class ProjectState(ProjectName, Settings):
     examples: int
     reviewed: int
     corrected: int
-    bulk: int = Field(description="Documents labelled in bulk, which the estimate leaves out.")
+    bulk: int = Field(description="Documents labelled in bulk that nobody has read since.")
     waiting: int
     estimate: Estimate | None = Field(
         description="F of the final labels. Null while there is too little evidence."

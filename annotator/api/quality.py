@@ -1,7 +1,7 @@
 """How good the labels are, and what more reviews will buy."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse
 from ninja import Field, Query, Schema
@@ -51,12 +51,15 @@ class Aim(Schema):
 
 class ProjectQuality(Measures):
     name: str
-    errors: Estimate | None
+    errors: Estimate | None = Field(description="Documents with a wrong or a missing label.")
     labels: list[LabelEstimates]
     seconds_each: float | None
     goal: Aim | None
     right: Estimate | None = Field(description="Of all labels given, the share that is right.")
     found: Estimate | None = Field(description="Of all labels that belong, the share that is given.")
+    share_margin: float | None = Field(description="The widest margin of any label's share.")
+    aim: Literal["labels", "score", "shares"] = Field(description="What the goal has the order serve.")
+    reviews_left: Estimate | None = Field(description="To the goal. Null without a forecast.")
     verdict: str
     sentence: str
     step: Step
@@ -67,6 +70,7 @@ class PlanAnswer(Schema):
     hours: Estimate | None
     f: Estimate
     recall: Estimate
+    margin: float | None = Field(description="Of the score or the shares, where the order measures them.")
     stops_after: int | None = Field(description="The reviews left in a profit queue that closes sooner.")
 
 
@@ -85,12 +89,13 @@ def quality(request: Request, project: AsLead, query: Query[OneFile]) -> dict[st
         **purpose.measures(project, figures, query.import_id),
         **asdict(purpose.verdict(project, figures)),
         "goal": goals.goal_of(project),
+        "aim": purpose.queue.aim(project),
     }
 
 
 @router.get("/plan", response=PlanAnswer)
 def plan(request: Request, project: AsLead, question: Query[Aim]) -> goals.GoalPlan:
-    """The reviews and hours that a target takes, or the quality that a budget buys. Nothing is stored."""
+    """The reviews and hours that a target or a margin takes, or what a budget buys. Nothing is stored."""
     figures = read_figures(project)
     goal = goals.new_goal(project, question.kind, question.amount)
     if found := goals.plan_for(project, figures, goal):
@@ -100,6 +105,7 @@ def plan(request: Request, project: AsLead, question: Query[Aim]) -> goals.GoalP
 
 @router.put("/goal", response=Aim)
 def set_goal(request: Request, project: AsLead, body: Aim) -> Goal:
+    """A target has the queue correct labels. `margin` and `shares` have it measure, by random draws."""
     return goals.set_goal(project, request.user, body.kind, body.amount)
 
 

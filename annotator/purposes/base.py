@@ -47,6 +47,7 @@ class Purpose(ABC):
     method_settings: tuple[str, ...] = ("learner", "order", "average", "beta")  # A change retrains the model.
 
     # Its work
+    aim = "labels"  # What the order is for, unless the goal says.
     queue = Queue()
     cards = Cards()
     dashboard = Dashboard()
@@ -98,7 +99,7 @@ class Purpose(ABC):
         if import_id is None:
             return {}
         score = quality_of(Scope.of(project, import_id))
-        unknown: dict[str, Any] = dict.fromkeys([*MEASURES, "errors", "right", "found"])
+        unknown: dict[str, Any] = dict.fromkeys([*MEASURES, "errors", "right", "found", "share_margin"])
         return unknown | (vars(score) if score else {"labels": []})
 
     def report(self, request: HttpRequest, project: Project, download: str | None) -> HttpResponse:

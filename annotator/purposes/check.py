@@ -1,17 +1,13 @@
 """Checking a model."""
 
-from dataclasses import asdict
-from typing import Any
-
 from annotator.projects.checklist import Step, importing, reviewing
 from annotator.projects.navigation import EXPORT, SCORECARD, SHARES, TABS
 from annotator.purposes.base import Purpose
-from annotator.purposes.dashboard import MARGINS, Dashboard
+from annotator.purposes.dashboard import Dashboard
 from annotator.purposes.queue import Queue
 from annotator.purposes.samples.chats import CHATS
 from annotator.quality.planner.models import Goal
 from annotator.teams.models import Role
-from annotator.training.assessment import Assessment
 from annotator.training.figures import CheckedModel
 from corpus.models import Project
 from ranking.estimates.figures import found_share, overall, right_share
@@ -19,26 +15,22 @@ from ranking.estimates.scoring import within
 from ranking.standing import Standing
 
 
-def checked_models(standing: Standing) -> list[CheckedModel]:
-    """Best first, as on the scorecard, and without those that cannot be judged yet."""
-    models, worlds = [], None
-    for source in standing.sources:
-        if worlds is None or (worlds.inside != source.given).any():
-            worlds = within(standing, source.given)
-        if worlds.can_judge:
-            table, documents = worlds.table(source.said), int(source.given.sum())
-            scores = overall(table, standing.method), right_share(table), found_share(table)
-            models.append(CheckedModel(source.name, documents, *scores))
-    return sorted(models, key=lambda model: -model.f.value)
-
-
 class CheckQueue(Queue):
-    def figures(self, assessment: Assessment) -> dict[str, Any]:
-        return {"models": [asdict(model) for model in checked_models(assessment.standing)]}
+    def checked_models(self, standing: Standing) -> list[CheckedModel]:
+        """Best first, as on the scorecard, and without those that cannot be judged yet."""
+        models, worlds = [], None
+        for source in standing.sources:
+            if worlds is None or (worlds.inside != source.given).any():
+                worlds = within(standing, source.given)
+            if worlds.can_judge:
+                table, documents = worlds.table(source.said), int(source.given.sum())
+                scores = overall(table, standing.method), right_share(table), found_share(table)
+                models.append(CheckedModel(source.name, documents, *scores))
+        return sorted(models, key=lambda model: -model.f.value)
 
 
 class CheckDashboard(Dashboard):
-    margins = MARGINS
+    offers_margin = True
 
 
 class Checking(Purpose):
@@ -47,6 +39,7 @@ class Checking(Purpose):
     you_get = "How often it is right, where it fails, and which model is better."
     sample, sample_is = CHATS, "chats, routed by two models"
     goal = (Goal.Kind.MARGIN, 0.03)
+    aim = "score"
     queue = CheckQueue()
     dashboard = CheckDashboard()
     tabs = TABS | {"Results": [SCORECARD, SHARES, EXPORT]}
@@ -69,7 +62,7 @@ class Checking(Purpose):
                 project.sources.exists(),
                 Role.ADMIN,
             ),
-            reviewing(project, "Give the right answer. Those that say most about the model come first."),
+            reviewing(project, "Give the right answer. Each text is drawn at random, to measure the model."),
             Step(
                 "See the scorecard",
                 "Each model’s score, and where it goes wrong.",

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.quality.dashboard import curves
 from annotator.quality.planner.advice import advise, latest_audit
-from annotator.quality.planner.goals import goal_of, plan_for, state_of
+from annotator.quality.planner.goals import aim_of, goal_of, plan_for, state_of
 from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.models import Goal
 from annotator.quality.planner.wording import describe_goal
@@ -20,7 +20,7 @@ MARGINS = (0.05, 0.03, 0.02, 0.01)
 
 class Dashboard:
     live_parts: tuple[str, ...] = ("answer", "progress", "detail")  # Templates, and their elements' ids.
-    margins: tuple[float, ...] = ()  # Offered as goals.
+    offers_margin = False  # On the score, as a goal.
 
     def overview(self, project: Project) -> dict[str, Any]:
         """Cheap enough for every poll. Its "version" changes whenever the page should."""
@@ -42,15 +42,18 @@ class Dashboard:
     def details(self, context: dict[str, Any]) -> dict[str, Any]:
         """The rest of the page, from the overview."""
         project, found, goal = context["project"], context["figures"], context["goal"]
-        has_margin = goal and goal.kind == Goal.Kind.MARGIN
+        corrects = aim_of(project, goal) == "labels"  # The forecast is of that order.
+        plan = plan_for(project, found, goal) if goal and corrects else None
         return {
-            "f_chart": curves.f_chart(found, goal, goal and plan_for(project, found, goal)),
+            "f_chart": curves.f_chart(found, goal, plan, ahead=corrects),
+            "corrects": corrects,
             "reduction_chart": curves.reduction_chart(found),
             "error_chart": curves.error_chart(found),
             "profit_note": ranking_of(project).note,
             "headlines": headlines(project, found),
             "audit": latest_audit(project),
-            "margins": sorted({*MARGINS, goal.amount}, reverse=True) if has_margin else self.margins,
+            "margins": sorted({*MARGINS, goal.amount}, reverse=True) if goal and goal.is_margin else MARGINS,
+            "offers_margin": self.offers_margin or (goal and goal.kind == Goal.Kind.MARGIN),
             "labels": found.labels[:LABELS_SHOWN],
             "next_target": next_target(found),
         }

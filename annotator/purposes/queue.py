@@ -8,9 +8,14 @@ from django.db.models import QuerySet
 from scipy import sparse
 
 from annotator.jobs.kinds import EXPLAIN, Kind
+from annotator.quality.audit.weighing import within_audits
+from annotator.quality.planner.advice import stop_to_hold
+from annotator.quality.planner.goals import aim_of, goal_of
 from annotator.training.assessment import Assessment
+from annotator.training.figures import CheckedModel
 from annotator.training.inputs import RunInputs
 from corpus.models import Document, Project
+from corpus.projects import current
 from ranking.problem import Answers, Method, Scheme
 from ranking.screening.reading import StopFacts
 from ranking.standing import Standing
@@ -21,6 +26,10 @@ class Queue:
 
     def problem(self, project: Project, scheme: Scheme) -> tuple[Scheme, Method]:
         return scheme, Method(project.learner, project.order, project.average, project.beta)
+
+    def aim(self, project: Project) -> str:
+        """What the order is for, as the engine's refresh takes it."""
+        return aim_of(project, goal_of(project))
 
     def as_compared(self, texts: Sequence[str]) -> Sequence[str]:
         """When duplicates are looked for."""
@@ -48,4 +57,8 @@ class Queue:
 
     def figures(self, assessment: Assessment) -> dict[str, Any]:
         """Its own fields of `Figures`, as JSON."""
-        return {}
+        held_for = stop_to_hold(current(assessment.inputs.project.pk))
+        return within_audits(assessment, self.checked_models(assessment.standing)) | {"held_for": held_for}
+
+    def checked_models(self, standing: Standing) -> list[CheckedModel]:
+        return []

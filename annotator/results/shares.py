@@ -1,6 +1,6 @@
 """Each label's count and share, overall and by segment, for pages, files and the API alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from annotator.charts import Axis
 from annotator.results.segments import Scope, split
 from corpus.errors import Refusal
 from ranking.estimates.correction import can_estimate
+from ranking.estimates.figures import summarise
 from ranking.estimates.scoring import Score, score, within
 from ranking.estimates.shares import count_labels
 from ranking.estimates.worlds import Worlds
@@ -94,4 +95,6 @@ def quality_of(scope: Scope) -> Score | None:
     standing, inside = scope.stored.standing, scope.inside.copy()
     inside[standing.answers.rows[: standing.answers.examples]] = False
     worlds = within(standing, inside)
-    return score(worlds, worlds.now) if worlds.can_judge else None
+    if not worlds.can_judge:
+        return None
+    return replace(score(worlds, worlds.now), errors=summarise(worlds.wrong_documents()))

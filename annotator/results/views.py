@@ -10,6 +10,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import render
 
 from annotator.forms import cleaned
+from annotator.purposes.lookup import purpose_of
 from annotator.quality.audit.models import audits_of
 from annotator.results import downloads, share_charts
 from annotator.results.scorecard import Scorecard
@@ -48,7 +49,9 @@ def results_page(template: str) -> Callable[[Callable[..., Any]], View]:
             else:
                 if isinstance(found, HttpResponseBase):
                     return found
-                found |= {"scope": scope, "caveat": CAVEAT}
+                figures = read_figures(project)
+                advice = purpose_of(project).verdict(project, figures)
+                found |= {"scope": scope, "caveat": CAVEAT, "figures": figures, "advice": advice}
             return render(request, f"results/{template}.html", context | query | found)
 
         return page

@@ -30,7 +30,7 @@ from annotator.purposes.lookup import purpose_of
 from annotator.review import assignments
 from annotator.review.models import RECHOOSE, Assignment, Lease
 from annotator.training.models import QueueEntry
-from annotator.training.requests import request_refresh
+from annotator.training.requests import overtake_figures, request_refresh
 from annotator.training.suggestions import published_suggestions
 from corpus import sql
 from corpus.bulk_answers import acts_on, answer_from
@@ -213,6 +213,7 @@ def withdraw(project: Project, user: User, review: Review, catalog: Catalog) -> 
     review.save(update_fields=["withdrawn_at"])
     settle(project, document, catalog, reviews, reseal=any(each.batch == SECOND_REVIEW for each in reviews))
     assignments.follow_up(project, review)
+    overtake_figures(project)
     return True
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from django.utils import timezone
 
@@ -17,6 +17,7 @@ from annotator.training.requests import request_refresh
 from annotator.training.shards import ScoredRows, scores_of
 from corpus.errors import Refusal
 from corpus.models import Project
+from ranking.estimates import Quality
 from ranking.history import KeptLabels
 from ranking.joint.routing import Routing
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
@@ -31,6 +32,7 @@ class Assessment:
     overview: Overview
     terms: CostTerms | None
     history: History  # As it was before this refresh.
+    aim: str
 
     @property
     def standing(self) -> Standing:
@@ -38,8 +40,16 @@ class Assessment:
 
     @property
     def routing(self) -> Routing | None:
-        """Set when the project optimises profit. `standing` then has the suggestions and order for that."""
-        return self.overview.routing if self.terms and self.terms.optimises_profit else None
+        """Set when the queue serves only the reviews that pay. One that measures must reach them all."""
+        return self.overview.routing if self.serves_profit else None
+
+    @property
+    def serves_profit(self) -> bool:
+        return bool(self.terms and self.terms.optimises_profit and self.aim == "labels")
+
+    @cached_property
+    def quality(self) -> Quality | None:
+        return self.overview.quality()
 
 
 def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
@@ -54,12 +64,13 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     history, shown = read_history(project), None
     with suppress(artefacts.ArtefactMissing):  # Without it, the model's view replaces what was suggested.
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
-    for_stop = inputs.queue.stop_facts(inputs)
+    for_stop, aim = inputs.queue.stop_facts(inputs), inputs.queue.aim(project)
     overview = refresh(
         scored.scores,
         inputs.answers(),
         inputs.scheme,
         inputs.method,
+        aim=aim,
         documents=DocumentFacts(inputs.keys, inputs.copies, scored.sources),
         handling=Handling(
             leased=inputs.rows_of(leased),
@@ -73,7 +84,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         journal=history.journal,
         shown=shown,
     )
-    return Assessment(inputs, overview, terms, history)
+    return Assessment(inputs, overview, terms, history, aim)
 
 
 def current_assessment(project: Project) -> Assessment | None:

@@ -70,6 +70,7 @@ class Ranking(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     serial = models.PositiveIntegerField(default=0)  # Counts refreshes, and names the file of suggestions.
     published_at = models.DateTimeField(null=True)
+    overtaken = models.PositiveIntegerField(default=0)  # Counts the calls of `overtake_figures`.
     refresh_seconds = models.FloatField(default=0.0)
     document_count = models.PositiveIntegerField(default=0)
     last_document_id = models.BigIntegerField(default=0)  # Later documents have no suggestion yet.

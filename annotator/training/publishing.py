@@ -52,7 +52,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     """Returns whether the model is due to be trained again."""
     project, ranking, started = attempt.project, ranking_of(attempt.project), time.monotonic()
     try:
-        taken_from = watermark(project)
+        taken_from = watermark(project, ranking)
         assessment = assess(run, shards, project.revision)
         inputs, overview, history = assessment.inputs, assessment.overview, assessment.history
         head = inputs.queue.head(assessment, HEAD)
@@ -98,7 +98,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
             document_count=len(inputs.document_ids),
             last_document_id=shards[-1].last_id,
             accepted_count=assessment.routing.accepted if assessment.routing else 0,
-            note=outlook.queue_note(terms, overview.routing) if terms else "",
+            note=outlook.queue_note(terms, overview.routing) if assessment.serves_profit else "",
         )
         if ranking_of(project).model_run == 0:
             ensure(DISTIL, project)
@@ -114,10 +114,11 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
     )
 
 
-def watermark(project: Project) -> dict[str, int]:
+def watermark(project: Project, ranking: Ranking) -> dict[str, int]:
     """Taken before the answers are read, it tells later whether the figures have been overtaken."""
     return {
         "revision": project.revision,
+        "overtaken": ranking.overtaken,
         "reviewed": project.reviewed_count,
         "last_review": project.reviews.aggregate(pk=Max("pk", default=0))["pk"],
     }
@@ -192,14 +193,14 @@ def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapsho
         "seconds_each": effort.seconds_each(project),
         "confusions": effort.confusions(project, inputs.catalog),
         "taken_from": taken_from | {"documents": len(inputs.document_ids)},
+        **(asdict(assessment.quality) if assessment.quality else {}),
         **inputs.queue.figures(assessment),
     }
     if project.is_practice:
         earlier = read_figures(project)
         figures["truth"] = true_curve(assessment, earlier.truth if earlier.name == name else [])
-    if not (found := assessment.overview.quality()):
+    if not assessment.quality:
         return Snapshot(project=project, figures=figures)
-    figures |= asdict(found)
     figures["labels"].sort(key=lambda label: (not label["f"], -label["error_share"], label["name"]))
     return Snapshot(project=project, estimate=figures.pop("f"), curve=figures.pop("curve"), figures=figures)
 

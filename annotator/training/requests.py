@@ -1,6 +1,6 @@
 """Telling training that something changed. Call these in the transaction of the change."""
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.jobs.kinds import FIT, REFRESH, SCORE
 from annotator.jobs.models import Job
@@ -21,6 +21,12 @@ def request_refresh(project: Project) -> None:
         return
     took = ranking_of(project).refresh_seconds
     enqueue(REFRESH, project, delay=max(GATHER_SECONDS, took + min(3 * took, LONGEST_REST)))
+
+
+def overtake_figures(project: Project) -> None:
+    """After a change that needs no training, but may take a stop back: an undo, new costs, an audit."""
+    Ranking.objects.filter(project=project).update(overtaken=F("overtaken") + 1)
+    request_refresh(project)
 
 
 def request_training(project: Project) -> None:

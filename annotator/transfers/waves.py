@@ -10,7 +10,7 @@ from scipy import sparse
 from annotator.training.changes import suggestions_changed
 from annotator.training.history import label_fields
 from annotator.training.models import Delivery
-from annotator.training.requests import request_refresh
+from annotator.training.requests import overtake_figures
 from annotator.training.suggestions import published_suggestions
 from corpus.errors import Refusal, require_current, version_of
 from corpus.exporting import finished_import
@@ -45,7 +45,7 @@ def set_delivered(
             labels = label_fields(suggestions_now(project, upload))
             Delivery.objects.create(upload=upload, marked_by=actor, **labels)
             log_change(project, actor, f"Marked {upload.file_name} as delivered")
-        request_refresh(project)
+        overtake_figures(project)
 
 
 def suggestions_now(project: Project, upload: Import) -> KeptLabels:

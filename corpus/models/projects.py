@@ -55,8 +55,12 @@ class Project(models.Model):
         return self.document_count - self.example_count
 
     @property
+    def unread_count(self) -> int:
+        return self.pool_count - self.reviewed_count - self.copied_count
+
+    @property
     def waiting_count(self) -> int:
-        return self.pool_count - self.reviewed_count - self.copied_count - self.bulk_count
+        return self.unread_count - self.bulk_count
 
 
 class LabelGroup(models.Model):

@@ -9,6 +9,7 @@ import numpy as np
 from annotator.jobs.attempts import Attempt
 from annotator.quality.audit.models import Audit
 from annotator.quality.audit.services import end, end_without_result
+from annotator.quality.audit.weighing import frozen_labels
 from annotator.review.assignments import blind_answers, count_seen_before
 from corpus.catalog import Catalog
 from corpus.models import Review
@@ -26,6 +27,7 @@ def certify(attempt: Attempt, batch: str) -> None:
     if audit.state == Audit.State.ABANDONED or answers.keys() != set(audit.sample):
         return
     result = result_of(audit, answers)
+    frozen_labels(audit)  # Here, so that no refresh has to read the whole export.
     with attempt.finishing():
         audit.refresh_from_db()
         if answers != blind_answers(batch, audit.sample):
@@ -49,13 +51,10 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
         {"name": name, "documents": documents[i], **{m: outwards(by_label[m][i]) for m in MEASURES}}
         for i, (_, name) in enumerate(audit.labels)
     ]
-    averages = {
-        average: {measure: outwards(certificate.interval(measure, average)) for measure in MEASURES}
-        for average in ("micro", "macro")
-    }
+    averages = {average: intervals(certificate, average) for average in ("micro", "macro")}
     frozen = storage.load(FrozenSources, io.BytesIO(audit.sources)).sources if audit.sources else ()
     scored = ((source.name, source.certificate(design, truth)) for source in frozen)
-    sources = [{"name": name, **{m: outwards(it.interval(m)) for m in MEASURES}} for name, it in scored]
+    sources = [{"name": name, **intervals(it), "micro": intervals(it, "micro")} for name, it in scored]
     return {
         **({"sources": sources} if sources else {}),
         **averages[audit.average],
@@ -65,6 +64,10 @@ def result_of(audit: Audit, answers: dict[int, Review]) -> dict[str, Any]:
         "labelled_by": sorted({review.reviewer.username for review in answers.values()}),
         "seen_before": count_seen_before(answers),
     }
+
+
+def intervals(certificate: Certificate, average: str | None = None) -> dict[str, Any]:
+    return {measure: outwards(certificate.interval(measure, average)) for measure in MEASURES}
 
 
 def outwards(interval: Estimate | None) -> dict[str, float] | None:

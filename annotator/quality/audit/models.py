@@ -119,8 +119,7 @@ class Coverage(NamedTuple):
 
 def counts_of(project: Project, upload: Import | None) -> Coverage:
     if not upload:
-        waiting = project.waiting_count + project.bulk_count
-        return Coverage(project.document_count, project.pool_count, waiting)
+        return Coverage(project.document_count, project.pool_count, project.unread_count)
     pool = Count("pk", filter=Q(example_labels=None) | Q(labels=None))
     unread = Count("pk", filter=Q(labels=None) | Q(source="bulk"))
     return Coverage(**upload.held_documents.aggregate(documents=Count("pk"), pool=pool, waiting=unread))

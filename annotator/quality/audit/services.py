@@ -17,6 +17,7 @@ from annotator.jobs.queue import enqueue, ensure
 from annotator.purposes.lookup import purpose_of
 from annotator.quality.audit.models import OPEN, Audit, Proposal, audits_of, basis_of, counts_of
 from annotator.training.models import is_current
+from annotator.training.requests import overtake_figures
 from corpus.errors import Refusal, Stale, require_current, version_of
 from corpus.formats import WRITERS
 from corpus.models import Import, Project
@@ -140,6 +141,8 @@ def end_without_result(audit: Audit, cause: str) -> None:
 
 def end(audit: Audit, result: dict[str, Any] | None) -> None:
     """A result that this replaces stays on record."""
+    if result or audit.result:
+        overtake_figures(audit.project)
     if audit.result and audit.ended_at:
         audit.earlier_results.append(audit.result | {"labels": [], "ended_at": audit.ended_at.isoformat()})
     audit.state = Audit.State.DONE if result else Audit.State.ABANDONED

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from annotator.purposes.lookup import purpose_of
 from annotator.quality.costs.pricing import MEASURABLE, CostTerms, left_out, terms_of
 from annotator.training.inputs import scheme_of
-from annotator.training.requests import request_refresh
+from annotator.training.requests import overtake_figures
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Pricing, Project
@@ -45,7 +45,7 @@ def change_costs(project: Project, actor: User, edit: Edit, seen: str | None = N
         figures, aim = replace(after, costs=by_id).figures(), after.optimises_profit
         Pricing(project=project, figures=figures, optimises_profit=aim, version=before.version + 1).save()
         log_change(project, actor, what)
-        request_refresh(project)
+        overtake_figures(project)
 
 
 def state_of(project: Project) -> str:

@@ -10,9 +10,10 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from annotator.charts.drawing import stylesheet
+from annotator.purposes.lookup import purpose_of
 from annotator.quality import effort
 from annotator.quality.dashboard import curves
-from annotator.quality.planner.goals import goal_of
+from annotator.quality.planner.goals import aim_of, goal_of
 from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.wording import describe_goal
 from annotator.results.scorecard import Scorecard
@@ -33,6 +34,8 @@ def report(request: HttpRequest, project: Project, *, download: bool) -> HttpRes
     context = {
         "project": project,
         "figures": figures,
+        "advice": purpose_of(project).verdict(project, figures),
+        "measures": aim_of(project, goal) != "labels",
         "headlines": headlines(project, figures),
         "goal_words": goal and describe_goal(goal, figures),
         "imports": project.imports.filter(state=Import.State.DONE).order_by("pk"),

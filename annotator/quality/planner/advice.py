@@ -1,23 +1,36 @@
 """The one answer to "when do I stop?". Goal, budget, costs and audits all go into it."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
 from django.db.models import Q
 
 from annotator.quality.audit.models import OPEN, Audit
+from annotator.quality.audit.weighing import outweighs, standing_audits
 from annotator.quality.planner import wording
-from annotator.quality.planner.goals import budget_left, plan_for, worth_reviewing
-from annotator.quality.planner.headline import margin_of
+from annotator.quality.planner.goals import (
+    GoalPlan,
+    aim_of,
+    budget_left,
+    goal_of,
+    margin_of,
+    plan_for,
+    state_of,
+    worth_reviewing,
+)
 from annotator.quality.planner.models import Goal
-from annotator.training.figures import Figures
+from annotator.training.figures import Figures, StandingAudit, is_overtaken, read_figures
 from annotator.wording import counted
 from corpus.models import Project
+from ranking.ranges import Estimate
 
 Step = Literal["import", "wait", "review", "plan", "audit", "report", "results"]
 GO_ON, STOP = "Keep reviewing", "You can stop"
+NOT_READY, NOT_PROVED, UP_TO_YOU = "Not ready yet", "Not proved yet", "Stop if this is good enough"
 PROOF = "If you need proof of the quality, an audit gives it."
+# Figures move a little at every refresh. So a stop stays until the best guess is under its target, its
+# margin is this many times the goal, or more than these few reviews pay again.
+HELD_MARGIN, HELD_REVIEWS = 1.25, 5
 
 
 @dataclass(frozen=True)
@@ -25,22 +38,26 @@ class Advice:
     verdict: str
     sentence: str
     step: Step
+    reviews_left: Estimate | None = None  # To the goal, where there is a forecast.
 
     @property
     def may_stop(self) -> bool:
         return self.verdict == STOP
 
 
-def go_on(sentence: str) -> Advice:
-    return Advice(GO_ON, sentence, "review")
+def go_on(sentence: str, plan: GoalPlan | None = None) -> Advice:
+    if not plan:
+        return Advice(GO_ON, sentence, "review")
+    left = Estimate(*(max(count, 1) for count in astuple(plan.reviews)))
+    return Advice(GO_ON, sentence + wording.where_it_stops(plan), "review", left)
 
 
-def stop(reason: str) -> Advice:
-    return Advice(STOP, f"{reason} {PROOF}", "audit")
+def stop(sentence: str, step: Step = "audit") -> Advice:
+    return Advice(STOP, sentence, step, Estimate(0, 0, 0))
 
 
 def latest_audit(project: Project) -> Audit | None:
-    # One file's result does not speak for the project.
+    # One file's result proves nothing of the project.
     audits = project.audits.filter(Q(state__in=OPEN) | Q(state=Audit.State.DONE, file_name=""))
     return audits.defer("design", "sources").last()
 
@@ -50,97 +67,165 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     if audit and audit.is_open:
         done = f"{audit.labelled:,} of its {audit.size:,} documents labelled"
         return Advice("Finish the audit", f"Audit {audit.number} is under way, with {done}.", "review")
-    if not project.pool_count and figures.models:
-        return Advice(STOP, "Every document came with its right labels, so the scores are exact.", "results")
-    if not project.pool_count:
+    if not project.pool_count and not figures.models:
         return Advice("Nothing to review yet", "Import documents that need labels.", "import")
-    budget = goal if goal and goal.is_budget else None
-    plan = budget and plan_for(project, figures, budget)
-    spent = ""
-    if budget and (
-        not budget_left(budget)
-        or (plan and not plan.reviews.value and plan.stops_after is None and project.waiting_count)
-    ):
-        spent = f"budget of {wording.describe_goal(budget, figures)} is spent"
-    if audit and (certified := after_audit(project, figures, goal, audit, spent)):
-        return certified
-    if spent:
-        return stop(f"The {spent}.")
+    audit = audit if audit and not audit.outdated else None
+    if goal and goal.is_budget and is_spent(project, figures, goal):
+        spent = f"budget of {wording.describe_goal(goal, figures)} is spent"
+        return (
+            stop(f"{found_by(audit)}, and the {spent}.", "report") if audit else stop(f"The {spent}. {PROOF}")
+        )
     if not figures.taken_at:
-        return Advice("Not ready yet", "Figures appear once the project has labels and is ranked.", "wait")
-    if project.bulk_count and (not project.waiting_count or 2 * project.bulk_count > project.pool_count):
-        given = f"Nobody has read the {counted(project.bulk_count, 'document')} labelled in bulk"
-        return Advice("Audit to know the quality", f"{given}, so no estimate covers them.", "audit")
+        return Advice(NOT_READY, "Figures appear once the project has labels and is ranked.", "wait")
+
+    # The first of these that has something to say decides. Anything else that forbids a stop goes in front.
+    advice = by_the_audits(project, figures, goal) or by_the_estimate(project, figures, goal)
+    if advice.may_stop and is_overtaken(project, figures):
+        return Advice(
+            NOT_READY, "The project has changed, and its figures are being worked out again.", "wait"
+        )
+    return in_the_light_of_audits(advice, audit, figures, goal)
+
+
+def stop_to_hold(project: Project) -> str:
+    """For the next `Figures.held_for`."""
+    goal = goal_of(project)
+    return state_of(goal) if advise(project, read_figures(project), goal).may_stop else ""
+
+
+def is_spent(project: Project, figures: Figures, budget: Goal) -> bool:
+    plan = plan_for(project, figures, budget)
+    buys_none = plan and not plan.reviews.value and plan.stops_after is None and project.unread_count
+    return bool(buys_none or not budget_left(budget))
+
+
+def found_by(audit: Audit, measure: str = "f") -> str:
+    name, interval = audit.name if measure == "f" else measure, Estimate(**audit.result[measure])
+    proviso = ", if people’s answers are right" * bool(audit.proviso)
+    return f"Audit {audit.number} puts {name} {wording.between(interval)}{proviso}"
+
+
+def found_then(audit: StandingAudit, name: str, measure: str) -> str:
+    where = f" in {audit.file_name}" * bool(audit.file_name)
+    return f"Audit {audit.number} put {name}{where} {wording.between(audit.then[measure])}"
+
+
+def by_the_audits(project: Project, figures: Figures, goal: Goal | None) -> Advice | None:
+    """They may stand against a target, or prove it. A proof counts only against those that it outweighs."""
+    if not (goal and goal.is_target and (audits := standing_audits(project))):
+        return None
+    proof = next((audit for audit in reversed(audits) if proves(audit, goal)), None)
+    others = {audit.number for audit in audits if not (proof and outweighs(proof, audit))}
+    is_in_doubt = False
+    for audit in (each for each in reversed(figures.audits) if each.number in others):
+        now = audit.now[goal.kind]
+        # With nothing left to read, a best guess that was too low could never be made good.
+        if (now.value if project.unread_count else now.high) < goal.amount:
+            sentence = stands_against(audit, figures, goal)
+            can_go_on = project.unread_count and worth_reviewing(project) != 0
+            return go_on(sentence) if can_go_on else Advice(NOT_PROVED, sentence, "audit")
+        is_in_doubt |= audit.lowers and now.low < goal.amount
+    if proof and not is_in_doubt:
+        return stop(f"{found_by(proof, goal.kind)}, which meets the target.", "report")
+    return None
+
+
+def proves(audit: Audit, target: Goal) -> bool:
+    # An answer corrected after the result was no longer blind, so it cannot be what proves the target.
+    proved = min(result[target.kind]["low"] for result in (audit.result, *audit.earlier_results))
+    return proved >= target.amount and not (audit.file_name or audit.outdated)
+
+
+def stands_against(audit: StandingAudit, figures: Figures, target: Goal) -> str:
+    since = f"With {counted(audit.corrections, 'correction')} since, its" if audit.corrections else "Its"
+    return (
+        f"{found_then(audit, wording.measure_of(target, figures), target.kind)}. {since} best guess for the "
+        f"project is {wording.rounded_down(audit.now[target.kind].value)}, under the target of "
+        f"{target.amount:g}. That stands until corrections close the gap, or an audit that is as large and "
+        "covers the same documents finds otherwise."
+    )
+
+
+def in_the_light_of_audits(
+    advice: Advice, audit: Audit | None, figures: Figures, goal: Goal | None
+) -> Advice:
+    """A target has been weighed against the audits already. Any other stop rests on the estimate alone."""
+    if audit and advice.step == "plan":
+        return Advice(UP_TO_YOU, f"{found_by(audit)}.", "report")
+    if not advice.may_stop or advice.step != "audit":
+        return advice
+    if goal and goal.is_target and audit:
+        unproved = (
+            f"{found_by(audit, goal.kind)}, which does not prove the target: a larger one would say more."
+        )
+        return replace(advice, sentence=f"{advice.sentence} {unproved}")
+    if (against := figures.contradicted_by) and not (goal and goal.is_target):
+        doubt = f"{found_then(against, figures.name, 'f')}: more is wrong than the estimate allows for."
+        return Advice(UP_TO_YOU, f"{advice.sentence} {doubt}", "report")
+    if audit:
+        return stop(f"{advice.sentence} {found_by(audit)}.", "report")
+    return replace(advice, sentence=f"{advice.sentence} {PROOF}")
+
+
+def by_the_estimate(project: Project, figures: Figures, goal: Goal | None) -> Advice:
+    if not project.pool_count:
+        return stop("Every document came with its right labels, so the scores are exact.", "results")
     if not figures.f:
         return go_on("There is too little evidence for an estimate yet. It takes up to 50 reviews.")
-    if not project.waiting_count:
-        check = "An audit labelled by someone else can measure what people got wrong."
-        return Advice(STOP, f"Every document is reviewed. {check}", "audit")
-    worth = worth_reviewing(project)
-    if worth == 0:
-        return stop("By your costs, no review is worth its cost any more.")
-    if worth and not goal:
+    is_held, advice = figures.held_for == state_of(goal), None
+    if goal:
+        towards = towards_target if goal.is_target else towards_budget if goal.is_budget else towards_margin
+        advice = towards(figures, goal, plan_for(project, figures, goal), is_held)
+    if not project.unread_count:
+        if not (goal and advice) or goal.is_budget or advice.may_stop:
+            return stop("Every document is reviewed.")
+        if figures.taken_from.get("reviewed") != project.reviewed_count:
+            return Advice(NOT_READY, "The last reviews are being counted.", "wait")
+        cause = "an audit found errors in the answers, or they were given before a label was added"
+        return Advice(
+            NOT_PROVED, f"Every document is reviewed, yet the goal is not surely met: {cause}.", "audit"
+        )
+    worth = worth_reviewing(project) if aim_of(project, goal) == "labels" else None
+    if advice and advice.may_stop:
+        return advice
+    if worth is not None and worth <= HELD_REVIEWS * is_held:
+        return stop(f"By your costs, {'hardly any' if worth else 'no'} review is worth its cost any more.")
+    if worth and not advice:
         return go_on(f"By your costs, about {counted(worth, 'more review')} will pay.")
-    if not goal:
-        return Advice("Choose when to stop", "Set a target or a budget, or say what errors cost.", "plan")
-    if goal.is_target:
-        return towards_target(project, figures, goal)
-    if not budget:
-        return towards_margin(figures, goal)
-    words = f"budget of {wording.describe_goal(goal, figures)}"
-    if not plan:
-        return go_on(f"What the {words} buys depends on the pace, which a few reviews will show.")
-    gain = f"the quality score from {figures.f.value:.3f} to {wording.score(plan.f)}"
-    outlook = f"The {words} leaves {wording.work(plan)}, which should take {gain}."
-    return go_on(outlook + wording.where_it_stops(plan))
+    return advice or Advice("Choose when to stop", "Set a goal or a budget, or say what errors cost.", "plan")
 
 
-def after_audit(
-    project: Project, figures: Figures, goal: Goal | None, audit: Audit, spent: str
-) -> Advice | None:
-    """None if the audit no longer speaks for the project, or the team has moved on without its blessing."""
-    if audit.outdated:
-        return None
-    target = goal if goal and goal.is_target else None
-    name, measure = (wording.measure_of(target, figures), target.kind) if target else (audit.name, "f")
-    interval = audit.result[measure]
-    found = f"Audit {audit.number} puts {name} between {interval['low']:.3f} and {interval['high']:.3f}"
-    found += ", if people’s answers are right" * bool(audit.proviso)
-    # An answer corrected after the result was no longer blind, so it cannot be what proves the target.
-    proved = min(result[measure]["low"] for result in (audit.result, *audit.earlier_results))
-    if target and proved >= target.amount:
-        return Advice(STOP, f"{found}, which meets the target.", "report")
-    latest = project.reviews.exclude(batch=audit.batch).order_by("-pk").only("created_at").first()
-    if latest and audit.ended_at and latest.created_at > audit.ended_at:
-        return None
-    if spent:
-        return Advice(STOP, f"{found}, and the {spent}.", "report")
-    if not goal:
-        return Advice("Stop if this is good enough", f"{found}.", "report")
-    if not target:
-        return None
-    aim = f"the target of {target.amount:g}"
-    if interval["value"] >= target.amount or not project.waiting_count:
-        larger = f"{found}, which does not prove {aim}: a larger audit would say more."
-        return Advice("Not proved yet", larger, "audit")
-    return go_on(f"{found}, with its best guess under {aim}.")
-
-
-def towards_target(project: Project, figures: Figures, goal: Goal) -> Advice:
-    plan = plan_for(project, figures, goal)
+def towards_target(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:
     assert plan, "There is a forecast wherever there is an estimate."
-    if not plan.reviews.high:
+    now, name, target = getattr(figures, goal.kind), wording.measure_of(goal, figures), f"{goal.amount:g}"
+    if now.low >= goal.amount:
         return stop("Your target is very likely reached.")
-    if not plan.reviews.value:
-        return go_on(f"Your target may be reached: {wording.to_be_sure(plan)}.")
-    return go_on(f"Your target takes {wording.work(plan)}.{wording.where_it_stops(plan)}")
+    could_be = f"{name} is about {now.value:.3f}, but could be as low as {wording.rounded_down(now.low)}"
+    if now.value < goal.amount:
+        under = f"{name[0].upper()}{name[1:]} is about {wording.rounded_down(now.value)}, under {target}"
+        return go_on(f"{under}. Your target takes {wording.work(plan)}.", plan)
+    if is_held:
+        return stop(f"Your target was reached, and probably still is: {could_be}.")
+    rule = f"It counts as reached once the whole range is at {target} or above"
+    return go_on(f"Your target may be reached: {could_be}. {rule}: {wording.to_be_sure(plan)}.", plan)
 
 
-def towards_margin(figures: Figures, goal: Goal) -> Advice:
-    if (margin := margin_of(figures)) is None:
-        return go_on("The next review will show how well the score is known.")
-    known = f"known to within {math.ceil(margin * 1000) / 10:g} in 100"
-    now = f"Each score is {known}" if len(figures.models) > 1 else f"The score is {known}"
+def towards_margin(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:
+    if not plan or (margin := margin_of(figures, goal.kind)) is None:
+        return go_on("The next refresh will show how well the figures are known.")
+    now, wanted = wording.known_to(figures, goal.kind, margin), f"{goal.amount * 100:g} in 100"
     if margin <= goal.amount:
         return stop(f"{now}, which meets your goal.")
-    return go_on(f"{now}, and your goal is {goal.amount * 100:g} in 100.")
+    if is_held and margin <= goal.amount * HELD_MARGIN:
+        return stop(f"Your goal of {wanted} was met, and the range has hardly moved since. {now}.")
+    return go_on(f"{now}, and your goal is {wanted}. That takes {wording.work(plan)}.", plan)
+
+
+def towards_budget(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:
+    words = f"budget of {wording.describe_goal(goal, figures)}"
+    if not (plan and figures.f):
+        return go_on(f"What the {words} buys depends on the pace, which a few reviews will show.")
+    gain = f"take the quality score from {figures.f.value:.3f} to {wording.score(plan.f)}"
+    if plan.margin is not None:
+        gain = f"give the score to within about {wording.in_100(plan.margin)}"
+    return go_on(f"The {words} leaves {wording.work(plan)}, which should {gain}.", plan)

@@ -1,6 +1,7 @@
 """Setting a goal, and working out what it takes or what it buys."""
 
 import math
+from bisect import bisect_left
 from dataclasses import astuple, dataclass
 
 from django.contrib.auth.models import User
@@ -11,9 +12,11 @@ from annotator.quality import effort
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures
 from annotator.training.models import PublishedPlan, ranking_of
+from annotator.training.requests import request_refresh
 from corpus.errors import Refusal, require_current, version_of
 from corpus.models import Project
-from corpus.projects import locked, log_change
+from corpus.projects import current, locked, log_change
+from ranking.forecast import Forecast, Narrowing
 from ranking.ranges import Estimate
 
 LARGEST_BUDGET = 10**8
@@ -28,6 +31,7 @@ class GoalPlan:
     hours: Estimate | None
     f: Estimate
     recall: Estimate
+    margin: float | None  # Of the score or the shares, where the order measures them.
     stops_after: int | None  # The reviews left in a profit queue that closes before the goal.
     readings_each: float  # Under double review a document takes more than one review.
 
@@ -38,7 +42,7 @@ def new_goal(project: Project, kind: str, amount: float) -> Goal:
     goal = Goal(project=project, kind=kind, amount=amount)
     if goal.is_target and not 0 < amount <= 1:
         raise Refusal(f"A target is above 0 and at most 1, such as 0.95, and not {amount:g}.")
-    if kind == Goal.Kind.MARGIN and not 0.01 <= amount <= 0.5:
+    if goal.is_margin and not 0.01 <= amount <= 0.5:
         raise Refusal(f"A margin is from 0.01 to 0.5, such as 0.03, and not {amount:g}.")
     if not 0 < amount <= LARGEST_BUDGET:
         raise Refusal(f"A budget is above 0 and at most {LARGEST_BUDGET:,}, and not {amount:g}.")
@@ -55,6 +59,7 @@ def set_goal(project: Project, actor: User, kind: str, amount: float, seen: str 
         goal.save()
         what = "target" if goal.is_target else "budget" if goal.is_budget else "goal"
         log_change(project, actor, f"Set the {what}: {kind} {amount:g}")
+        reorder(project)
     return goal
 
 
@@ -64,6 +69,13 @@ def clear_goal(project: Project, actor: User, seen: str | None = None) -> None:
             require_current(seen, state_of(goal), CHANGED)
             goal.delete()
             log_change(project, actor, "Removed the goal")
+            reorder(project)
+
+
+def reorder(project: Project) -> None:
+    """The goal sets the order. Until there are documents, there is none."""
+    if current(project.pk).document_count:
+        request_refresh(project)
 
 
 def goal_of(project: Project) -> Goal | None:
@@ -87,21 +99,60 @@ def worth_reviewing(project: Project) -> int | None:
     return max(0, min(project.waiting_count - accepted, hard.first() or 0)) if accepted else None
 
 
+def aim_of(project: Project, goal: Goal | None) -> str:
+    """The goal sets the order: to correct the "labels", or to measure the "score" or the "shares"."""
+    purpose = purpose_of(project)
+    if not goal or goal.is_budget or "goals" in purpose.refusals:
+        return purpose.aim
+    return "labels" if goal.is_target else "shares" if goal.kind == Goal.Kind.SHARES else "score"
+
+
+def margin_of(figures: Figures, kind: str) -> float | None:
+    """The furthest that the range of any share, or else of a headline, reaches from its figure."""
+    if kind == Goal.Kind.SHARES:
+        return figures.share_margin
+    of_models = [share for model in figures.models for share in (model.right, model.found)]
+    return max((each.margin for each in of_models or (figures.right, figures.found) if each), default=None)
+
+
 def plan_for(project: Project, figures: Figures, goal: Goal) -> GoalPlan | None:
-    """None while there is too little evidence, for hours while the pace is unknown, and for a margin."""
-    forecast, pace, worth = figures.forecast, figures.seconds_each, worth_reviewing(project)
-    if not forecast or goal.kind == Goal.Kind.MARGIN or (goal.kind == Goal.Kind.HOURS and not pace):
+    """None while there is too little evidence, and for hours while the pace is unknown."""
+    forecast, narrowing, pace = figures.forecast, figures.narrowing, figures.seconds_each
+    margin, measures = margin_of(figures, goal.kind), aim_of(project, goal) != "labels"
+    if not forecast or (goal.kind == Goal.Kind.HOURS and not pace):
         return None
     each = 1 + project.double_review_share * (project.members.filter(user__is_active=True).count() > 1)
-    if goal.is_target:
-        documents = forecast.needed(goal.amount, goal.kind)
-        reviews = Estimate(*(math.ceil(count * each) for count in astuple(documents)))
-    else:
+    if goal.is_budget:
         left = budget_left(goal) * (3600 / pace if pace and goal.kind == Goal.Kind.HOURS else 1)
         reviews = Estimate(*[math.floor(min(left, forecast.reviews[-1] * each))] * 3)
+    else:
+        if goal.is_target:
+            documents = forecast.needed(goal.amount, goal.kind)
+        elif narrowing and margin is not None:
+            documents = narrowing.needed(margin, goal.amount)
+        else:
+            return None
+        reviews = Estimate(*(math.ceil(count * each) for count in astuple(documents)))
+    worth = None if measures else worth_reviewing(project)
     stop = math.ceil(worth * each) if worth is not None and worth * each < reviews.value else None
     if stop is not None and not goal.is_target:
         reviews = Estimate(stop, stop, stop)
     hours = Estimate(*(count * pace / 3600 for count in astuple(reviews))) if pace else None
-    f, recall = (forecast.after(int(reviews.value / each), measure) for measure in ("f", "recall"))
-    return GoalPlan(reviews, hours, f, recall, stop, each)
+    read, forecast = int(reviews.value / each), at_random(forecast) if measures else forecast
+    margin = margin_after(narrowing, margin, read) if measures and narrowing and margin is not None else None
+    return GoalPlan(reviews, hours, forecast.after(read), forecast.after(read, "recall"), margin, stop, each)
+
+
+def at_random(forecast: Forecast) -> Forecast:
+    """An order that measures removes the errors only about in step with the documents read."""
+    f, recall = ([[line[0], line[-1]] for line in band] for band in (forecast.f, forecast.recall))
+    return Forecast([0, forecast.reviews[-1]], f, recall)
+
+
+def margin_after(narrowing: Narrowing, margin: float, reviews: int) -> float:
+    """To a thousandth."""
+    thousandths = range(math.ceil(margin * 1000))
+    return (
+        bisect_left(thousandths, True, key=lambda n: narrowing.needed(margin, n / 1000).value <= reviews)
+        / 1000
+    )

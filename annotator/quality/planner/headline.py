@@ -1,7 +1,7 @@
 """How good the labels are, in a sentence that needs no glossary."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotator.training.figures import Figures
 from annotator.wording import counted
@@ -21,29 +21,37 @@ def headlines(project: Project, figures: Figures) -> list[Headline]:
     """One for each model that is checked, best first, or else one for the project's own labels."""
     if figures.models:
         return [
-            headline(f"labels from {model.name}", model.right, model.found, model.documents)
+            headline(f"labels from {model.name}", model.right, model.found, model.documents, model.audit)
             for model in figures.models
         ]
     if not (figures.right and figures.found):
         return []
-    if not project.waiting_count and figures.errors and not figures.errors.high:
-        if project.bulk_count:
-            return []
+    audit = next((each.number for each in reversed(figures.audits) if each.lowers), None)
+    if not (project.unread_count or audit) and figures.errors and not figures.errors.high:
         return [Headline("No document is left to review.", "The figures take people’s answers to be right.")]
     if not any(label["documents"] for label in figures.labels):
         return [Headline("No document has a label yet.", "Neither people nor the model have given one.")]
-    what = "labels not given in bulk" if project.bulk_count else "labels"
-    return [headline(what, figures.right, figures.found, project.pool_count - project.bulk_count)]
+    said = headline("labels", figures.right, figures.found, project.pool_count, audit)
+    for each in figures.audits:
+        if not each.file_name and figures.right.value > (then := each.then["right"]).high:
+            since = f"Audit {each.number} found {span(then)} right, and labels have changed since."
+            said = replace(said, detail=f"{said.detail} {since}")
+    return [said]
 
 
-def headline(what: str, right: Estimate, found: Estimate, documents: int) -> Headline:
+def headline(
+    what: str, right: Estimate, found: Estimate, documents: int, audit: int | None = None
+) -> Headline:
     sentence, detail = f"{in_100(right).capitalize()} {what} are right", f"{span(right)} right"
     # Where every document takes exactly one label, each wrong label is a missing one too.
-    if not math.isclose(right.value, found.value, abs_tol=ROUNDING) or span(right) != span(found):
+    if (in_100(right), span(right)) != (in_100(found), span(found)):
         missing = Estimate(1 - found.high, 1 - found.value, 1 - found.low)
         sentence += f", and {in_100(missing)} that belong are missing"
         detail += f" and {span(missing)} missing"
     over = counted(documents, "document")
+    if audit:
+        basis = f"These follow audit {audit}, which does not bear out the model’s own estimate."
+        return Headline(f"{sentence}.", f"Likely {detail}, of all {over}. {basis}")
     if not (right.width or found.width):
         return Headline(f"{sentence}.", f"Counted against people’s labels, on {over}.")
     return Headline(f"{sentence}.", f"Likely {detail}. An estimate for all {over}, reviewed or not.")
@@ -61,10 +69,3 @@ def span(share: Estimate) -> str:
     """The 95% range, rounded outwards."""
     low, high = math.floor(share.low * 100 + ROUNDING), math.ceil(share.high * 100 - ROUNDING)
     return f"{low} to {high}" if low < high else str(low)
-
-
-def margin_of(figures: Figures) -> float | None:
-    """The furthest that a headline's range reaches from its figure."""
-    of_models = [share for model in figures.models for share in (model.right, model.found)]
-    shares = of_models or filter(None, (figures.right, figures.found))
-    return max((max(share.value - share.low, share.high - share.value) for share in shares), default=None)

@@ -4,7 +4,7 @@ from corpus.models import Project
 
 
 class Goal(models.Model):
-    """A target to reach, a budget to spend, or a margin to know the score within. One a project."""
+    """A project's one target to reach, budget to spend, or margin to know its score or shares within."""
 
     class Kind(models.TextChoices):
         F = "f"
@@ -12,6 +12,7 @@ class Goal(models.Model):
         REVIEWS = "reviews"
         HOURS = "hours"
         MARGIN = "margin"
+        SHARES = "shares"
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="goal")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -21,6 +22,10 @@ class Goal(models.Model):
     @property
     def is_target(self) -> bool:
         return self.kind in (self.Kind.F, self.Kind.RECALL)
+
+    @property
+    def is_margin(self) -> bool:
+        return self.kind in (self.Kind.MARGIN, self.Kind.SHARES)
 
     @property
     def is_budget(self) -> bool:

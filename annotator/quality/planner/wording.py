@@ -1,6 +1,8 @@
 """Figures in words."""
 
-from annotator.quality.planner.goals import GoalPlan
+import math
+
+from annotator.quality.planner.goals import GoalPlan, margin_of
 from annotator.quality.planner.models import Goal
 from annotator.training.figures import Figures
 from annotator.wording import counted, duration
@@ -11,6 +13,24 @@ def score(estimate: Estimate) -> str:
     return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"
 
 
+def between(interval: Estimate) -> str:
+    return f"between {interval.low:.3f} and {interval.high:.3f}"
+
+
+def rounded_down(figure: float) -> str:
+    """So that one under a target never reads as the target."""
+    return f"{math.floor(round(figure * 1000, 6)) / 1000:.3f}"
+
+
+def in_100(margin: float) -> str:
+    return f"{math.ceil(round(margin * 1000, 6)) / 10:g} in 100"
+
+
+def known_to(figures: Figures, kind: str, margin: float) -> str:
+    scores = "Each score" if len(figures.models) > 1 else "The score"
+    return f"{'Each share' if kind == Goal.Kind.SHARES else scores} is known to within {in_100(margin)}"
+
+
 def measure_of(goal: Goal, figures: Figures) -> str:
     return "recall" if goal.kind == Goal.Kind.RECALL else figures.name
 
@@ -18,8 +38,9 @@ def measure_of(goal: Goal, figures: Figures) -> str:
 def describe_goal(goal: Goal, figures: Figures) -> str:
     if goal.is_target:
         return f"{measure_of(goal, figures)} of {goal.amount:g}"
-    if goal.kind == Goal.Kind.MARGIN:
-        return f"scores known to within {goal.amount * 100:g} in 100"
+    if goal.is_margin:
+        what = "shares" if goal.kind == Goal.Kind.SHARES else "scores"
+        return f"{what} known to within {goal.amount * 100:g} in 100"
     return counted(goal.amount, "review") if goal.kind == Goal.Kind.REVIEWS else duration(goal.amount)
 
 
@@ -34,17 +55,20 @@ def work(plan: GoalPlan) -> str:
 
 def answer(goal: Goal, plan: GoalPlan | None, figures: Figures) -> str:
     """The planner's reply to a question."""
-    if goal.kind == Goal.Kind.MARGIN:
-        return "There is no forecast of the reviews that a margin takes."
     if not plan:
         lacking = (
             "The team’s pace is not known"
-            if figures.forecast
+            if figures.forecast and goal.is_budget
             else "There is too little evidence for a forecast"
         )
         return f"{lacking} yet. Review a few more documents."
-    if not goal.is_target:
+    if goal.is_margin:
+        now = known_to(figures, goal.kind, margin_of(figures, goal.kind) or 0)
+        return f"{now} now. That takes {work(plan)}." if plan.reviews.high else f"{now} already."
+    if goal.is_budget:
         expected = f"a quality score of {score(plan.f)} and recall of {score(plan.recall)}"
+        if plan.margin is not None:
+            expected = f"to know the score to within about {in_100(plan.margin)}"
         return f"After {work(plan)}, expect {expected}.{where_it_stops(plan)}"
     if not plan.reviews.high:
         now = f"{measure_of(goal, figures)} is {score(getattr(plan, goal.kind))}"

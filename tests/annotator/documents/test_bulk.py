@@ -184,7 +184,9 @@ def test_a_pile_labelled_wholly_in_bulk_has_its_pages_and_a_model_but_no_figure(
     run_jobs()
     page, names = signed_in(people.lead), ("dashboard", "results", "scorecard", "costs", "report", "audits")
     shown = [page.get(reverse(name, args=[project.pk])) for name in names]
-    assert {reply.status_code for reply in shown} == {200} and "Audit to know the quality" in shown[0].text
+    assert {reply.status_code for reply in shown} == {200} and "too little evidence for an estimate" in shown[
+        0
+    ].text
     assert lead.get().json()["estimate"] is None
     assert {(share["low"], share["high"]) for share in lead.get("/results").json()} == {(0, 1)}
     assert lead.post("/predictions", texts=[piles.pile(301)[-1][1]]).json()[0]["labels"] == ["A"]

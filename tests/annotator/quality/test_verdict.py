@@ -1,0 +1,154 @@
+"""One verdict, from all the evidence. Goals are set from the figures, so that no test hangs on a draw."""
+
+import re
+from html import unescape
+
+import pytest
+
+from annotator.training.figures import read_figures
+from annotator.training.models import Snapshot
+from annotator.training.requests import request_refresh
+from tests.messages import sample_rows
+from tests.support import Api, import_rows, run_jobs, signed_in, start_rows
+
+STOP, GO_ON = "You can stop", "Keep reviewing"
+LATE = [{"id": "late", "text": "My parcel never reached me."}]
+
+
+def quality(lead):
+    return lead.get("/quality").json()
+
+
+def verdict(lead):
+    return quality(lead)["verdict"]
+
+
+def set_goal(lead, kind, amount):
+    assert lead.send("PUT", "/goal", {"kind": kind, "amount": amount}).status_code == 200
+
+
+def audit(lead, reader, key, size, **options):
+    number = lead.post("/audits", size=size, seed=1, **options).json()["number"]
+    run_jobs()
+    reader.review(key, size)
+    run_jobs()
+    return lead.get(f"/audits/{number}").json()["result"]
+
+
+def said_everywhere(people, project):
+    """The verdict's words, having checked that each page has those of the API."""
+    given = quality(Api(people.lead, project))
+    for path in ("dashboard", "results", "results/scorecard", "report"):
+        page = signed_in(people.lead).get(f"/projects/{project.pk}/{path}").text
+        shown = re.search(r'id="advice".*?<strong>(.*?)</strong> (.*?)\n', page, re.DOTALL)
+        assert tuple(map(unescape, shown.groups())) == (given["verdict"], given["sentence"])
+    return given["verdict"], given["sentence"]
+
+
+@pytest.fixture
+def contradicted(trained, people, lead, annotator, key):
+    """Two answers in five are wrong, which only the audit knows. Returns its result."""
+    annotator.review(key | {name: ["app"] for name in list(key)[::5] + list(key)[1::5]}, 108)
+    run_jobs()
+    set_goal(lead, "f", 0.85)
+    assert verdict(lead) == STOP
+    result = audit(lead, Api(people.second, trained), key, 40)
+    assert result["f"]["high"] < 0.85
+    return result
+
+
+def test_an_audit_against_the_target_stands_until_its_gap_is_closed(
+    trained, people, lead, annotator, key, contradicted
+):
+    annotator.review(key, 1)
+    run_jobs()
+    said, sentence = said_everywhere(people, trained)
+    assert said == GO_ON and "Audit 1 put macro F1 between" in sentence
+    figures, report = read_figures(trained), lead.get("/report").text
+    assert figures.right.high <= figures.audits[0].now["right"].high < 0.95
+    assert int(re.search(r"About (\d+) in 100 labels", report)[1]) < 90
+    assert "These follow audit 1" in report
+    assert lead.get().json()["estimate"] == quality(lead)["f"]
+    assert figures.curve[-1]["f"] == figures.f.value < 0.85
+
+    assert audit(lead, annotator, key, 3, machine_only=True)["f"]["low"] > 0.85
+    assert verdict(lead) != STOP
+    import_rows(trained, people.admin, LATE)
+    assert lead.get("/audits/1").json()["outdated"] and "Audit 1 put" in quality(lead)["sentence"]
+    set_goal(lead, "shares", 0.5)
+    assert verdict(lead) == "Stop if this is good enough"
+
+    set_goal(lead, "f", 0.85)
+    for name, labels in (key | {"late": ["delivery"]}).items():
+        lead.post("/rulings", id=name, labels=labels)
+    run_jobs()
+    assert said_everywhere(people, trained)[0] == STOP
+
+
+def test_a_later_audit_outweighs_one_only_if_it_is_as_strong(trained, people, lead, key, contradicted):
+    second = Api(people.second, trained)
+    audit(lead, lead, key, 10)
+    assert [each.number for each in read_figures(trained).audits] == [1, 2]
+    lead.post("/audits", size=40, seed=2)
+    run_jobs()
+    for reader in (second, lead, Api(people.admin, trained)):
+        reader.review(key, 40)
+    run_jobs()
+    assert [each.number for each in read_figures(trained).audits] == [3]
+
+
+def test_a_target_needs_the_low_end_and_a_stop_stays_until_the_best_guess_is_under_it(trained, lead, key):
+    def with_figures(low, value):
+        Snapshot.objects.update(estimate={"low": low, "value": value, "high": 1})
+        return quality(lead)
+
+    f = quality(lead)["f"]
+    set_goal(lead, "f", target := (f["low"] + f["value"]) / 2)
+    run_jobs()
+    said = quality(lead)
+    assert said["verdict"] == GO_ON and "could be as low as" in said["sentence"]
+    assert said["reviews_left"]["low"] >= 1
+
+    assert with_figures(target, 1)["verdict"] == STOP
+    for _ in range(2):
+        request_refresh(trained)
+        run_jobs()
+        said = quality(lead)
+        assert (said["verdict"], said["f"], said["reviews_left"]["high"]) == (STOP, f, 0)
+    assert with_figures(0, target - 0.001)["verdict"] == GO_ON
+    request_refresh(trained)
+    run_jobs()
+    assert verdict(lead) == GO_ON
+
+    with_figures(target, 1)
+    request_refresh(trained)
+    run_jobs()
+    set_goal(lead, "f", target + 0.001)
+    assert verdict(lead) == GO_ON
+
+
+def test_no_stop_rests_on_figures_that_a_change_has_overtaken(trained, people, lead, key):
+    lead.review(key, 3)
+    set_goal(lead, "f", 0.05)
+    changes = [
+        lambda: start_rows(trained, people.admin, LATE),
+        lambda: lead.post("/labels", labels=[{"name": "new"}]),
+        lambda: lead.post("/bulk", ids=list(key)[:9], labels=["app"]),
+        lambda: lead.delete(f"/bulk/{trained.bulk_acts.get().pk}"),
+        lambda: (lead.delete(f"/reviews/{trained.reviews.first().pk}"), lead.review(key, 1)),
+        lambda: lead.send("PUT", "/costs", {"missed": 5}),
+    ]
+    for change in changes:
+        run_jobs()
+        lead.review(key | {"late": ["delivery"]}, 1)
+        assert verdict(lead) == STOP
+        change()
+        assert quality(lead)["step"] == "wait"
+
+
+def test_errors_left_count_documents_for_a_file_as_for_the_project(project, people):
+    rows = [row | {"labels": row["labels"][:1]} for row in sample_rows(examples=80, pool=120)]
+    upload, lead = import_rows(project, people.admin, rows), Api(people.lead, project)
+    for given in (quality(lead), lead.get("/quality", **{"import": upload.pk}).json()):
+        by_label = sum(label["errors"]["value"] for label in given["labels"])
+        assert given["errors"]["value"] == pytest.approx(by_label / 2, rel=0.05)
