@@ -10,6 +10,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from django.utils import timezone
 from scipy import sparse
 
 from annotator.training.models import Baseline, Delivery, SpotCheck, StoredLabels, UnreadJournal
@@ -17,6 +18,7 @@ from corpus.errors import Refusal
 from corpus.models import Project
 from corpus.tables import insert
 from ranking.history import Journal, KeptLabels
+from ranking.spot_checks import SLACK, TAKEN
 
 VERSION = 1  # Of `StoredLabels`. Another one needs a migration.
 DAMAGED = "the record is damaged, and needs restoring from a backup"
@@ -80,19 +82,50 @@ def label_fields(kept: KeptLabels) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class JournalChanges:
-    """Worked out before the project's lock is taken. A check that stays taken up is not written again."""
+    """Worked out before the project's lock is taken. A check that stays taken up is not written again.
 
+    `lapsing` has the chance and place of each earlier offer that was not taken up when the refresh began.
+    By then the latest review was `last_review`, and people had `reached` that place.
+    """
+
+    project: Project
     gone: list[int]
-    added: list[tuple[Any, ...]]
+    added: dict[int, tuple[float, int, int]]
+    lapsing: dict[int, tuple[float, int]]
+    reached: int
+    last_review: int
 
     @classmethod
-    def between(cls, old: Journal, new: Journal, project: Project) -> "JournalChanges":
-        stay = np.intersect1d(old.document_ids[old.places < 0], new.document_ids[new.places < 0])
-        fresh = ~np.isin(new.document_ids, stay)
-        columns = (column[fresh].tolist() for column in (new.document_ids, new.chances, new.places))
-        added = [(project.pk, *check, new.answered) for check in zip(*columns, strict=True)]
-        return cls(np.setdiff1d(old.document_ids, stay).tolist(), added)
+    def between(cls, old: Journal, new: Journal, project: Project, last_review: int) -> "JournalChanges":
+        taken = new.document_ids[new.places < 0]
+        stay = np.intersect1d(old.document_ids[old.places < 0], taken)
+        added = checks_in(new, ~np.isin(new.document_ids, stay))
+        return cls(
+            project,
+            np.setdiff1d(old.document_ids, stay).tolist(),
+            {pk: (*check, new.answered) for pk, check in added.items()},
+            checks_in(old, (old.places >= 0) & ~np.isin(old.document_ids, taken)),
+            max(new.answered - old.answered, 0) + SLACK,
+            last_review,
+        )
 
     def save(self) -> None:
+        added = self.added | {pk: (self.lapsing[pk][0], TAKEN, 0) for pk in self.taken_meanwhile()}
         SpotCheck.objects.filter(pk__in=self.gone).delete()
-        insert(SpotCheck, ("project", "document", "chance", "place", "answered"), self.added)
+        rows = ((self.project.pk, pk, *check) for pk, check in added.items())
+        insert(SpotCheck, ("project", "document", "chance", "place", "answered"), rows)
+
+    def taken_meanwhile(self) -> list[int]:
+        """People go on with the earlier queue while a refresh runs, and what they get was drawn too."""
+        project = self.project
+        held = project.leases.filter(expires_at__gte=timezone.now()), project.assignments, project.skips
+        kinds = project.reviews.filter(pk__gt=self.last_review), *held
+        ids = {pk for rows in kinds for pk in rows.values_list("document", flat=True)}
+        return [pk for pk in ids & self.lapsing.keys() if self.lapsing[pk][1] < self.reached + len(ids)]
+
+
+def checks_in(journal: Journal, wanted: np.ndarray) -> dict[int, tuple[float, int]]:
+    ids, chances, places = (
+        each[wanted].tolist() for each in (journal.document_ids, journal.chances, journal.places)
+    )
+    return dict(zip(ids, zip(chances, places, strict=True), strict=True))

@@ -59,7 +59,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
         entries = queue_entries(assessment, head)
         results: list[Any] = [
             take_snapshot(assessment, taken_from),
-            JournalChanges.between(history.journal, overview.journal, project),
+            JournalChanges.between(history.journal, overview.journal, project, taken_from["last_review"]),
         ]
         if overview.first is not history.first:
             results.append(Baseline(project=project, **label_fields(overview.first)))
