@@ -45,7 +45,7 @@ DELIVERY = "/imports/{int:import_id}/delivery"
 
 # Whatever is left out is recognised from the file.
 kinds: dict[str, Any] = {name: list[Text] if name.endswith("_columns") else Text for name in CHOSEN_FIELDS}
-kinds["header_line"] = pydantic.NonNegativeInt
+kinds["header_line"] = kinds["first_row"] = pydantic.NonNegativeInt
 choices: dict[str, Any] = {name: (kind, None) for name, kind in kinds.items()}
 LayoutChoices: Any = pydantic.create_model("LayoutChoices", __config__={"extra": "forbid"}, **choices)
 

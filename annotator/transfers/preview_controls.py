@@ -9,7 +9,7 @@ from corpus.errors import Refusal
 from corpus.formats import Layout
 from corpus.formats.headers import TOP_LINES
 from corpus.formats.layout import CHOICES, FORMATS, TEXT_FORMATS
-from corpus.formats.notation import NONE_WORDS
+from corpus.formats.notation import EMPTY_WORDS, NONE_WORDS
 from corpus.models import Import
 
 LONGEST_PREFIX = 40
@@ -76,6 +76,7 @@ def file_controls(layout: Layout) -> Iterator[Control]:
     if layout.is_table:
         lines = {str(number): f"{layout.unit.capitalize()} {number}" for number in range(1, TOP_LINES + 1)}
         yield control(layout, "header_line", "Header", {"0": "None", **lines})
+        yield control(layout, "first_row", "First document", lines)
 
 
 def label_controls(layout: Layout) -> Iterator[Control]:
@@ -94,6 +95,9 @@ def label_controls(layout: Layout) -> Iterator[Control]:
     if has_labels and layout.is_table and layout.label_style == "list":
         words = {"": "No such word", **{word: f"“{word}”" for word in NONE_WORDS}}
         yield control(layout, "none_word", "The word for “none applies”", words)
+    if has_names:
+        words = {"": "No such word", **{word: f"“{word}”" for word in EMPTY_WORDS}}
+        yield control(layout, "empty_word", "The word for an empty cell", words)
     if has_names and layout.spellings:
         yield control(layout, "spellings_are", "“Grain” and “grain” are")
     if has_labels:
@@ -118,9 +122,9 @@ def apply_change(upload: Import, posted: Mapping[str, str]) -> None:
         change_options(upload, **{name: value == "yes"})
     elif name == "id_prefix":
         change_options(upload, id_prefix=value.strip()[:LONGEST_PREFIX])
-    elif name == "header_line" and value.isdecimal():
-        change_reading(upload, header_line=int(value[:9]))
-    elif name in (*CHOICES, "encoding", "delimiter", "sheet", "separator", "none_word"):
+    elif name in ("header_line", "first_row") and value.isdecimal():
+        change_reading(upload, **{name: int(value[:9])})
+    elif name in (*CHOICES, "encoding", "delimiter", "sheet", "separator", "none_word", "empty_word"):
         change_reading(upload, **{name: value})
     else:
         raise Refusal("The preview has no such choice.")

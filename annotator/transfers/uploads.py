@@ -23,7 +23,7 @@ from corpus.models import Import, Project
 from corpus.projects import locked
 
 # These decide what the columns are, so changing one forgets the choices made about columns.
-SPLITTING = ("format", "encoding", "delimiter", "sheet", "header_line")
+SPLITTING = ("format", "encoding", "delimiter", "sheet", "header_line", "first_row")
 SINCE = {
     "preview": "has had its choices changed",
     "running": "has begun to be imported",

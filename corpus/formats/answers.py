@@ -1,21 +1,13 @@
 """People's answers as labelling programs write them, restated as plain cells with a row for each person."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from corpus.formats import names
+from corpus.formats import names, values
 from corpus.formats.layout import Layout
 from corpus.formats.records import ASKED, UNCLEAR, VOTES, BadRow, Cells, Chosen, RowError, Rows
-from corpus.formats.values import (
-    as_flag,
-    as_labels,
-    as_probability,
-    as_text,
-    is_missing,
-    label_name,
-    structure_in,
-)
+from corpus.formats.values import as_labels, as_text, is_missing, label_name, structure_in
 
 RAYYAN_VOTES = re.compile(r"RAYYAN-INCLUSION:\s*\{([^}]*)")
 ARGILLA_KEY = re.compile(r"(.+)\.(responses|suggestion)(\.\w+)?")
@@ -23,8 +15,12 @@ ARGILLA_KEY = re.compile(r"(.+)\.(responses|suggestion)(\.\w+)?")
 
 def restated(rows: Rows, layout: Layout) -> Rows:
     """Label Studio's tasks are told row by row, since our own exports come in that shape too."""
-    restate = without_subheaders if layout.known.subheader else RESTATERS.get(layout.origin)
+    restate = RESTATERS.get(layout.origin)
+    subheaders = []  # They come again where files were joined.
     for row in rows:
+        if not isinstance(row, BadRow) and (row[0] < layout.first_row or row[1] in subheaders):
+            subheaders += [row[1]] if row[0] < layout.first_row else []
+            continue
         if isinstance(row, BadRow) or not (restate or (layout.is_json and is_task(row[1]))):
             yield row
             continue
@@ -32,10 +28,6 @@ def restated(rows: Rows, layout: Layout) -> Rows:
             yield from [(row[0], cells) for cells in (restate or label_studio)(row[1], layout)]
         except RowError as error:
             yield BadRow(row[0], str(error))
-
-
-def without_subheaders(cells: Cells, layout: Layout) -> list[Cells]:
-    return [] if re.search(layout.known.subheader, "\t".join(map(as_text, cells.values()))) else [cells]
 
 
 def items_in(value: Any) -> list[Any]:
@@ -62,7 +54,7 @@ def suggested(by_question: dict[str, list[str]], score: Any, layout: Layout) -> 
     ]
     scores = score if isinstance(score, list) else [score] * len(labels)
     try:
-        return Chosen(zip(labels, map(as_probability, scores), strict=True)) or labels
+        return Chosen(zip(labels, map(values.as_probability, scores), strict=True)) or labels
     except ValueError:  # No score, or one that is no probability, takes nothing from the labels.
         return labels
 
@@ -134,7 +126,7 @@ def prodigy(task: Cells, layout: Layout) -> Iterator[Cells]:
 def spacy(cells: Cells, layout: Layout) -> Iterator[Cells]:
     """A label that `cats` leaves out is unknown, and a fraction is a model's score."""
     cats = {name: value for name, value in mapping(cells.get("cats")).items() if value is not None}
-    if None not in map(as_flag, cats.values()):
+    if None not in map(values.as_flag, cats.values()):
         yield {**cells, "cats": cats or None, ASKED: frozenset(cats)}
     else:
         yield {**cells, "cats": None, "suggestions": cats}
@@ -195,9 +187,4 @@ def rayyan(cells: Cells, layout: Layout) -> Iterator[Cells]:
         yield {**cells, "included": int(votes[0] == "Included")} if votes else cells
 
 
-RESTATERS: dict[str, Callable[[Cells, Layout], Iterable[Cells]]] = {
-    "prodigy": prodigy,
-    "spacy": spacy,
-    "argilla": argilla,
-    "rayyan": rayyan,
-}
+RESTATERS = {"prodigy": prodigy, "spacy": spacy, "argilla": argilla, "rayyan": rayyan}

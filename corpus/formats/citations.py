@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from corpus.formats import names
-from corpus.formats.values import as_text
+from corpus.formats.values import as_text, one_line
 
 # rispy's name for each field, and the names that it goes by.
 FIELDS = {
-    "title": "title primary_title title_primary article_title document_title ti display_name",
-    "abstract": "abstract abstract_note ab",
+    "title": " ".join((*names.PAPER_TITLE, "ti display_name")),
+    "abstract": " ".join((*names.ABSTRACT, "ab")),
     "authors": "authors author first_authors authors_primary author_names au authorships_author_display_name",
     "year": "year publication_year pub_year py date",
     "secondary_title": "secondary_title journal journal_name source_title publication_title publication_name "
@@ -70,10 +70,6 @@ def without_title_stop(text: str) -> str:
     """PubMed ends a title with a full stop, and other databases do not."""
     title, gap, rest = text.partition("\n\n")
     return title.removesuffix(".") + gap + rest
-
-
-def one_line(value: Any) -> str:
-    return " ".join(as_text(value).split())
 
 
 def bare_doi(value: Any) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpus.formats import names, values
-from corpus.formats.citations import one_line
 from corpus.formats.layout import Layout
 from corpus.formats.records import Cells, Chosen, RowError, Suggestions
 from corpus.formats.sample import RowSample
@@ -91,7 +90,7 @@ def reason(cells: Cells, layout: Layout) -> str:
         for word in words_in(cells.get(column)) or ():
             match = WORDED.fullmatch(word)
             found.append(match["reason"] if match else None if meanings((word,)) else word)
-    return next((one_line(each) for each in found if not values.is_missing(each)), "")[:LONGEST_REASON]
+    return next((values.one_line(each) for each in found if not values.is_missing(each)), "")[:LONGEST_REASON]
 
 
 def answers_in(column: str, sample: RowSample) -> Iterator[tuple[str, ...]]:

@@ -3,20 +3,20 @@
 import csv
 import itertools
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from corpus.formats import headers, limits
+from corpus.formats import headers, limits, names
 from corpus.formats.input_file import BYTE_ORDER_MARK, InputFile, undecoded
 from corpus.formats.layout import Layout
-from corpus.formats.records import BadRow, Rows, converted, good
+from corpus.formats.records import BadRow, Rows, converted, good, parted
 from corpus.formats.values import storable
 
 STRAY_QUOTE = 'A quoted cell is not closed, or a quote in it is not doubled ("").'
-DELIMITERS = ",\t;|"
+DELIMITERS = "\t;,|"
 # A spreadsheet shows such a cell as text once it has an apostrophe in front. Cells that already start
 # with apostrophes gain one too, so that removing one always restores the original.
 FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
@@ -79,26 +79,24 @@ def own_lines(file: InputFile, layout: Layout) -> Iterator[headers.Line]:
         yield number, [*map(storable, cells)]
 
 
-def fit(top: Sequence[headers.Line]) -> tuple[int, float, int]:
-    """How much like a table the lines are when they are split this way."""
-    header_line = headers.find_header(top)
-    rows = [cells for number, cells in top if number >= header_line and headers.filled(cells)]
-    if not rows:
-        return 0, 0, 0
-    width = len(rows[0])
-    regular = Counter(map(len, rows))[width] / len(rows)
-    return headers.known_names(rows[0]), regular if width > 1 else regular / 2, width
+def fit(top: Sequence[headers.Line | BadRow]) -> tuple[float, int]:
+    """How much like a table the lines are when they are split this way: the share that fit the header."""
+    lines, bad = parted(top)
+    rows = {number: cells for number, cells in lines if headers.filled(cells)}
+    header = rows.get(headers.find_header(lines)) or next(iter(rows.values()), ())
+    width = len(header)
+    whole = sum(len(cells) >= width and not headers.filled(cells[width:]) for cells in rows.values())
+    share = (whole + sum(1 < len(cells) < width for cells in rows.values()) / 2) / (len(rows) + len(bad) or 1)
+    return (share if width > 1 else share / 2) + bool(names.matching(header, names.KNOWN)) / 2, width
 
 
 def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
     stated = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', next(file.lines(layout.encoding), ""))
     delimiters = chosen.get("delimiter") or (stated[1] if stated else DELIMITERS)
-    tops = {}
-    for delimiter in delimiters:
-        top = itertools.islice(table_lines(file, delimiter, layout.encoding), headers.TOP_LINES)
-        tops[delimiter] = list(good(top))[bool(stated) :]
+    lines = {each: table_lines(file, each, layout.encoding) for each in delimiters}
+    tops = {each: [*itertools.islice(lines[each], bool(stated), headers.TOP_LINES)] for each in lines}
     delimiter = max(tops, key=lambda delimiter: fit(tops[delimiter]))
-    return replace(layout, delimiter=delimiter, header_line=headers.find_header(tops[delimiter]))
+    return replace(layout, delimiter=delimiter, header_line=headers.find_header([*good(tops[delimiter])]))
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:

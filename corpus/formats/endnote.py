@@ -47,7 +47,7 @@ def records(file: InputFile, encoding: str) -> Iterator[tuple[int, str] | BadRow
     with file.text(encoding) as stream:
         while chunk := stream.read(BUFFER_BYTES):
             *whole, rest = (rest + chunk).split("</record>")
-            limits.check_reference(len(rest))
+            limits.check(len(rest), limits.ROW_CHARACTERS, "A reference")
             for text in whole:
                 xml = "<record" + re.split(r"<record(?=[\s>])", text, maxsplit=1)[-1] + "</record>"
                 yield BadRow(0, cause) if (cause := undecoded(xml, encoding)) else (0, xml)

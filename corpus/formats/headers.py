@@ -1,84 +1,107 @@
 """What CSV files and workbooks share: finding the header, and naming the cells below it."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from corpus.formats import limits, names
 from corpus.formats.programs import origin_of
-from corpus.formats.records import BadRow, FormatError, Rows
-from corpus.formats.values import as_text, is_empty
+from corpus.formats.records import BadRow, Rows, number_of
+from corpus.formats.values import MISSING, as_text, is_empty, one_line
+from corpus.formats.wording import Kind, kind
 
 Line = tuple[int, Sequence[Any]]
 
 TOP_LINES = 60
-LONGEST_HEADING = 60
-
-
-def headings(cells: Sequence[Any]) -> list[str]:
-    return [" ".join(as_text(cell).split()) for cell in cells]
-
-
-def known_names(cells: Sequence[Any]) -> int:
-    short = (cell for cell in cells if isinstance(cell, str) and len(cell) <= LONGEST_HEADING)
-    return len(names.KNOWN.intersection(map(names.plain, short)))
+# What a cell says of its row: it is data, it hints at a heading, or it is surely one.
+DATA, HINT, SURE = -1, 1, 2
+VALUES = (Kind.FIGURE, Kind.CODE)
+SUBHEADING = re.compile(r'\{"ImportId".*|Open-Ended Response|Response ?ID')
 
 
 def filled(cells: Sequence[Any]) -> int:
     return sum(not is_empty(cell) for cell in cells)
 
 
-def is_caption(cells: Sequence[Any], widest: int) -> bool:
-    """Such as “Coder: | Ann” above a table."""
-    key, *rest = filter(None, headings(cells))
-    is_pair = len(rest) == 1 and widest > 2 and key == headings(cells)[0] and not known_names(rest)
-    is_key = key.endswith(":") or (is_pair and names.plain(key) in names.ANNOTATOR + names.TITLE)
-    return is_key and not (rest and all(heading.endswith(":") for heading in rest))
+def vote(cell: str, column: Sequence[str]) -> int:
+    """A heading is unlike the cells below it. A whole number may be either."""
+    below = [other for other in column if other not in MISSING]
+    if cell in below and len({*below}) > 1 and not cell.isdigit():  # A ticked option repeats its heading.
+        return DATA
+    if names.plain(cell) in names.KNOWN:
+        return SURE
+    own, kinds = kind(cell), Counter(map(kind, below))
+    usual = next((each for each in VALUES if kinds[each] > len(below) / 2), None)
+    if cell in MISSING or cell.isdigit() or not below:  # An index has no heading, and an id no second one.
+        return HINT if usual and not cell and len(below) == len(column) else 0
+    if usual:
+        return DATA if own in (usual, Kind.FIGURE) else SURE
+    are_choices = len({*below}) <= len(below) / 2 and cell not in below
+    is_odd = own is not Kind.SENTENCE and kinds[own] <= len(below) / (3 if own is Kind.PROMPT else 50)
+    return HINT if are_choices or is_odd else 0
+
+
+def votes(row: Sequence[str], below: Iterable[Sequence[str]]) -> list[int]:
+    columns = itertools.zip_longest(row, *(other for other in below if other != row), fillvalue="")
+    return [vote(cell, column) for cell, *column in columns]
+
+
+def is_data(row: Sequence[str], said: Sequence[int]) -> bool:
+    """The evidence against a header: cells like those below them, or a number or a sentence first."""
+    if DATA in said or row[0].isdigit():
+        return SURE not in said and sum(said) < SURE
+    return not any(said) and kind(row[0]) in (Kind.SENTENCE, Kind.PROMPT)
+
+
+def is_title(row: Sequence[str], width: int) -> bool:
+    """One cell above several, or a caption such as “Coder: | Ann” or “Exported | 1/3/2026”."""
+    key, value, *rest = *filter(None, row), "", ""
+    is_pair = key.endswith(":") or (kind(key), kind(value), rest[0]) == (Kind.NAME, Kind.FIGURE, "")
+    is_heading = value.endswith(":") or names.plain(value) in names.KNOWN
+    return key == row[0] and (is_pair and not is_heading if value else width > 1)
 
 
 def find_header(top: Sequence[Line]) -> int:
-    """The number of the header among a table's first lines, or 0 if they all look like data.
+    """The number of the header among a table's first lines, or 0 if it starts with data.
 
-    A title above it is narrower than the rows below, and names fewer of the columns that we know.
+    A later line takes over if it is more like a header, and the earlier is narrow or names only a part.
     """
-    lines = [(number, cells) for number, cells in top if filled(cells)]
-    if not lines:
-        return 1
-    if signed := next((number for number, cells in lines[:10] if origin_of(headings(cells))), 0):
+    lines = {number: [*map(one_line, cells)] for number, cells in top if filled(cells)}
+    if signed := next((number for number in [*lines][:10] if origin_of(lines[number])), 0):
         return signed
-    widths = [filled(cells) for _, cells in lines]
-    lines = [*itertools.dropwhile(lambda line: is_caption(line[1], max(widths)), lines[:-1]), lines[-1]]
-    usual = Counter(reversed(widths[-len(lines) :])).most_common(1)[0][0]
-    wide = [(number, cells) for number, cells in lines if filled(cells) >= min(usual, 2)]
-    number, cells = max(wide, key=lambda line: known_names(line[1]))
-    if known_names(cells) >= 2:
-        return number
-    number, cells = next(
-        (number, cells)
-        for number, cells in wide
-        if filled(cells) >= usual or (known_names(cells) and not is_caption(cells, max(widths)))
-    )
-    looks_like_data = any(
-        (len(heading) > LONGEST_HEADING and "?" not in heading)
-        or heading.isdigit()
-        or (" " in heading and heading.endswith((".", "!")) and not names.is_like_id(heading))
-        for heading in headings(cells)
-    )
-    # A heading does not come again in its own column, but a label does.
-    below = [row for other, row in lines if other > number and row != cells]
-    looks_like_data |= any(
-        a == b and not is_empty(a) for row in below for a, b in zip(cells, row, strict=False)
-    )
-    return 0 if looks_like_data and not known_names(cells) else number
+    rows, blank = [*lines.values()], {number for number, _ in top} - lines.keys()
+    width = sorted(map(filled, rows))[len(rows) // 2] if rows else 0
+    found, best, named, data_rows = 0, (0, 0), set[int](), 0
+    for place, (number, row) in enumerate(lines.items()):
+        said, columns = votes(row, rows[place + 1 :]), {column for column, cell in enumerate(row) if cell}
+        follows_gap = number - 1 in blank and number + 1 not in blank
+        is_above = is_title(row, width)
+        rank = 0 if is_above else max(sum(said), 0) + follows_gap, len(columns)
+        is_in_time = not data_rows or SURE in said or (follows_gap and sum(said) > 0 and not found)
+        if is_data(row, said):
+            if (data_rows := data_rows + (not is_above)) == 3:
+                break
+        elif is_in_time and rank > best and (len(named) < 3 or named < columns):
+            found, best, named = number, rank, set() if is_above else columns
+    return found
+
+
+def count_subheaders(rows: Sequence[Sequence[str]]) -> int:
+    """Surveys have up to two more rows of headings, with words or blanks in place of ids and dates."""
+    marked = [n for n, row in enumerate(rows[:2], 1) if any(map(SUBHEADING.fullmatch, row))]
+    columns = itertools.zip_longest(*rows, fillvalue="")
+    keys = [cell for cell, *below in columns if len(below) > 1 and {*map(kind, below)} <= {*VALUES}]
+    lacks_keys = keys and {*map(kind, keys)}.isdisjoint(VALUES)
+    return max(marked, default=1 if lacks_keys and sum(votes(rows[0], rows[1:])) > SURE else 0)
 
 
 def column_names(cells: Sequence[Any]) -> list[str]:
     """A distinct name for each column, whatever the header holds."""
-    if len(cells) > limits.COLUMNS:
-        raise FormatError(f"The table has {len(cells):,} columns. The limit is {limits.COLUMNS:,}.")
+    limits.check(len(cells), limits.COLUMNS, "The table", "columns")
     columns: dict[str, None] = {}
-    for position, heading in enumerate(headings(cells), 1):
+    for position, heading in enumerate(map(one_line, cells), 1):
         name = heading or f"Column {position}"
         while name in columns:
             name = f"{name} ({position})"
@@ -90,13 +113,12 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
     header: Sequence[Any] = ()
     columns: list[str] = []
     is_scopus = False
-    for line in lines:
+    for line in itertools.dropwhile(lambda line: number_of(line) < header_line, lines):
         if isinstance(line, BadRow):
-            if line.line >= header_line:
-                yield line
+            yield line
             continue
         number, cells = line
-        if number < header_line or all(map(is_empty, cells)):
+        if all(map(is_empty, cells)):
             continue
         if not columns:
             header = cells if header_line else [""] * len(cells)
@@ -106,11 +128,8 @@ def named_rows(lines: Iterable[Line | BadRow], header_line: int) -> Rows:
             continue
         cells = realigned(cells, columns) if is_scopus else cells
         if len(cells) > len(columns) and filled(cells[len(columns) :]):
-            yield BadRow(
-                number,
-                f"It has {len(cells)} cells, but the header has {len(columns)}. "
-                "A cell that holds the delimiter needs quotes around it.",
-            )
+            advice = "A cell that holds the delimiter needs quotes around it."
+            yield BadRow(number, f"It has {len(cells)} cells, but the header has {len(columns)}. {advice}")
         else:
             yield number, dict(zip(columns, cells, strict=False))
 

@@ -87,18 +87,13 @@ class InputFile:
         with self.text(encoding) as text:
             blank: list[str] = []
             allowance = limits.BLANK_LINES
-            for number, line in enumerate(iter(partial(text.readline, limits.ROW_CHARACTERS), ""), 1):
-                if len(line) == limits.ROW_CHARACTERS:
-                    raise FormatError(
-                        f"Line {number:,} is longer than the limit of {limits.ROW_CHARACTERS:,} characters."
-                    )
+            for number, line in enumerate(iter(partial(text.readline, limits.ROW_CHARACTERS + 1), ""), 1):
+                if len(line) > limits.ROW_CHARACTERS:
+                    limits.check(len(line), limits.ROW_CHARACTERS, f"Line {number:,}")
                 if not line.lstrip(BLANK):
                     blank.append(line)
                     if (allowance := allowance - 1 - len(line) // 64) < 0:
-                        raise FormatError(
-                            f"By line {number:,} the file has more blank lines than the limit: "
-                            f"{limits.BLANK_LINES:,}, and two for each other line."
-                        )
+                        raise FormatError(f"By line {number:,} the file has more blank lines than the limit.")
                     continue
                 if blank:
                     yield from blank
@@ -124,15 +119,13 @@ class InputFile:
                     yield BadRow(first, cause) if cause else (first, text)
                 entry, first, length = [], number, 0
             if first and line:
-                limits.check_reference(length := length + len(line))
+                limits.check(length := length + len(line), limits.ROW_CHARACTERS, "A reference")
                 entry.append(line)
 
     def check_size(self) -> None:
         size = self.path.stat().st_size
-        if size > limits.FILE_BYTES:
-            raise FormatError(
-                f"The file is {limits.size(size)}. The limit is {limits.size(limits.FILE_BYTES)}."
-            )
+        if size > (limit := limits.FILE_BYTES):
+            raise FormatError(f"The file is {limits.size(size)}. The limit is {limits.size(limit)}.")
         with self.path.open("rb") as stored:
             is_gzip = stored.read(2) == GZIP
             stored.seek(max(0, size - 4))
@@ -154,9 +147,7 @@ class InputFile:
                 raise zipfile.BadZipFile("its start is missing")
             if any(entry.flag_bits & 1 for entry in entries):
                 raise FormatError("The ZIP is protected by a password. Pack it again without one.")
-            if any(
-                entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
-            ):
+            if {entry.compress_type for entry in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
                 raise FormatError("The ZIP uses an unusual compression. Pack it again with Deflate.")
             yield archive
 
@@ -175,9 +166,7 @@ def named_damage() -> Iterator[None]:
 
 def check_unpacked(unpacked: int, packed: int) -> None:
     if unpacked > (limit := limits.unpacked_bytes(packed)):
-        raise FormatError(
-            f"The file unpacks to more than {limits.size(limit)}, the limit for a packed file of its size."
-        )
+        raise FormatError(f"The file unpacks to more than {limits.size(limit)}, the limit for its size.")
 
 
 def undecoded(text: str, encoding: str) -> str | None:

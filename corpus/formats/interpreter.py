@@ -8,7 +8,7 @@ from typing import Any
 from corpus.formats import citations, decisions, limits, names, values
 from corpus.formats.layout import Layout
 from corpus.formats.records import MARKS, SOURCES, BadRow, Cells, Chosen, Record, RowError, Rows, Suggestions
-from corpus.formats.values import as_text, is_empty, is_missing, quoted
+from corpus.formats.values import as_metadata, as_text, is_empty, is_missing, quoted
 
 LABELS_CACHED = 10_000
 OWN_COLUMNS = ("source", "probabilities", "accepted", "withheld")
@@ -101,7 +101,8 @@ class Interpreter:
         is_annotation = layout.origin in ("label-studio", "gainsay") and bool(self.annotator(cells))
         if layout.wants_decisions and not all(is_missing(cells.get(c)) for c in layout.label_columns):
             return False  # It says “maybe”, or something else that is no decision.
-        return is_exported or is_annotation or layout.empty_means == "none"
+        is_models = layout.labels_are == "suggestions" and self.is_answered(cells, "")
+        return is_exported or is_annotation or is_models or layout.empty_means == "none"
 
     def id(self, cells: Cells) -> str | None:
         value = cells.get(self.layout.id_column) if self.layout.id_column else None
@@ -110,8 +111,7 @@ class Interpreter:
         if isinstance(value, list | dict):
             raise RowError(f"Its id, {quoted(value)}, is not text or a number.")
         typed = as_text(value).strip() if self.tidies else as_text(value)
-        if len(typed) > limits.ID_CHARACTERS:
-            raise RowError(f"Its id is longer than the limit of {limits.ID_CHARACTERS} characters.")
+        limits.check(len(typed), limits.ID_CHARACTERS, "Its id", of_row=True)
         if typed and self.merges_papers and self.is_paper(cells, text := self.text(cells)):
             return self.first_ids.setdefault(hash((self.doi(cells, text), text)), typed)
         return typed or None
@@ -132,10 +132,7 @@ class Interpreter:
         if not parts:
             raise RowError(f"It has no text in {' or '.join(map(quoted, self.layout.text_columns))}.")
         text = "\n\n".join(parts)
-        if len(text) > limits.DOCUMENT_CHARACTERS:
-            raise RowError(
-                f"Its text has {len(text):,} characters. The limit is {limits.DOCUMENT_CHARACTERS:,}."
-            )
+        limits.check(len(text), limits.DOCUMENT_CHARACTERS, "Its text", of_row=True)
         return text
 
     def tidy(self, text: str) -> str:
@@ -189,22 +186,17 @@ class Interpreter:
             if len(self.parsed) == LABELS_CACHED:
                 self.parsed.clear()
             named = values.as_labels(value, self.layout.separator)
-            self.parsed[key] = () if self.says_none(named) else self.respelled(named)
+            if isinstance(named, tuple) and self.layout.none_word:
+                named = tuple(n for n in named if values.folded(n) != values.folded(self.layout.none_word))
+            self.parsed[key] = None if named == (self.layout.empty_word,) else self.respelled(named)
         return self.parsed[key]
-
-    def says_none(self, named: Suggestions | None) -> bool:
-        word = self.layout.none_word
-        return bool(word) and [*map(values.folded, named or ())] == [values.folded(word)]
 
     def respelled(self, named: Suggestions | None) -> Suggestions | None:
         if not named or self.layout.spellings_are == "distinct":
             return named
-        usual = {self.spelling(name): name for name in named}
-        return (
-            type(named)({new: named[old] for new, old in usual.items()})
-            if isinstance(named, dict)
-            else tuple(usual)
-        )
+        if isinstance(named, dict):
+            return type(named)({self.spelling(name): chance for name, chance in named.items()})
+        return tuple(dict.fromkeys(map(self.spelling, named)))
 
     def spelling(self, name: str) -> str:
         """A project may have both “US” and “us”, and then each keeps its documents."""
@@ -213,12 +205,12 @@ class Interpreter:
     def sources(self, cells: Cells) -> dict[str, Suggestions]:
         found: dict[str, Suggestions] = {}
         for column, (source, prefix) in self.questions.items():
-            if (cell := cells.get(column)) is None:
+            if (cell := cells.get(column)) is None and column not in self.confidences:
                 continue
             for name, said in values.by_source(source, cell).items():
-                if (named := self.names(said)) is None:
+                if (named := self.names(said)) is None and not self.is_answered(cells, column):
                     continue
-                named = self.with_confidence(named, cells, column)
+                named = self.with_confidence(named or (), cells, column)
                 if isinstance(named, dict) and name in self.layout.choosing_sources:
                     named = Chosen(named)
                 found[name] = joined(found.get(name, ()), named, prefix) if prefix else named
@@ -226,6 +218,12 @@ class Interpreter:
             about = {name: decisions.suggestion(said) for name, said in found.items()}
             return {name: said for name, said in about.items() if said is not None}
         return found
+
+    def is_answered(self, cells: Cells, column: str) -> bool:
+        """A model that gave a confidence, or wrote a word for nothing, was asked and chose no label."""
+        if column in self.confidences and not is_missing(cells.get(self.confidences[column])):
+            return True
+        return bool(self.layout.empty_word) and str(cells.get(column)) == self.layout.empty_word
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:
         """A label stands even if its confidence cannot be read."""
@@ -238,14 +236,11 @@ class Interpreter:
         return named if confidence is None else Chosen(dict.fromkeys(named, confidence))
 
     def metadata(self, cells: Cells) -> Cells:
-        kept = {}
-        for column, value in cells.items():
-            if column not in self.used and not is_empty(value):
-                is_text = isinstance(value, str)
-                kept[values.storable(column)] = (
-                    self.tidy(values.storable(value)) if is_text else values.as_metadata(value)
-                )
-        return kept
+        return {
+            values.storable(column): self.tidy(values.storable(v)) if isinstance(v, str) else as_metadata(v)
+            for column, v in cells.items()
+            if column not in self.used and not is_empty(v)
+        }
 
 
 @lru_cache(maxsize=limits.COLUMNS)

@@ -51,8 +51,7 @@ class Cursor:
         """The next character that is not white space. Empty at the end."""
         start = self.passed + self.position
         while not (found := CONTENT.search(self.window, self.position)):
-            if self.passed - start > limits.ROW_CHARACTERS:
-                raise self.refusal(f"Blank lines fill more than {limits.ROW_CHARACTERS:,} characters.")
+            self.check_length(self.passed - start)
             self.position = len(self.window)
             if not self.extend():
                 return ""
@@ -97,8 +96,7 @@ class Cursor:
                     return value
 
     def check_length(self, length: int) -> None:
-        if length > limits.ROW_CHARACTERS:
-            raise self.refusal(f"One value is longer than the limit of {limits.ROW_CHARACTERS:,} characters.")
+        limits.check(length, limits.ROW_CHARACTERS, f"A value or a gap after line {self.line:,}")
 
     def members(self, opening: str, closing: str) -> Iterator[int]:
         """Stops before each member of a list or an object, and gives its line."""

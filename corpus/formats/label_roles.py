@@ -7,13 +7,14 @@ from typing import Any
 from corpus.formats import names, values
 from corpus.formats.layout import Layout
 from corpus.formats.sample import RowSample
+from corpus.formats.wording import count_words
 
-SENTENCE = re.compile(r"\w \w+ \w|[^\0-\u0dff]{8}")
+DECISIONS = {"1", "0", "-1", "1.0", "0.0", "-1.0"}
 
 
 def scores(layout: Layout, sample: RowSample) -> list[str]:
     """The free columns that are named for a confidence. A “score” must also look like one."""
-    named = (c for c in layout.free_columns if {*names.parts(c)} & {*names.CONFIDENCE} and sample.present(c))
+    named = (c for c in layout.free_columns if {*names.parts(c)} & {*names.CONFIDENCE} and sample.spread(c))
     return [column for column in named if "score" not in names.plain(column) or sample.has_fractions(column)]
 
 
@@ -29,13 +30,13 @@ def suggestions(layout: Layout, sample: RowSample) -> dict[str, Any]:
     confidence = scores(layout, sample)
     stems = {names.stem(column) for column in confidence if not layout.origin} - {()}
     figures = {*confidence, *score_table(layout, sample)}
-    labels = sample.strings(names.matching(layout.columns, names.LABELS + names.GROUPS))
+    labels = sample.typed(names.matching(layout.columns, names.LABELS + names.GROUPS))
 
     def holds_answers(column: str) -> bool:
         if sample.holds_sources(column):
             # Only these are documented to hold a mapping of lists, by source or by group.
             return column == "sources" or names.plain(column) in names.SUGGESTIONS
-        if not (names.is_models(column) or (names.stem(column) in stems and sample.length(column))):
+        if not (names.is_models(column) or (names.stem(column) in stems and sample.amount(column))):
             return False
         if column in figures or sample.has_fractions(column) or sample.holds_spans(column):
             return False
@@ -44,7 +45,7 @@ def suggestions(layout: Layout, sample: RowSample) -> dict[str, Any]:
             return True
         # A survey's "Suggestions" are its respondents' own, a "predicted price" is seldom the same twice,
         # and "llm" may say which model was asked.
-        is_prose = any(map(SENTENCE.search, cells)) and (bool(labels) or sample.is_prose(column))
+        is_prose = any(count_words(cell) > 2 for cell in cells) and (bool(labels) or sample.is_prose(column))
         is_varied = len(cells) > 50 + len(sample.rows) / 2
         return not (is_prose or is_varied or any(map(names.MODEL.fullmatch, map(names.plain, cells))))
 
@@ -58,7 +59,7 @@ def labels(layout: Layout, sample: RowSample) -> dict[str, Any]:
     are_scores = bool(filled) and all(map(sample.is_probability, filled))
     marks_relevance = replace(layout, label_columns=columns).marks_relevance
     found: dict[str, Any] = {"label_columns": columns, "label_style": "list"}
-    if marks_relevance and (plain != ["label"] or sample.are_decisions(columns[0])):
+    if marks_relevance and (plain != ["label"] or sample.typed(columns) - values.MISSING <= DECISIONS):
         found["label_style"] = "flags"
     elif len(columns) == 1 and plain[0] in names.LABELS + names.GROUPS:
         found["label_style"] = "vector" if sample.holds_vectors(columns[0]) else "list"
@@ -150,20 +151,27 @@ def confidences(layout: Layout, sample: RowSample) -> dict[str, Any]:
     if layout.label_columns:
         return changes | {"labels_are": "suggestions"}
     beside = layout.columns[max(layout.columns.index(found[0]) - 1, 0)]
-    is_answer = beside in layout.free_columns and sample.length(beside) and not sample.is_prose(beside)
+    is_answer = beside in layout.free_columns and sample.amount(beside) and not sample.is_prose(beside)
     is_sure = not layout.origin and names.plain(found[0]) != "score"
     changes["suggestion_columns"] = (*layout.suggestion_columns, beside)
     return changes if is_answer and is_sure else {}
 
 
+def resembles_labels(column: str, layout: Layout, sample: RowSample) -> bool:
+    """By a word in its name, or by holding the words that the label columns hold."""
+    known = {cell for c in (*layout.label_columns, *layout.suggestion_columns) for cell in sample.texts(c)}
+    is_named = names.parts(column)[-1] in names.LABELS + names.GROUPS
+    return is_named or any(map(count_words, known.intersection(sample.texts(column))))
+
+
 def offered(layout: Layout, sample: RowSample) -> dict[str, Any]:
     def may_be_labels(column: str) -> bool:
-        different, filled = len({*map(str, sample.filled(column))}), len(sample.filled(column))
-        if different == 1 and filled == len(sample.rows) > 1:
+        parts = ";".join(map(str, sample.spread(column))).replace("; ", ";").split(";")
+        if len({*parts}) == 1 and len(sample.filled(column)) == len(sample.rows) > 1:
             return False
-        are_few = 1 < different <= filled / 2 and sample.length(column) > 0 and not layout.is_bibliography
-        are_marks = sample.flag_share(column) == 1 or sample.is_probability(column)
-        return are_few or are_marks or names.plain(column) in names.GROUPS
+        are_few = 1 < len({*parts}) <= len(parts) / 2 and sample.amount(column) and not layout.is_bibliography
+        are_marks = sample.flag_share(column) >= 0.75 or sample.is_probability(column)
+        return bool(are_few or are_marks or resembles_labels(column, layout, sample))
 
     columns = (c for c in layout.free_columns if names.plain(c) not in names.NOT_TEXT + names.BOOKKEEPING)
     return {"offered_columns": tuple(filter(may_be_labels, filter(sample.filled, columns)))}

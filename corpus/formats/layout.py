@@ -46,6 +46,7 @@ class Layout:
     delimiter: str = ","
     sheet: str = ""
     header_line: int = 1  # 0 when the table has no header.
+    first_row: int = 1  # The lines before it are titles and headers.
 
     id_column: str = ""
     text_columns: tuple[str, ...] = ()
@@ -54,6 +55,7 @@ class Layout:
     separator: str = ";"  # Any one of these characters parts the labels in a cell.
     empty_means: str = "unlabelled"
     none_word: str = ""  # A label cell that holds only this says that none applies.
+    empty_word: str = ""  # One that holds only this counts as empty.
     labels_are: str = "examples"
     suggestion_columns: tuple[str, ...] = ()  # A source each; "sources" holds several by name.
     confidence_columns: tuple[str, ...] = ()
@@ -66,7 +68,6 @@ class Layout:
     sheets: tuple[str, ...] = ()
     member_suffix: str = ""  # Set when the file is a ZIP, and its members with this suffix have the format.
     origin: str = ""  # The program that wrote it, as a key of PROGRAMS.
-    first_row: int = 1  # The lines before it are titles and headers.
     source_column: str = ""  # Where an export of ours says whose each row's labels are.
     offered_columns: tuple[str, ...] = ()  # They may hold labels, but nothing says so.
     choosing_sources: tuple[str, ...] = ()  # Their mappings are chosen labels, not tables of probabilities.

@@ -1,6 +1,6 @@
 """The stated limits on an imported file, each well above real use."""
 
-from corpus.formats.records import FormatError
+from corpus.formats.records import FormatError, RowError
 
 FILE_BYTES = 4 * 2**30
 UNPACKED_BYTES = 16 * 2**30
@@ -34,14 +34,11 @@ def unpacked_bytes(packed: int) -> int:
     return min(UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, packed * PACKING_RATIO))
 
 
+def check(count: int, limit: int, subject: str, unit: str = "characters", *, of_row: bool = False) -> None:
+    if count > limit:
+        raise (RowError if of_row else FormatError)(f"{subject} has more than {limit:,} {unit}, the limit.")
+
+
 def check_counts(labels: int, sources: int) -> None:
-    if labels > LABELS:
-        advice = "Check the label columns and their separator."
-        raise FormatError(f"The file has more than {LABELS:,} different labels, which is the limit. {advice}")
-    if sources > SOURCES:
-        raise FormatError(f"The file has more than {SOURCES} sources of suggestions, which is the limit.")
-
-
-def check_reference(characters: int) -> None:
-    if characters > ROW_CHARACTERS:
-        raise FormatError(f"A reference is longer than the limit of {ROW_CHARACTERS:,} characters.")
+    check(labels, LABELS, "The file", "different labels")
+    check(sources, SOURCES, "The file", "sources of suggestions")

@@ -12,8 +12,11 @@ def words(text: str) -> tuple[str, ...]:
 ID = words("id doc_id docid document_id record_id text_id item_id uid uuid identifier")
 ID_ENDINGS = words("id no nr number ref key pmid")
 TEXT = words("text document_text full_text")
-TITLE = words("title primary_title title_primary article_title document_title headline subject")
-ABSTRACT = words("abstract abstract_note")
+PAPER_TITLE = words(
+    "title primary_title title_primary article_title document_title titel titre título titolo"
+)
+TITLE = PAPER_TITLE + words("headline subject")
+ABSTRACT = words("abstract abstract_note zusammenfassung résumé resumen resumo riassunto samenvatting")
 BODY = ABSTRACT + words(
     "body content contents document message review review_text sentence tweet "
     "utterance comment comment_text description response answer feedback summary question query"
@@ -32,9 +35,10 @@ SUGGESTIONS = words(
     "predicted_labels predicted_label pred llm_labels llm_label model_labels model_label"
 )
 CONFIDENCE = words("confidence conf probability proba prob score scores")
+MEANING = words("definition description meaning explanation")
 ANNOTATOR = words("annotator annotator_id annotated_by coder coder_id rater rater_id labeller labeler")
 PLURALS = words("labels categories classes topics tags codes intents themes emotions")
-NOT_TEXT = words("split source url link doi date created_at updated_at notes note")
+NOT_TEXT = words("split source url link doi date created_at updated_at notes note authors references")
 # "label_source" and "gpt4_reasoning" say something about labels, and hold none.
 ABOUT_LABELS = CONFIDENCE + words(
     "id ids at source date time by count notes note reason reasoning rationale explanation justification "
@@ -52,8 +56,10 @@ MODEL = re.compile(
     r"|bert|roberta|deberta|distilbert|setfit|svm|xgboost|vader|zeroshot|anthropic|cohere|phi\d"
 )
 PREDICTED = re.compile(r"preds?|predicted|predictions?|suggested")
-# A "model" or a "machine" may be a product, so these name a model only beside a word for labels.
-MACHINE = re.compile(r"(model|machine|ai|ml|auto|automatic|classifier|shot|pseudo|weak|silver)\d*|o\d")
+# A "model" or a "machine" may be a product, so these name a model only beside a word for labels or a version.
+MACHINE = re.compile(
+    r"(model|machine|ai|ml|auto|automatic|classifier|judge|grader|shot|pseudo|weak|silver)\d*|o\d"
+)
 
 # These match names as they are written.
 REPEAT = re.compile(r" \(\d+\)$|\.\d+$")  # What `headers` and pandas add to a heading that comes again.
@@ -63,8 +69,9 @@ LABEL_AFFIX = re.compile(r"^labels?[ _.:/-]+|[ _.-]+labels?$", re.IGNORECASE)
 
 @lru_cache(maxsize=2**14)
 def plain(column: str) -> str:
-    """The name without its case, spacing and punctuation: “Doc ID ” is doc_id."""
-    return re.sub(r"[\W_]+", "_", column.casefold()).strip("_")
+    """The name without its case, spacing and punctuation: “Doc ID ” is doc_id, and “Theme(s)” themes."""
+    plural = re.sub(r"(?:y(?=\(i))?\((i?e?s)\)", r"\1", column.casefold())
+    return re.sub(r"[\W_]+", "_", plural).strip("_")
 
 
 def parts(column: str) -> list[str]:
@@ -95,12 +102,14 @@ def stem(column: str) -> tuple[str, ...]:
 
 
 def is_like_id(column: str) -> bool:
-    return parts(column)[-1] in ID_ENDINGS
+    return parts(column)[-1] in ID_ENDINGS or column.endswith("#")
 
 
 def is_models(column: str) -> bool:
     found = parts(column)
-    has_label_word = any(part in (*LABELS, *GROUPS, "output") for part in found)
-    kinds = (MODEL, PREDICTED, MACHINE) if has_label_word else (MODEL, PREDICTED)
+    is_answer = any(
+        part in (*LABELS, *GROUPS, "output", "verdict") or re.match(r"v\d", part) for part in found
+    )
+    kinds = (MODEL, PREDICTED, MACHINE) if is_answer else (MODEL, PREDICTED)
     is_named = plain(column) in SUGGESTIONS or any(kind.fullmatch(p) for p in found for kind in kinds)
     return is_named and not any(part in ABOUT_LABELS for part in found)

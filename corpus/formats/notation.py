@@ -9,6 +9,9 @@ from corpus.formats.layout import Layout
 from corpus.formats.sample import Answers, RowSample
 
 NONE_WORDS = ("none", "no label", "no labels", "none applies", "none apply", "none of these")
+# Data sets mark an unlabelled row with -1, and Python prints its null as None.
+EMPTY_WORDS = ("-1", "-1.0", "None", "?", "unlabeled", "unlabelled", "TBD")
+SCALES = ("sentiment", "polarity", "stance", "tone")
 SPACED_SLASH = re.compile(r"\s/|/\s")
 
 
@@ -17,28 +20,37 @@ def separators(layout: Layout, sample: RowSample) -> dict[str, Any]:
     if is_programs or (layout.known.lists_labels and layout.origin != "doccano"):
         return {"separator": layout.known.separator}
     cells = sample.typed((*layout.label_columns, *layout.suggestion_columns))
-    counts = Counter(mark for cell in cells for mark in ";|" if mark in cell)
-    marks = max(";|", key=counts.__getitem__) if counts else "#" * any(re.search(r"\w#\w", c) for c in cells)
-    is_plural = not marks and any(names.plain(column) in names.PLURALS for column in layout.label_columns)
-    seen = {part.strip() for cell in cells for part in re.split(f"[\n{marks}]", cell)}
+    parted = [mark for mark in ";|；" if any(len(values.split(cell, mark)) > 1 for cell in cells)]
+    by_use = max(parted, key=lambda mark: sum(mark in cell for cell in cells), default="")
+    marks = by_use or "#" * any(re.search(r"\w#\w", cell) for cell in cells)
+    is_plural = not marks and names.matching(layout.label_columns, names.PLURALS)
+    seen = {part for cell in cells for part in values.split(cell, marks)}
     # "grain, wheat" is two labels if either is seen alone or the heading is plural. "Food, drink" may be one.
-    for mark in ";|,":
-        parts = {part.strip() for name in seen if mark in name for part in name.split(mark)}
+    for mark in ";|,，、":
+        parts = {part for name in seen for part in values.split(name, mark) if part != name}
         marks += mark if parts and (is_plural or parts & seen) else ""
     # "grain / wheat" is two labels if both are seen alone. Else the first is the second's group.
-    if any(SPACED_SLASH.search(name) and {*map(str.strip, name.split("/"))} <= seen for name in seen):
+    if any(SPACED_SLASH.search(name) and {*values.split(name, "/")} <= seen for name in seen):
         marks += "/"
     return {"separator": marks or ";|"}
 
 
-def none_word(layout: Layout, sample: RowSample) -> dict[str, Any]:
-    """Where cells list several labels, "none" is the empty list. Where each has one, it is a class too."""
-    if not layout.is_table or layout.known.lists_labels or layout.label_style != "list":
+def special_words(layout: Layout, sample: RowSample) -> dict[str, Any]:
+    """Where a row may have several labels, "none" is the empty list. Where each has one, it is a class."""
+    if layout.known.lists_labels or sample.filled(layout.source_column) or layout.label_style == "flags":
         return {}
-    answers = sample.answers(layout.label_columns, layout.separator)
-    among_others = {values.folded(name) for labels, _ in answers if len(labels) > 1 for name in labels}
-    alone = {values.folded(*labels) for labels, _ in answers if len(labels) == 1} - among_others
-    return {"none_word": next((word for word in NONE_WORDS if among_others and word in alone), "")}
+    columns = (*layout.label_columns, *layout.suggestion_columns)
+    cells = sample.typed(columns)
+    is_list = layout.label_style == "list" and (
+        len(layout.label_columns) > 1
+        or names.matching(columns, names.PLURALS)
+        or any(len(labels) > 1 for labels, _ in sample.answers(columns, layout.separator))
+    )
+    none = next((word for word in NONE_WORDS if is_list and word in map(values.folded, cells)), "")
+    # On a scale, or against 1 alone, -1 is a class.
+    is_scale = "-2" in cells or cells in ({"-1", "1"}, {"-1", "+1"}) or names.matching(columns, SCALES)
+    empty = (w for w in EMPTY_WORDS if w in cells and w.lower() != none and not (is_scale and w[0] == "-"))
+    return {"none_word": none, "empty_word": next(empty, "")}
 
 
 def spellings(layout: Layout, sample: RowSample) -> dict[str, Any]:

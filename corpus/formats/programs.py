@@ -20,7 +20,6 @@ class Program:
     text: str = ""  # The columns to join. "a|b" is whichever of them the file has.
     labels: str = ""
     separator: str = ""  # Between the labels in that column.
-    subheader: str = ""  # Finds the further rows of the header, in a row's cells joined by tabs.
     is_bibliography: bool = False  # Its topics and classes are a database's, not the user's labels.
     lists_labels: bool = False  # People pick its labels from a list, so they are written exactly.
 
@@ -48,7 +47,7 @@ PROGRAMS = {
     "zotero": database("Zotero", "key item_type abstract_note", "key"),
     "openalex": database(
         "OpenAlex",
-        "id=openalex.org/W, work_id=openalex.org/W, cited_by_count is_retracted",
+        "id=openalex.org/W, work_id=openalex.org/W, is_retracted, has_fulltext",
         "work_id",
         "title|display_name abstract",
     ),
@@ -57,13 +56,11 @@ PROGRAMS = {
         "Qualtrics",
         "responseid startdate, response_id distribution_channel, responseid=^R_, startdate enddate finished",
         "responseid response_id",
-        subheader=r'^Start Date\t|(^|\t)Response ?ID\t|\{"ImportId"',
     ),
     "surveymonkey": Program(
         "SurveyMonkey",
         "respondent_id collector_id, respondent_id start_date end_date",
         "respondent_id",
-        subheader=r"^\t\t|\tOpen-Ended Response(\t|$)",
     ),
     "jira": Program(
         "Jira",

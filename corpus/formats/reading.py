@@ -9,21 +9,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from corpus.formats import answers, doubts, limits, repeats, roles, values, zipped
+from corpus.formats import answers, doubts, headers, limits, names, repeats, roles, values, zipped
 from corpus.formats.input_file import InputFile, Progress
 from corpus.formats.interpreter import Interpreter
 from corpus.formats.layout import FIELDS, TEXT_FORMATS, Layout, no_such_option
-from corpus.formats.records import (
-    BadRow,
-    Cells,
-    FormatError,
-    Record,
-    Rows,
-    converted,
-    good,
-    number_of,
-    parted,
-)
+from corpus.formats.records import BadRow, Cells, FormatError, Record, Rows, converted, good, parted
 from corpus.formats.sample import RowSample
 from corpus.formats.sniffing import sniff
 
@@ -74,18 +64,22 @@ def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
 
 def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
     raw = RowSample(stored)
-    if layout.format == "json" and len({*map(number_of, raw.items)}) < len(raw.items):
-        layout = replace(layout, is_one_line=True)
+    numbers = [item.line if isinstance(item, BadRow) else item[0] for item in raw.items]
+    layout = replace(layout, is_one_line=layout.format == "json" and len({*numbers}) < len(numbers))
+    may_be_survey = layout.is_table and layout.header_line and not names.matching(raw.columns, names.TEXT)
+    count = headers.count_subheaders(raw.top) if may_be_survey else 0
+    first_row = numbers[count] if 0 < count < len(numbers) else layout.heading_line + 1
     sample = restated_sample(raw, layout)
-    layout = replace(layout, origin=roles.origin(layout, sample))
-    if layout.origin in answers.RESTATERS or layout.known.subheader:
+    layout = replace(
+        layout, origin=roles.origin(layout, sample), first_row=chosen.get("first_row", first_row)
+    )
+    if layout.origin in answers.RESTATERS or layout.is_table:
         sample = restated_sample(raw, layout)
     if not sample.rows:
         bad = next((item for item in sample.items if isinstance(item, BadRow)), None)
         cause = f" {layout.unit.capitalize()} {bad.line:,}: {bad.cause}" if bad else ""
         raise FormatError(f"The file has no documents that can be read.{cause}")
-    first_row = number_of(sample.items[0]) if layout.known.subheader else layout.heading_line + 1
-    layout = roles.assign(replace(layout, first_row=first_row), sample, chosen)
+    layout = roles.assign(layout, sample, chosen)
     layout = replace(layout, notes=(*layout.notes, *doubts.notes(layout, sample, chosen)))
     if raw.is_whole_file and sample.is_whole_file and len(layout.suggestion_columns) <= limits.SOURCES:
         found = with_usual_keys(iter(sample.items), layout)

@@ -53,7 +53,7 @@ def references(file: InputFile, encoding: str) -> Iterator[tuple[int, Tags]]:
         if tag not in ("", "ER"):
             values = tags.setdefault(tag, [])
         if tags and line:
-            limits.check_reference(length := length + len(line))
+            limits.check(length := length + len(line), limits.ROW_CHARACTERS, "A reference")
             values.append(line.strip())
 
 

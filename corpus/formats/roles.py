@@ -9,6 +9,7 @@ from corpus.formats.programs import origin_of
 from corpus.formats.records import SOURCES, FormatError
 from corpus.formats.sample import RowSample
 from corpus.formats.values import as_text, listed, quoted
+from corpus.formats.wording import count_words
 
 
 def origin(layout: Layout, sample: RowSample) -> str:
@@ -131,16 +132,20 @@ def text_columns(layout: Layout, sample: RowSample) -> list[str]:
         return prose
     if (title and abstract) or (layout.is_bibliography and (title or abstract)):
         return [title, abstract]
-    body = max(names.matching(columns, names.BODY), key=sample.length, default="")
+    body = max(names.matching(columns, names.BODY), key=sample.amount, default="")
     others = [c for c in columns if names.plain(c) not in names.NOT_TEXT and not names.is_models(c)]
     others = [c for c in others if names.plain(c) not in names.LABELS + names.GROUPS or sample.is_prose(c)]
     # JSON is written by programs, whose longest value is often a code.
-    longest = max(filter(sample.has_words if layout.is_json else None, others), key=sample.length, default="")
-    # A "comment" or a "description" beside a far longer column is a remark on it.
-    return [longest] if not title and sample.length(longest) > 3 * sample.length(body) else [title, body]
+    others = [c for c in others if not layout.is_json or any(count_words(t) > 1 for t in sample.texts(c))]
+    fullest = max(others, key=sample.amount, default="")
+    # A "comment" is a remark on another column that has far more text, or has it in far more rows.
+    is_sparse = len(sample.filled(body or title)) < len(sample.filled(fullest)) * 2 / 3
+    if sample.amount(fullest) > sample.amount(body or title) * (1 if is_sparse else 2):
+        return [title if sample.is_prose(title) else "", fullest]
+    return [title, body]
 
 
 GUESSES = (
     *(ids, texts, label_roles.suggestions, label_roles.labels, label_roles.confidences, label_roles.offered),
-    *(notation.separators, notation.none_word),
+    *(notation.separators, notation.special_words),
 )

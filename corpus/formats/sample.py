@@ -1,6 +1,5 @@
 """The first rows of a file, seen column by column."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -8,17 +7,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from corpus.formats import limits, names, values
-from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows, Suggestions
+from corpus.formats import headers, limits, names, values, wording
+from corpus.formats.records import BadRow, Cells, RowError, Rows, Suggestions
 
 Answers = list[tuple[Suggestions, int]]
 """Each different answer, and how often it was given."""
 
-# Any letter, unless the cell is a date, an address or a path.
-WORDY = re.compile(
-    r"(?![\d/:., T-]+(?:[AP]M|Z|UTC)?$|[!-~]{0,99}(?:@|://)[!-~]{0,999}$).*?[^\W\d_]", re.DOTALL
-)
-SEVERAL_WORDS = re.compile(r"\w[,.]? \w|[^\0-\u0dff]{6}")
 WRAPPED = re.compile(r"""[\[{ ]+["'](choices|taxonomy)["']""")
 BY_NAME = re.compile(r"""\{\s*["'].*?["']\s*:\s*[^\s\d]""")
 NESTED = re.compile(r"\[\s*[\[{(]")
@@ -33,7 +27,6 @@ class RowSample:
         self.is_whole_file = True
         self.rows: list[Cells] = []
         self.by_column: dict[str, list[Any]] = {}
-        self.tallies: dict[str, Counter[str]] = {}
         cells = characters = 0
         for row in rows:
             if len(self.items) == most or cells > CELLS or characters > CHARACTERS:
@@ -48,24 +41,18 @@ class RowSample:
                     if not values.is_empty(value):
                         seen.append(value)
                         characters += len(value) if isinstance(value, str) else 0
-        if len(self.by_column) > limits.COLUMNS:
-            raise FormatError(f"The file has more than {limits.COLUMNS:,} columns, which is the limit.")
+        limits.check(len(self.by_column), limits.COLUMNS, "The file", "columns")
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(column for column in self.by_column if column == values.storable(column))
 
+    @cached_property
+    def top(self) -> list[list[str]]:
+        return [[*map(values.one_line, row.values())] for row in self.rows[: headers.TOP_LINES]]
+
     def filled(self, column: str) -> list[Any]:
         return self.by_column.get(column, [])
-
-    def present(self, column: str) -> list[Any]:
-        """The cells that are neither empty nor some program's word for empty."""
-        return [value for value in self.filled(column) if not values.is_missing(value)]
-
-    def strings(self, columns: Iterable[str]) -> set[str]:
-        return {
-            value.strip() for column in columns for value in self.filled(column) if isinstance(value, str)
-        }
 
     def typed(self, columns: Iterable[str]) -> set[str]:
         """The cells that are no list or mapping."""
@@ -77,22 +64,27 @@ class RowSample:
         cells = self.filled(column)
         return len({*map(values.as_text, cells)}) == len(cells) > len(self.rows) / 2
 
-    def length(self, column: str) -> int:
-        """How much wording the column holds. A survey's fixed choices count once, and numbers not at all."""
-        return sum(map(len, filter(WORDY.match, self.strings([column]))))
+    def spread(self, column: str) -> list[Any]:
+        """The cells of about a thousand rows, less those that are some program's word for empty."""
+        cells = self.filled(column)
+        return [cell for cell in cells[:: len(cells) // 1000 + 1] if not values.is_missing(cell)]
 
-    def has_words(self, column: str) -> bool:
-        return any(map(SEVERAL_WORDS.search, self.strings([column])))
+    def texts(self, column: str) -> list[str]:
+        return [cell.strip() for cell in self.spread(column) if isinstance(cell, str)]
+
+    def amount(self, column: str) -> float:
+        return wording.amount(self.texts(column)) * (len(self.filled(column)) // 1000 + 1)
 
     def is_prose(self, column: str) -> bool:
-        return are_prose(self.filled(column))
+        return wording.are_prose(self.texts(column))
 
     def holds_remarks(self, column: str) -> bool:
         """Whether a labelling program's question was answered in free text."""
         given = [name for labels, count in self.answers([column], "") for name in (*labels,) * count]
         is_named = bool({*names.parts(column)} & {*names.BODY, "comments", "notes", "note", "correction"})
         is_labels = names.plain(column) in names.LABELS + names.GROUPS
-        return not is_labels and (is_named or not given or (are_prose(given) and max(map(len, given)) > 30))
+        are_long = wording.are_prose(given) and max(map(len, given)) > 30
+        return not is_labels and (is_named or not given or are_long)
 
     def holds_spans(self, column: str) -> bool:
         """Lists of structures that are not labels, such as the marked spans of a text."""
@@ -101,43 +93,29 @@ class RowSample:
 
     def holds_vectors(self, column: str) -> bool:
         """Lists of 0s and 1s that all have the same length."""
-        found = map(values.as_marks, self.present(column))
+        found = map(values.as_marks, self.spread(column))
         length = len(next(found, ()))
         return length > 1 and all(len(marks) == length for marks in found)
 
     def holds_sources(self, column: str) -> bool:
-        first = next((cell for cell in self.present(column) if cell != {}), "")
+        first = next((cell for cell in self.spread(column) if cell != {}), "")
         return bool(BY_NAME.match(str(first)))
-
-    def are_decisions(self, column: str) -> bool:
-        return {cell.strip().removesuffix(".0") for cell in self.tally(column)} <= {"1", "0", "-1"}
-
-    def tally(self, column: str) -> Counter[str]:
-        """How often each value is present, counting the items of lists."""
-        if column not in self.tallies:
-            items = (item for c in self.filled(column) for item in (c if isinstance(c, list) else [c]))
-            counts = Counter(map(str, items))
-            self.tallies[column] = Counter({k: n for k, n in counts.items() if not values.is_missing(k)})
-        return self.tallies[column]
 
     def share(self, column: str, parse: Callable[[str], object]) -> float:
         """How much of the column can be parsed so."""
-        counts = self.tally(column)
-        if all(parse(cell) is None for cell in itertools.islice(counts, 20)):
-            return 0
-        return sum(count for cell, count in counts.items() if parse(cell) is not None) / counts.total()
+        counts = Counter(map(str, self.spread(column)))
+        return sum(count for cell, count in counts.items() if parse(cell) is not None) / (counts.total() or 1)
 
     def flag_share(self, column: str) -> float:
-        are_lists = any(isinstance(cell, list) for cell in self.filled(column)[:1])
-        return 0 if are_lists else self.share(column, values.as_flag)
+        return self.share(column, values.as_flag)
 
     def is_probability(self, column: str) -> bool:
-        return self.share(column, values.probability_or_none) == 1
+        return self.share(column, first_probability) == 1
 
     def has_fractions(self, column: str) -> bool:
         """A total or a slip does not hide them."""
-        figures = map(values.probability_or_none, self.tally(column))
-        return self.share(column, values.probability_or_none) >= 0.75 and bool({*figures} - {0, 1, None})
+        figures = {first_probability(str(cell)) for cell in self.spread(column)}
+        return self.share(column, first_probability) >= 0.75 and bool(figures - {0, 1, None})
 
     def answers_by_source(self, columns: Iterable[str], separator: str) -> dict[str, Answers]:
         """Equal cells are parsed once, and those that cannot be are left out."""
@@ -160,8 +138,6 @@ class RowSample:
         return any(WRAPPED.match(str(value)) for value in self.filled(column))
 
 
-def are_prose(cells: Iterable[Any]) -> bool:
-    """Mostly phrases, and mostly different ones, where labels would come again."""
-    counts = Counter(c for c in cells if isinstance(c, str) and c[0] not in "[{" and WORDY.match(c))
-    phrases = [cell for cell, count in counts.items() if count == 1 and SEVERAL_WORDS.search(cell)]
-    return len(phrases) > len(counts) / 2
+def first_probability(cell: str) -> float | None:
+    """A zero-shot classifier gives a list of them."""
+    return values.probability_or_none(cell[1:-1].partition(",")[0] if cell.startswith("[") else cell)

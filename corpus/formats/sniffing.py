@@ -2,30 +2,22 @@
 
 import re
 
-from corpus.formats import headers
+from corpus.formats import headers, names
 from corpus.formats.input_file import BYTE_ORDER_MARK, HEAD_BYTES, InputFile, encoding_of
-from corpus.formats.layout import Layout
+from corpus.formats.layout import FORMATS, Layout
 from corpus.formats.records import FormatError, UnknownEncoding
 
-ACCEPTED = (
-    "Use CSV, TSV, XLSX, JSON, JSON Lines, Parquet, RIS, PubMed, Web of Science, BibTeX, EndNote XML, "
-    "a document a line, or a ZIP of text files."
-)
 # The line that starts a reference, which may follow a database's few lines about itself.
 REFERENCE = re.compile(
     r"(?:^|[\r\n])(?:(?P<ris>TY\s\s?[-–]\s)|(?P<pubmed>PMID[-–] ?\d)|(?P<wos>PT [A-Z]\s+[A-Z][A-Z\d] )"
     r"|[ \t]*(?P<bibtex>@\w+\s*[{(][^=\r\n]*,\s*[\w-]+\s*=|(?i:@string)\s*\{))"
 )
 OTHER_BINARY = {
-    b"%PDF-": "a PDF",
-    b"\xd0\xcf\x11\xe0": "an older Office file, or one with a password",
-    b"SQLite format": "an SQLite database",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"7z\xbc\xaf": "a 7-Zip archive",
-    b"Rar!\x1a": "a RAR archive",
-    b"\xfd7zXZ": "packed with xz",
-    b"\x28\xb5\x2f\xfd": "packed with Zstandard",
+    rb"%PDF-": "a PDF",
+    rb"\xd0\xcf\x11\xe0": "an older Office file, or one with a password",
+    rb"SQLite format": "an SQLite database",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|\x28\xb5\x2f\xfd|(?s:.{257})ustar[ \0]+0*\0": "an archive other than ZIP",
 }
 OTHER_TEXT = {
     r"<(\?xml|!doctype|html|table|xml)\b": "XML or HTML",
@@ -43,7 +35,7 @@ OTHER_ZIPS = {
 
 
 def refusal(kind: str) -> FormatError:
-    return FormatError(f"The file is {kind}. {ACCEPTED}")
+    return FormatError(f"The file is {kind}. Use one of these: {', '.join(FORMATS.values())}.")
 
 
 def sniff(file: InputFile, name: str, encoding: str | None) -> Layout:
@@ -56,10 +48,8 @@ def sniff(file: InputFile, name: str, encoding: str | None) -> Layout:
                 raise FormatError("A workbook, a ZIP or a Parquet file cannot be read inside an archive.")
         return Layout("parquet" if head.startswith(b"PAR1") else zip_format(file), encoding or "")
     for signature, kind in OTHER_BINARY.items():
-        if head.startswith(signature):
+        if re.match(signature, head):
             raise refusal(kind)
-    if head[257:262] == b"ustar" and b"\0" in head[:100]:
-        raise refusal("a tar archive")
     layout = Layout("csv", encoding or encoding_of(head))
     text = head.decode(layout.encoding, "ignore").lstrip(f"{BYTE_ORDER_MARK} \t\r\n")
     if not text:
@@ -91,26 +81,27 @@ def text_format(text: str, name: str) -> str:
     text = re.sub(r"\A(?:(?:```|//).*\s+)+(?=[\[{])", "", text)
     if re.match(r'\[\s*([{\["\]]|$)', text):
         return "json"
-    lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=50)[:50] if line.strip()]
+    top = re.split(r"\r\n?|\n", text, maxsplit=headers.TOP_LINES)[: headers.TOP_LINES]
+    lines = [line for line in top if line.strip()]
     objects = sum(bool(re.match(r"\s*\{.*\}\s*,?\s*$", line)) for line in lines)
     is_named_lines = bool(re.search(r"\.(jsonl|ndjson)(\.gz)?$", name.casefold()))
     if not re.match(r"""\{\s*(["'}]|$)""", text):
         is_json = objects > len(lines) / 2 or (objects and is_named_lines)
-        return "jsonl" if is_json else "lines" if are_plain_lines(lines, name) else "csv"
+        return "jsonl" if is_json else "lines" if are_plain_lines(top, name) else "csv"
     opens_block = lines[0].rstrip().endswith(("{", "["))
     return "jsonl" if not opens_block and (is_named_lines or (objects and len(lines) > 1)) else "json"
 
 
-def are_plain_lines(lines: list[str], name: str) -> bool:
+def are_plain_lines(top: list[str], name: str) -> bool:
     """Sentences, whose commas have a space after them, and not the rows of a table."""
-    if any(headers.known_names(re.split(r"[,;|\t]", line)) for line in lines[:5]):
+    lines = [line for line in top if line.strip()]
+    if any(names.matching(re.split(r"[,;|\t]", line), names.KNOWN) for line in lines[:5]):
         return False
     if any(re.match(r"(.* )?__label__", line) and not line.startswith('"') for line in lines[:5]):
         return True
     if sum(bool(re.search(r"\t|[,;|](?! |\d{3}\b|$)", line)) for line in lines) > len(lines) / 3:
         return False
-    is_quoted = any(re.fullmatch(r'".*"', line) for line in lines)
+    is_quoted = any(re.search(r'^".*"$|[,;]"\S|"[,;]\S', line) for line in lines)
     is_regular = any(len({line.count(m) for line in lines}) == 1 for m in ",;|" if m in lines[0])
-    is_heading = len(lines[0].split()) < 3 or lines[0].rstrip().endswith(("?", ":"))
-    are_questions = sum("?" in line for line in lines) > len(lines) / 2
-    return ".txt" in name[-7:] or not (is_quoted or is_regular or (is_heading and not are_questions))
+    has_heading = headers.find_header([(number, [line]) for number, line in enumerate(top, 1)])
+    return ".txt" in name[-7:] or not (is_quoted or is_regular or has_heading)

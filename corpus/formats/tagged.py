@@ -23,10 +23,16 @@ def named(tags: Tags, fields: dict[str, str], lists: Collection[str]) -> Cells:
     return {name: values if name in lists else " ".join(values) for name, values in found.items()}
 
 
+def tags_in(text: str, width: int) -> Tags:
+    """A line that has no tag in its first columns belongs to the tag above."""
+    tag, tags = "", Tags()
+    for line in re.split(r"\nER\b", text)[0].split("\n"):
+        tags.setdefault(tag := line[:width].strip() or tag, []).append(line[width + 1 :].strip())
+    return tags
+
+
 def pubmed_cells(text: str) -> Cells:
-    tags: Tags = {}
-    for line in re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text).split("\n"):
-        tags.setdefault(line[:4].rstrip(), []).append(line[5:].strip())
+    tags = tags_in(re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text), 4)
     # Books have a BTI, groups of authors are CN, and an abstract that is not the journal's is an OAB.
     tags["FAU"] = tags.get("FAU", tags.get("AU", [])) + tags.get("CN", [])
     tags = {"TI": tags.get("BTI", []), "AB": tags.get("OAB", [])[:1]} | tags
@@ -35,16 +41,7 @@ def pubmed_cells(text: str) -> Cells:
     return cells | {"doi": doi and doi[1]}
 
 
-def wos_cells(text: str) -> Cells:
-    tags: Tags = {}
-    tag = ""
-    for line in text.split("\n"):
-        if (tag := line[:2].strip() or tag) == "ER":
-            break
-        tags.setdefault(tag, []).append(line[2:].strip())
-    return named(tags, WOS, LISTS)
-
-
 def rows(file: InputFile, layout: Layout) -> Rows:
-    start, cells_of = ("PMID[-–]", pubmed_cells) if layout.format == "pubmed" else ("PT ", wos_cells)
-    return converted(file.entries(layout.encoding, start), cells_of)
+    if layout.format == "pubmed":
+        return converted(file.entries(layout.encoding, "PMID[-–]"), pubmed_cells)
+    return converted(file.entries(layout.encoding, "PT "), lambda text: named(tags_in(text, 2), WOS, LISTS))

@@ -19,6 +19,9 @@ ZERO_FRACTION = re.compile(r"(?<=\d)([.,]0*)?(e[+-]?0+)?$")
 # How spreadsheets, R, pandas and databases write an empty cell.
 MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "-"))
 SHEET_ERRORS = frozenset(("#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
+# A list that is neither JSON nor Python's: “[a, b]”, PostgreSQL's “{a,b}”, a tuple, or R's “c("a", "b")”.
+BRACKETED = re.compile(r"""\[([^\[\]]*)\]|\{([^{}:]*)\}|c?\((["'].*)\)""")
+NESTED = (dict, list, tuple)
 TOO_DEEP = f"It is nested deeper than the limit of {limits.NESTING} levels."
 
 
@@ -40,32 +43,28 @@ def as_text(value: Any) -> str:
     return str(value if isinstance(value, float) else as_metadata(value))
 
 
-def shallow(value: Any) -> Any:
+def one_line(value: Any) -> str:
+    return " ".join(as_text(value).split())
+
+
+def shallow(value: Any, levels: int = limits.NESTING) -> Any:
     """The value, once it is known to be safe to walk by recursion."""
-    level = [value]
-    for _ in range(limits.NESTING):
-        level = [
-            item
-            for outer in level
-            if isinstance(outer, dict | list | tuple)
-            for item in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(item, dict | list | tuple)
-        ]
-        if not level:
-            return value
-    raise RowError(TOO_DEEP)
+    if not levels:
+        raise RowError(TOO_DEEP)
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, NESTED) else ():
+        if isinstance(item, NESTED):
+            shallow(item, levels - 1)
+    return value
 
 
 def as_metadata(value: Any) -> Any:
     """The value in JSON's own types."""
     if isinstance(value, str):
         return storable(value)
-    if isinstance(value, int):
-        return value if abs(value) < 2**63 else str(value)
+    if value is None or isinstance(value, int):
+        return value if abs(value or 0) < 2**63 else str(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if value is None:
-        return None
     if isinstance(value, dict):
         return {as_text(key): as_metadata(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -123,12 +122,17 @@ def label_name(value: Any) -> str:
         raise RowError(f"{quoted(value)} is not the name of a label.")
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    name = " ".join(unicodedata.normalize("NFC", as_text(value)).split())
-    if len(name) > limits.LABEL_CHARACTERS:
-        raise RowError(
-            f"The label {quoted(name)} is longer than the limit of {limits.LABEL_CHARACTERS} characters."
-        )
+    name = unicodedata.normalize("NFC", one_line(value))
+    limits.check(len(name), limits.LABEL_CHARACTERS, "A label", of_row=True)
     return name
+
+
+def split(cell: str, separator: str) -> list[str]:
+    """A separator in brackets is part of a name: “Rooms (heat, light)”."""
+    if listing := BRACKETED.fullmatch(cell.strip()):
+        cell, separator = listing[listing.lastindex or 0], f"{separator},"
+    parts = re.findall(rf"(?:\([^()]*\)|\[[^\[\]]*\]|[^{re.escape(separator)}\n])+", cell)
+    return [part.strip(" \"'" if listing else None) for part in parts]
 
 
 def as_labels(value: Any, separator: str) -> Suggestions | None:
@@ -138,7 +142,7 @@ def as_labels(value: Any, separator: str) -> Suggestions | None:
     if isinstance(value, Chosen):
         return Chosen({label_name(name): confidence for name, confidence in value.items()})
     if isinstance(value, str):
-        value = re.split(f"[{re.escape(separator)}\n]", value) if separator else [value]
+        value = split(value, separator) if separator else [value]
     elif isinstance(value, dict):
         if value == {"choices": None}:
             return None

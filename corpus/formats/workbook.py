@@ -8,25 +8,24 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+import python_calamine as calamine
 
-from corpus.formats import headers, limits
+from corpus.formats import headers, limits, names, wording
 from corpus.formats.input_file import InputFile
 from corpus.formats.layout import Layout
 from corpus.formats.records import BadRow, FormatError, Rows
+from corpus.formats.values import listed, one_line
 
 CONTINUED = re.compile(r"(.+) \(continued \d+\)")
+GUIDE = re.compile(r"(?i)code ?(book|frame|list)|^(codes|labels|about)$|read ?me|instruct|legend|dictionary")
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
 
 
 def check_size(file: InputFile) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, so one far cell could take gigabytes."""
     with file.archive() as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise FormatError(
-                f"The workbook unpacks to more than the limit of {limits.size(limits.WORKBOOK_BYTES)}. "
-                "Save it as CSV."
-            )
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+        limits.check(unpacked, limits.WORKBOOK_BYTES, "Save the workbook as CSV. Unpacked, it", "bytes")
         for name in archive.namelist():
             if "sharedStrings" in name:
                 continue
@@ -50,19 +49,16 @@ def column_number(letters: bytes) -> int:
 
 
 @contextmanager
-def opened(file: InputFile) -> Iterator[CalamineWorkbook]:
+def opened(file: InputFile) -> Iterator[calamine.CalamineWorkbook]:
     try:
         # From an open file, calamine goes by the content and not by the name.
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with file.path.open("rb") as stream, calamine.CalamineWorkbook.from_filelike(stream) as book:
             yield book
-    except CalamineError as error:
+    except calamine.CalamineError as error:
         raise FormatError(f"The workbook is damaged: {error}.") from error
 
 
-def sheet_lines(
-    file: InputFile, book: CalamineWorkbook, name: str, fills: bool = True
-) -> Iterator[headers.Line]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+def sheet_lines(file: InputFile, sheet: calamine.CalamineSheet, fills: bool = True) -> Iterator[headers.Line]:
     if sheet.start is None or sheet.end is None:
         return
     left, height = sheet.start[1], sheet.end[0] + 1
@@ -72,7 +68,7 @@ def sheet_lines(
         if fills and bottom > top and left <= column <= sheet.end[1]:
             merged.setdefault(top, []).append((bottom, column - left))
     carried: dict[int, tuple[int, Any]] = {}
-    padded = padded_columns(file, name)
+    padded = padded_columns(file, sheet.name)
     found: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
     for index, row in enumerate(found):
         cells = [*map(as_shown, row)]
@@ -104,51 +100,54 @@ def padded_columns(file: InputFile, name: str) -> dict[int, int]:
     return {}
 
 
-def own_lines(file: InputFile, layout: Layout) -> Iterator[headers.Line]:
+def own_lines(file: InputFile, layout: Layout, fills: bool = False) -> Iterator[headers.Line]:
     with opened(file) as book:
-        yield from sheet_lines(file, book, layout.sheet, fills=False)
+        yield from sheet_lines(file, book.get_sheet_by_name(layout.sheet, load_merged_cells=True), fills)
 
 
 def as_shown(cell: Any) -> Any:
     """A workbook keeps every number as a float: the id 7 is not 7.0."""
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
-    return cell.value if isinstance(cell, CellError) else cell
+    return cell.value if isinstance(cell, calamine.CellError) else cell
+
+
+def free_text(name: str, top: list[headers.Line]) -> float:
+    """For each row. A codebook, known by its name or by “Code” beside “Definition”, counts for little."""
+    rows = [[*map(one_line, cells)] for _, cells in top]
+    starts = [row[1:3] for row in rows[:5] if names.matching(row[:1], names.LABELS + names.GROUPS)]
+    is_guide = GUIDE.search(name) or any(names.matching(row, names.MEANING) for row in starts)
+    amount = max(map(wording.amount, zip(*rows[1:], strict=True)), default=0)
+    return amount / len(rows) / (30 if is_guide else 1)
 
 
 def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
     check_size(file)
-    found: dict[str, tuple[bool, int, int]] = {}
+    found: dict[str, tuple[bool, float, int]] = {}
     with opened(file) as book:
-        for sheet in book.sheets_metadata:
-            if sheet.typ != SheetTypeEnum.WorkSheet:
-                continue
-            lines = (line for line in sheet_lines(file, book, sheet.name) if headers.filled(line[1]))
+        for about in (each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet):
+            sheet = book.get_sheet_by_name(name := about.name, load_merged_cells=True)
+            lines = itertools.dropwhile(lambda line: not headers.filled(line[1]), sheet_lines(file, sheet))
             if top := list(itertools.islice(lines, headers.TOP_LINES)):
-                header_line = headers.find_header(top)
-                known = headers.known_names(dict(top).get(header_line, ()))
-                found[sheet.name] = sheet.visible == SheetVisibleEnum.Visible, known, header_line
+                is_visible = about.visible == calamine.SheetVisibleEnum.Visible
+                found[name] = is_visible, free_text(name, top) * sheet.height, headers.find_header(top)
     if not found:
         raise FormatError("The workbook is empty.")
     name = chosen.get("sheet") or max(found, key=lambda name: found[name][:2])
     if name not in found:
         raise FormatError(f"No sheet with cells is named “{name}”. The workbook has: {', '.join(found)}.")
-    others = [other for other in found if other != name]
-    notes = (f"Only the sheet “{name}” is read, not {', '.join(f'“{other}”' for other in others)}.",)
-    return replace(
-        layout, sheet=name, sheets=tuple(found), header_line=found[name][2], notes=notes if others else ()
-    )
+    others = listed(tuple(other for other in found if other != name))
+    notes = (f"Only the sheet “{name}” is read, not {others}.",) if others else ()
+    return replace(layout, sheet=name, sheets=tuple(found), header_line=found[name][2], notes=notes)
 
 
 def rows(file: InputFile, layout: Layout) -> Rows:
     continued = None
-    with opened(file) as book:
-        for row in headers.named_rows(sheet_lines(file, book, layout.sheet), layout.header_line):
-            if not isinstance(row, BadRow):
-                cells = row[1]
-                if continued is None:
-                    continued = [m for m in map(CONTINUED.fullmatch, cells) if m and m[1] in cells]
-                for match in continued:
-                    if more := cells.pop(match[0]):
-                        cells[match[1]] = f"{cells[match[1]]}{more}"
-            yield row
+    for row in headers.named_rows(own_lines(file, layout, fills=True), layout.header_line):
+        cells = {} if isinstance(row, BadRow) else row[1]
+        if continued is None and cells:
+            continued = [m for m in map(CONTINUED.fullmatch, cells) if m and m[1] in cells]
+        for match in continued or ():
+            if more := cells.pop(match[0], ""):
+                cells[match[1]] = f"{cells[match[1]]}{more}"
+        yield row

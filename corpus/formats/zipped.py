@@ -25,15 +25,9 @@ def suffix_of(entry: zipfile.ZipInfo) -> str:
     return suffix if suffix[1:2].isalpha() else ""
 
 
-def entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    found = [entry for entry in archive.infolist() if not CLUTTER.search(entry.filename)]
-    return sorted(found, key=lambda entry: entry.filename)
-
-
 def data_suffix(file: InputFile) -> str:
     """The suffix of the data files in a ZIP that is made of them. Empty for a ZIP of documents."""
-    with file.archive() as archive:
-        suffixes = [suffix_of(entry) for entry in entries(archive) if not COMPANION.search(entry.filename)]
+    suffixes = [suffix_of(entry) for entry, _ in members(file) if not COMPANION.search(entry.filename)]
     data = [suffix for suffix in suffixes if suffix in DATA_SUFFIXES]
     if not data or len(data) < len(suffixes) / 2:
         return ""
@@ -45,7 +39,8 @@ def data_suffix(file: InputFile) -> str:
 
 def members(file: InputFile, suffix: str | None = None) -> Iterator[tuple[zipfile.ZipInfo, InputFile]]:
     with file.archive() as archive:
-        wanted = [entry for entry in entries(archive) if suffix in (None, suffix_of(entry))]
+        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        wanted = [e for e in entries if suffix in (None, suffix_of(e)) and not CLUTTER.search(e.filename)]
         for index, entry in enumerate(wanted):
             yield entry, file.part(index / len(wanted), (index + 1) / len(wanted), member=(archive, entry))
 
@@ -55,17 +50,15 @@ def rows(file: InputFile, layout: Layout) -> Rows:
         path = path_of(entry)
         try:
             text = text_of(entry, member, layout.encoding)
+            yield number, {"id": str(path), "text": text, "folder": path.parent.name}
         except FormatError as error:
             yield BadRow(number, f"{path}: {error}")
-        else:
-            yield number, {"id": str(path), "text": text, "folder": path.parent.name}
 
 
 def text_of(entry: zipfile.ZipInfo, member: InputFile, encoding: str) -> str:
     if suffix_of(entry) not in TEXT_SUFFIXES:
         raise FormatError("It is not a text file.")
-    if entry.file_size > 4 * limits.DOCUMENT_CHARACTERS:
-        raise FormatError(f"It is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters.")
+    limits.check(entry.file_size // 4, limits.DOCUMENT_CHARACTERS, "It")
     with member.binary() as stream:
         data = stream.read()
     encoding = encoding or encoding_of(data)

@@ -14,7 +14,7 @@ from corpus.formats.values import MISSING, as_text
 
 Table = Iterable[Sequence[Any]]
 
-AMBIGUOUS_LABEL = re.compile(r"^[\[{]|;")
+AMBIGUOUS_LABEL = re.compile(r"""^[\[{]|^c?\(["']|;|\([^)]*$|\[[^\]]*$""")
 NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 SHEET_ROWS = 1_048_576
 CELL_UNITS = 32_767  # Of UTF-16, in which a character may take two.

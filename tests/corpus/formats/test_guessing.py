@@ -195,3 +195,45 @@ def test_too_many_sources_are_refused():
 def test_an_unknown_choice_is_refused_with_the_nearest_known_one(saved):
     with pytest.raises(FormatError, match=r"suggestion_column: .* Use suggestion_columns,"):
         recognise(saved("text,guess\nA,b\n"), suggestion_column="guess")
+
+
+@pytest.mark.parametrize(
+    ("table", "labels"),
+    [
+        ("text,label\nA,0\nB,1\nC,-1\n", [("0",), ("1",), None]),
+        ("text,label\nA,-1\nB,-1\n", [None, None]),
+        ("text,label\nA,1\nB,-1\n", [("1",), ("-1",)]),
+        ("text,sentiment\nA,0\nB,1\nC,-1\n", [("0",), ("1",), ("-1",)]),
+        ("text,label\nA,food\nB,None\n", [("food",), None]),
+        ("text,Theme(s)\nA,food\nB,None\n", [("food",), ()]),
+        ("text,Category(ies)\nA,food\n", [("food",)]),
+        ("text,label1,label2\nA,food,NONE\nB,NONE,NONE\n", [("food",), ()]),
+        ('text,label\nA,"[a, b ,c]"\nB,[a]\nC,"{a,c}"\n', [("a", "b", "c"), ("a",), ("a", "c")]),
+        ("text,label\nA,\"('a', 'b')\"\nB,\"('a',)\"\n", [("a", "b"), ("a",)]),
+        ('text,tags\nA,"Rooms (heat, light), Food"\n', [("Rooms (heat, light)", "Food")]),
+        ("text,label\nA,a) Food; b) Wait (bar; table)\n", [("a) Food", "b) Wait (bar; table)")]),
+    ],
+)
+def test_what_only_stands_for_labels_or_their_absence_is_no_label(saved, table, labels):
+    assert answers(saved(table)) == [(each, {}) for each in labels]
+
+
+def test_the_word_for_an_empty_cell_is_noted_and_can_be_a_label(saved):
+    path = saved(lines=[{"text": "A", "label": label} for label in (0, -1, 1)])
+
+    assert "only “-1” is read as empty" in recognise(path).notes[0]
+    assert answers(path, empty_word="")[1] == (("-1",), {})
+
+
+@pytest.mark.parametrize(("heading", "source"), [("prediction", "prediction"), ("label", "suggestions")])
+def test_an_empty_answer_with_a_confidence_is_a_miss_and_without_one_no_answer(saved, heading, source):
+    path = saved(f"text,{heading},confidence\nA,a,0.9\nB,,0.6\nC,,\n")
+
+    assert answers(path) == [(None, {source: {"a": 0.9}}), (None, {source: ()}), (None, {})]
+
+
+def test_a_judges_versions_are_sources_and_no_like_column_is_passed_over_in_silence(saved):
+    path = saved("text,label,judge_v1,second,Main theme,Region\nA,a,b,a,x,N\nB,b,None,a,y,N\nC,b,b,b,z,S\n")
+
+    assert answers(path)[:2] == [(("a",), {"judge_v1": ("b",)}), (("b",), {"judge_v1": ()})]
+    assert "and not from “second”, “Main theme”." in recognise(path).notes[0]

@@ -53,7 +53,7 @@ def test_a_file_that_unpacks_too_far_is_refused(saved, monkeypatch):
 def test_an_endless_row_is_refused(saved, monkeypatch, start):
     monkeypatch.setattr(limits, "ROW_CHARACTERS", 1000)
 
-    with pytest.raises(FormatError, match="longer than the limit of 1,000"):
+    with pytest.raises(FormatError, match="more than 1,000 characters"):
         load(saved(start + "a" * 2000))
 
 

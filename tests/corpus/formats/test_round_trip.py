@@ -12,7 +12,7 @@ from corpus.formats import WRITERS, ExportRow, load
 AWKWARD = [
     "=1+1", "'=1+1", "-", "+5", "@x", "007", "1.10", "1e5", "NA", "null", "TRUE", "a;b", "a|b", "a, b", "[x]",
     "['a']", '{"a": 1}', '"', "a#b", "_x0041_", "Ã©", "ER  - ", "TY  - JOUR", "text", "#REF!",
-    "<r>x</r>", "A", "a",
+    "<r>x</r>", "A", "a", "x (", ")", "c('x')", "None",
 ]  # fmt: skip
 characters = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
 pieces = st.sampled_from([*AWKWARD, " ", "\n", "\r\n", "\r", "\t", "\ufeff"]) | st.text(

@@ -267,3 +267,76 @@ def test_a_surveys_long_question_is_a_heading(saved, documents):
     assert documents(saved(f'Timestamp,"{question}"\n9:00,Warm the soup\n')) == [
         (None, "Warm the soup", None)
     ]
+
+
+ANSWERS = ["The soup was cold and late", "You were shut on a Sunday", "We had to ask twice for the bill"]
+
+
+def table_of(above, row):
+    return above + "".join(f"\n{row.format(n=n, text=text)}" for n, text in enumerate(ANSWERS, 1))
+
+
+@pytest.mark.parametrize(
+    ("above", "row"),
+    [
+        ("Day,Tell us in your own words about the last meal that you had with us", "2026-03-0{n},{text}"),
+        ("Day,Bitte begründen Sie Ihre Antwort.", "{n} March 2026,{text}"),
+        (",q0001", "{n},{text}"),
+        ("What happened?,1,2", "{text},{n},2"),
+        ("Case,Website,Story", "C{n},Website,{text}"),
+        ("Survey 2026\n\nVerbatim", "{text}"),
+        ("Feedback from our guests in the spring\n\nWhat should we change?", "{text}"),
+        ("Exported,2026-03-01\n#,Verbatim", "{n},{text}"),
+        ("About you,,Your visit,\nNo.,Stars,Verbatim,Spent", "{n},4,{text},9"),
+        (
+            "StartDate,ResponseId,Q1\nAnfangsdatum,Antwort-ID,Was sollen wir ändern?",
+            "2026-03-01,R_{n},{text}",
+        ),
+        ("Q1,Q2\nHow old are you?,What should we change?", "4{n},{text}"),
+        ("RespondentID,Why?,How often?,\n,Open-Ended Response,Weekly,Monthly", "30{n},{text},Weekly,"),
+        ("Befragter,Beginn,Warum?,Wie?,\n,,Offene Antwort,Web,Laden", "30{n},1.3.2026,{text},Web,"),
+        (
+            "PT\tAU\tTI\tID\tUT",
+            "J\tAsh, B; Elm, C\t{text}\tHEAT; CLASSIFICATION; PREDICTION; X{n}\tWOS:{n}\t",
+        ),
+        ("Subject,Your story", "Maths,{text}"),
+        ("Título,Resumo,DOI", "{text},,10.1000/{n}"),
+    ],
+)
+def test_only_what_is_below_the_header_is_read(saved, documents, above, row):
+    assert [found[1:] for found in documents(saved(table_of(above, row)))] == [(a, None) for a in ANSWERS]
+
+
+def test_a_further_header_row_is_noted_and_can_be_read_as_a_document(saved, documents):
+    path = saved(table_of("Q1,Q2\nnot saying,Why is it so dear?", "4{n},{text}"))
+
+    assert "start at line 3" in recognise(path).notes[0]
+    assert documents(path, first_row=2)[0][1] == "Why is it so dear?"
+
+
+def test_a_surveys_headings_are_skipped_again_where_its_files_were_joined(saved, documents):
+    export = "ResponseId,StartDate,Q1\nAntwort-ID,Anfangsdatum,Warum?\n"
+    export += '"{""ImportId"":""_recordId""}",x,y\nR_%d,2026-03-01,Zu kalt\n'
+
+    for content in (
+        {"content": export % 1 + export % 2},
+        {"members": {f"{n}.csv": export % n for n in (1, 2)}},
+    ):
+        assert documents(saved(**content)) == [("R_1", "Zu kalt", None), ("R_2", "Zu kalt", None)]
+
+
+def test_a_comment_on_some_rows_is_not_the_text(saved, documents):
+    remark = (
+        "I could not decide about this one so we spoke of it on Monday and kept the first code that it had"
+    )
+    path = saved(table_of("unit,passage,comment", "u{n},{text},") + remark)
+
+    assert [text for _, text, _ in documents(path)] == ANSWERS
+
+
+@pytest.mark.parametrize("name", ["Codebook", "Sheet1"])
+def test_a_codebook_is_not_the_sheet_with_the_documents(saved, documents, name):
+    codes = [["Code", "Description"], *([f"c{n}", f"All that is said of our dish {n}"] for n in range(12))]
+    path = saved(sheets={name: codes, "Sheet2": [["Why?"], *([text] for text in ANSWERS)]})
+
+    assert [text for _, text, _ in documents(path)] == ANSWERS
