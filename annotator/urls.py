@@ -126,6 +126,8 @@ project_pages = [
     page("team/members/remove", team.remove, "remove-member", ADMIN),
     action("team/invitations", team.invite, "invite", ADMIN),
     action("team/invitations/<int:invitation_id>/revoke", team.revoke, "revoke-invitation", ADMIN),
+    action("team/concerns/rereading", team.read_again, "read-again"),
+    action("team/concerns/dismiss", team.dismiss_concern, "dismiss-concern"),
     page("team/agreement", team.agreement, "agreement"),
     page("team/log", team.log, "log"),
     page("team/reviews", team.review_log, "review-log"),

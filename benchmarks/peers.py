@@ -22,7 +22,7 @@ from benchmarks.harness.basics import PASSWORD, chosen_encoder, free_port, json_
 from benchmarks.harness.browser import Pace, key_to_next, kilobytes, seconds_to_show, window
 from benchmarks.harness.cases import read_rows
 from benchmarks.harness.measuring import seconds_of
-from benchmarks.harness.server import Server
+from benchmarks.harness.server import NO_BLIND_CARDS, Server
 
 Figures = dict[str, float]
 
@@ -101,7 +101,9 @@ def time_gainsay(rows: list[dict], folder: Path, pace: Pace) -> Figures:
         api = server.api()
 
         def upload(name: str, content: bytes, purpose: str) -> tuple[int, float, float]:
-            project = api.post("/projects", json={"name": name, "purpose": purpose}).json()["id"]
+            project = api.post("/projects", json={"name": name, "purpose": purpose} | NO_BLIND_CARDS).json()[
+                "id"
+            ]
             root = f"/projects/{project}"
 
             def send() -> None:

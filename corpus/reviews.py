@@ -14,6 +14,7 @@ from corpus.models import Document, Project, Review
 
 SECOND_REVIEW = "second"  # The batch of a double review's second reading.
 LISTED = "list"  # That of the reviews that were given in a list.
+REREAD = "reread"  # That of the readings which replace an answer that may have been given unread.
 ANSWER_FIELDS = ("source", "labels", "newest_label", "retired_labels", "answered_at")
 UNANSWERED: dict[str, Any] = dict.fromkeys(ANSWER_FIELDS) | {"source": Document.Source.SUGGESTION}
 
@@ -25,7 +26,7 @@ def reviews_of(document: Document, or_key: UUID | None = None) -> list[Review]:
 
 
 def latest_among(reviews: Iterable[Review]) -> list[Review]:
-    """The last ruling, then each person's latest answer since, oldest first."""
+    """The last ruling, then each person's latest answer since, oldest first. A rereading replaces those."""
     latest: dict[int | None, Review] = {}
     for review in reviews:
         if review.withdrawn_at:
@@ -33,6 +34,8 @@ def latest_among(reviews: Iterable[Review]) -> list[Review]:
         if review.is_ruling:
             latest = {None: review}
         else:
+            if review.batch == REREAD:
+                latest = {key: each for key, each in latest.items() if each.kind != Review.Kind.REVIEW}
             latest.pop(review.reviewer_id, None)
             latest[review.reviewer_id] = review
     return list(latest.values())

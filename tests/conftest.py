@@ -32,8 +32,8 @@ def people(db, settings, tmp_path):
 
 @pytest.fixture
 def project(people):
-    """No documents yet."""
-    project = create_project(people.admin, "Messages")
+    """No documents yet, and no card comes blind by chance."""
+    project = create_project(people.admin, "Messages", blind_share=0.0)
     for user, role in [
         (people.lead, Role.LEAD),
         (people.annotator, Role.ANNOTATOR),

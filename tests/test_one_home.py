@@ -30,4 +30,5 @@ def test_outside_visibility_only_the_queue_looks_for_blind_readings():
         "annotator/review/assignments.py",
         "annotator/review/leasing.py",
         "annotator/review/marks.py",  # Whether the document that is being skipped was served blind.
+        "annotator/training/care.py",  # Who has answered a card that was drawn blind.
     }

@@ -39,6 +39,9 @@ class Settings(Schema):
     guidelines: Text = Field("", max_length=50_000)
     keywords: Text = Field("", max_length=10_000)
     double_review_share: float = Field(0.0, ge=0, le=1)
+    blind_share: float | None = Field(
+        None, ge=0, le=1, description="Of the cards. Null: all in a check project, and elsewhere one in ten."
+    )
 
 
 class NewProject(Settings):

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 from annotator.api.base import AsAnnotator, ProjectRouter, Text
 from annotator.purposes.lookup import purpose_of
 from annotator.review import cards, leasing, lifecycle, marks, rulings
+from annotator.review.blind import Draw
 from annotator.teams.access import Request
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
@@ -50,6 +51,9 @@ class Answer(Named):
 class Saved(Schema):
     review: int
     notice: str = Field("", description="Not empty if the answer differs from someone else's.")
+    sources: dict[str, list[str]] = Field(
+        default={}, description="What each source said, if the document came blind."
+    )
 
 
 class Flagged(Named):
@@ -61,17 +65,19 @@ class Flagged(Named):
 def next_document(request: Request, project: AsAnnotator) -> Any:
     """Leases the most useful document to the caller. It is served again until it is answered or skipped."""
     with locked(project.pk) as project:
-        catalog = Catalog(project)
-        leases = leasing.lease_documents(project, request.user, catalog)
+        catalog, offer = Catalog(project), purpose_of(project).cards
+        draw = Draw(project, request.user.pk) if offer.blind_for_programs else None
+        leases = leasing.lease_documents(project, request.user, catalog, draw=draw)
     for lease in leases:
         document = cards.to_read(request.user.pk, lease.document_id)
-        seen = purpose_of(project).cards.shown(lifecycle.Seen.from_lease(lease))
+        seen = offer.shown(lifecycle.Seen.from_lease(lease))
+        suggestion, chances = ((), []) if seen.is_blind else (seen.suggestion or (), seen.chances)
         return {
             "id": document.key,
             "text": document.text,
-            "labels": catalog.names(seen.suggestion or ()),
-            "probabilities": {catalog.labels[pk].name: p for pk, p in seen.chances if pk in catalog.labels},
-            "blind": lease.is_blind,
+            "labels": catalog.names(suggestion),
+            "probabilities": {catalog.labels[pk].name: p for pk, p in chances if pk in catalog.labels},
+            "blind": lease.is_for_audit or lease.drawn_blind,
             "duplicates": document.duplicates,
         }
     return Status(204, None)
@@ -102,7 +108,8 @@ def submit_review(request: Request, project: AsAnnotator, body: Answer) -> Saved
             seconds=body.seconds,
             request_key=body.request_key,
         )
-    return Saved(review=saved.review.pk, notice=saved.notice)
+    sources = {name: catalog.names(labels) for name, labels in cards.revealed(saved.review, catalog)}
+    return Saved(review=saved.review.pk, notice=saved.notice, sources=sources)
 
 
 @router.delete("/reviews/{int:review_id}", response={204: None})

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Schema
 
 from annotator.api.base import AsAdmin, AsLead, Cursor, Name, ProjectRouter, Text
+from annotator.review import concerns
 from annotator.review.agreement import Agreement, measure_agreement
 from annotator.review.performance import Performance, measure_performance
 from annotator.server.addresses import absolute
@@ -16,6 +17,7 @@ from annotator.teams.access import Request
 from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
+from annotator.training.figures import read_figures
 
 router = ProjectRouter(tags=["team"])
 
@@ -47,6 +49,10 @@ class InvitationLink(OpenInvitation):
     link: str = Field(description="It works once, and is never shown again.")
 
 
+class Rereading(Schema):
+    queued: int
+
+
 class ReviewEntry(Schema):
     id: int
     document: str
@@ -54,6 +60,7 @@ class ReviewEntry(Schema):
     kind: str
     labels: list[str]
     suggestion: list[str] | None
+    blind: bool
     note: str
     seconds: float | None
     at: datetime
@@ -98,6 +105,24 @@ def revoke_invitation(request: Request, project: AsAdmin, invitation_id: int) ->
 def read_pace(request: Request, project: AsLead) -> list[Performance]:
     """Each person's pace, and how often others correct the suggestions that they accept."""
     return measure_performance(project)
+
+
+@router.get("/concerns", response=list[concerns.OpenConcern])
+def list_concerns(request: Request, project: AsLead) -> list[concerns.OpenConcern]:
+    """Who accepts suggestions unread (`hasty`), or skips most blind cards (`evasive`)."""
+    return concerns.open_concerns(project, read_figures(project))
+
+
+@router.post("/concerns/{user}/rereading", response=Rereading)
+def read_again(request: Request, project: AsLead, user: Text) -> Rereading:
+    """Queues the suggestions that this person accepted."""
+    return Rereading(queued=concerns.read_again(project, request.user, user))
+
+
+@router.delete("/concerns/{user}", response={204: None})
+def dismiss_concern(request: Request, project: AsLead, user: Text) -> None:
+    """Their answers count as anyone's again, and any rereading of them ends."""
+    concerns.dismiss(project, request.user, user)
 
 
 @router.get("/agreement", response=Agreement)

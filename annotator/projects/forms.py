@@ -29,6 +29,7 @@ ORDERS = {
     "random": "Random",
 }
 RECALLS = (0.8, 0.9, 0.95, 0.99)
+BLIND_SHARES = (0.0, 0.05, 0.1, 0.2, 0.5, 1.0)
 ADVANCED = ("average", "beta", "learner", "order", "uses_embeddings", "encoder", "evidence_columns")
 
 
@@ -83,6 +84,13 @@ class SettingsForm(SeenForm):
         label="Columns to show beside the text",
         widget=forms.CheckboxSelectMultiple,
     )
+    blind_share = forms.TypedChoiceField(
+        required=False,
+        label="Share of cards that come blind",
+        coerce=float,
+        empty_value=None,
+        help_text="A blind card hides the suggestion. They show who accepts suggestions unread.",
+    )
     average = forms.ChoiceField(
         label="What the quality score counts", choices=AVERAGES, widget=forms.RadioSelect
     )
@@ -129,6 +137,10 @@ class SettingsForm(SeenForm):
             del fields["encoder"]
         fields["recall"].choices = [(each, f"{each * 100:g}%") for each in sorted({*RECALLS, project.recall})]
         purpose = purpose_of(project)
+        fields["blind_share"].choices = [
+            ("", f"Usual for this purpose ({purpose.cards.usual_blind_share:.0%})"),
+            *((each, f"{each * 100:g}%") for each in sorted({*BLIND_SHARES, project.blind_share or 0.0})),
+        ]
         alike = [each.name for each in purposes().values() if each.fixed_labels == purpose.fixed_labels]
         fields["purpose"].choices = [(name, name.label) for name in alike]
         purpose.fit_settings_form(fields)

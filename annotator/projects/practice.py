@@ -78,7 +78,7 @@ def simulate_reviews(attempt: Attempt, count: int | None, request: int) -> None:
             if (key := document.answer_key) is not None and not catalog.has_lost_choice(key):
                 answer(project, annotator, document, key, catalog, kind=Review.Kind.SIMULATED)
                 answered += 1
-            elif not lease.is_blind:
+            elif not lease.is_for_audit:
                 skip(project, annotator, document)
         project.leases.filter(holder=annotator).delete()
         left = None if count is None else count - answered

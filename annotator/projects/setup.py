@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotator.purposes.lookup import purpose_of, purposes
 from annotator.quality.planner.goals import set_goal
+from annotator.review.blind import draw_again
 from annotator.review.settling import readers_changed
 from annotator.teams.access import require_site_admin
 from annotator.teams.models import Role
@@ -57,7 +58,8 @@ def change_settings(
         for name, value in changed.items():
             setattr(project, name, value)
             words = name.replace("_", " ")
-            shown = (", ".join(value) or "none") if isinstance(value, list) else str(value) or "automatic"
+            shown = (", ".join(value) or "none") if isinstance(value, list) else value
+            shown = "automatic" if shown in ("", None) else shown
             log_change(
                 project,
                 actor,
@@ -68,6 +70,8 @@ def change_settings(
         fix_labels(project, former.fixed_labels)
         if "double_review_share" in changed:
             readers_changed(project)
+        if changed.keys() & {"blind_share", "purpose"}:
+            draw_again(project)
         if changed.keys() & {*purpose_of(project).method_settings, "uses_embeddings", "encoder", "purpose"}:
             request_training(project)
         if "evidence_columns" in changed:

@@ -15,6 +15,11 @@ from corpus.models import Project, Review
 class Cards:
     why = "Your answer here helps most, to fix the labels or to measure them."
     unserved_batch = ""  # Marks an answer on a document that the queue had not served.
+    usual_blind_share = 0.1
+    blind_for_programs = False  # Whether the API's documents are drawn blind as the review screen's are.
+
+    def blind_share(self, project: Project) -> float:
+        return self.usual_blind_share if project.blind_share is None else project.blind_share
 
     def shown(self, seen: Seen) -> Seen:
         """The part of the machine's hint that a person gets."""

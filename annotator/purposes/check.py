@@ -3,6 +3,7 @@
 from annotator.projects.checklist import Step, importing, reviewing
 from annotator.projects.navigation import EXPORT, SCORECARD, SHARES, TABS
 from annotator.purposes.base import Purpose
+from annotator.purposes.cards import Cards
 from annotator.purposes.dashboard import Dashboard
 from annotator.purposes.queue import Queue
 from annotator.purposes.samples.chats import CHATS
@@ -29,6 +30,13 @@ class CheckQueue(Queue):
         return sorted(models, key=lambda model: -model.f.value)
 
 
+class CheckCards(Cards):
+    """Someone who sees a model's answer leans towards it, and so raises the score that is being measured."""
+
+    usual_blind_share = 1.0
+    blind_for_programs = True
+
+
 class CheckDashboard(Dashboard):
     offers_margin = True
 
@@ -41,6 +49,7 @@ class Checking(Purpose):
     goal = (Goal.Kind.MARGIN, 0.03)
     aim = "score"
     queue = CheckQueue()
+    cards = CheckCards()
     dashboard = CheckDashboard()
     tabs = TABS | {"Results": [SCORECARD, SHARES, EXPORT]}
     results_page = "scorecard"

@@ -9,6 +9,7 @@ from annotator.quality.planner.goals import aim_of, goal_of, plan_for, state_of
 from annotator.quality.planner.headline import headlines
 from annotator.quality.planner.models import Goal
 from annotator.quality.planner.wording import describe_goal
+from annotator.review.concerns import open_concerns
 from annotator.training.figures import Figures, read_figures
 from annotator.training.models import ranking_of
 from corpus.errors import version_of
@@ -27,6 +28,7 @@ class Dashboard:
         found, goal = read_figures(project), goal_of(project)
         advice = advise(project, found, goal)
         flagged = project.flags.values("document").distinct().count()
+        concerns = open_concerns(project, found)
         counts = (project.revision, project.document_count, project.reviewed_count, project.corrected_count)
         return {
             "project": project,
@@ -36,7 +38,8 @@ class Dashboard:
             "goal_seen": state_of(goal),
             "advice": advice,
             "flagged": flagged,
-            "version": version_of(found.taken_at, advice, state_of(goal), flagged, counts),
+            "concerns": concerns,
+            "version": version_of(found.taken_at, advice, state_of(goal), flagged, concerns, counts),
         }
 
     def details(self, context: dict[str, Any]) -> dict[str, Any]:

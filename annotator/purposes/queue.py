@@ -40,8 +40,9 @@ class Queue:
         return reviewed
 
     def taught(self, inputs: RunInputs, answers: Answers) -> Answers:
-        """What the model is fitted on."""
-        return answers
+        """What the model is fitted on. Its own suggestions, accepted unread, would only make it too sure."""
+        hasty = inputs.hasty(answers)
+        return answers.only(~np.isin(answers.rows, hasty.rows[hasty.unread > 0]))
 
     def stop_facts(self, inputs: RunInputs) -> StopFacts:
         return StopFacts()

@@ -10,10 +10,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.jobs.kinds import CERTIFY
 from annotator.jobs.queue import enqueue
 from annotator.review.models import DOUBTFUL, Assignment
+from annotator.training.models import Care
 from corpus.duplicates import group_of
 from corpus.errors import Refusal
 from corpus.models import Document, Project, Review
-from corpus.reviews import SECOND_REVIEW
+from corpus.reviews import REREAD, SECOND_REVIEW
 
 
 def readers(project: Project) -> set[int]:
@@ -62,10 +63,15 @@ def keep(
 
 def ask_again(project: Project, review: Review) -> None:
     """For a review that is being withdrawn, and is its batch's only one on the document."""
+    hint = {"suggestion": review.suggestion or (), "run_id": review.run_id}
     if review.batch == DOUBTFUL:
-        hint = {"suggestion": review.suggestion or (), "run_id": review.run_id}
         project.assignments.get_or_create(document=review.document, batch=DOUBTFUL, defaults=hint)
-    elif review.blind:
+    elif review.batch == REREAD:
+        replaced = review.document.reviews.filter(withdrawn_at=None, pk__lt=review.pk).order_by("pk").last()
+        if replaced and project.cares.filter(user=replaced.reviewer_id, finding__in=Care.NAMED).exists():
+            terms = {"shown_to_id": replaced.reviewer_id, "independent": replaced.reviewer != review.reviewer}
+            project.assignments.get_or_create(document=review.document, batch=REREAD, defaults=hint | terms)
+    elif review.answers_audit:
         if not project.assignments.filter(batch=review.batch).exists():
             raise Refusal(
                 "The audit has ended, so its answers cannot be undone. You can still correct this one."
@@ -79,7 +85,7 @@ def ask_again(project: Project, review: Review) -> None:
 
 def follow_up(project: Project, review: Review) -> None:
     """An audit's result is worked out once its last answer is in, and again after any correction."""
-    if review.blind and not project.assignments.filter(batch=review.batch).exists():
+    if review.answers_audit and not project.assignments.filter(batch=review.batch).exists():
         enqueue(CERTIFY, project, batch=review.batch)
 
 
@@ -109,8 +115,8 @@ def has_team(project: Project) -> bool:
 
 
 def open_stranded(project: Project) -> None:
-    """An audit prefers another reader for a document, but must not wait for one who is not there."""
-    stranded = project.assignments.filter(blind=True, independent=True)
+    """An audit or a rereading prefers another reader, but must not wait for one who is not there."""
+    stranded = project.assignments.filter(Q(blind=True) | Q(batch=REREAD), independent=True)
     for user in User.objects.filter(pk__in=readers(project)):
         if not stranded.exists():
             return

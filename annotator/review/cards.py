@@ -1,4 +1,4 @@
-"""A document as the review screen needs it. A blind card hints at no answer."""
+"""A document as the review screen needs it. A blind card hints at no suggestion."""
 
 import hashlib
 import re
@@ -18,9 +18,10 @@ from annotator.visibility import is_withheld, visible_excerpts
 from corpus import sql
 from corpus.catalog import Catalog
 from corpus.errors import Stale
+from corpus.fields import LabelIds
 from corpus.formats.values import as_text
 from corpus.models import Project, Review
-from corpus.reviews import SECOND_REVIEW, in_force, reviews_of
+from corpus.reviews import REREAD, SECOND_REVIEW, in_force, reviews_of
 from corpus.sources import named_answers
 from ranking.highlights import highlights
 
@@ -28,10 +29,12 @@ Card = dict[str, Any]
 
 EXCERPT = 400
 LONGEST_CELL = 2_000
+BLIND = "This one shows no suggestion: answer from the text."
 # By the assignment's batch, or the project's order. A spot check must read like any other document.
 REASONS = {
     "audit": "This is part of an audit: label it from the text alone.",
     SECOND_REVIEW: "A share of this project is read by two people, each without the other's answer.",
+    REREAD: "A lead has asked for this one to be read again. Your answer replaces the earlier one.",
     DOUBTFUL: "This example was imported with the labels that are ticked, and the model doubts them.",
     RECHOOSE: "A label that this document had was retired, so it needs another.",
     "confidence": "The model is least sure of this one.",
@@ -62,11 +65,11 @@ def to_read(user_id: int, document_id: int) -> CardRow:
 
 def leased_card(project: Project, lease: Lease, catalog: Catalog) -> Card:
     seen = Seen.from_lease(lease)
-    usual = purpose_of(project).cards.why
+    usual = BLIND if seen.drawn_blind else REASONS.get(project.order, purpose_of(project).cards.why)
     return card(project, lease.holder_id, lease.document_id, seen, catalog) | {
         "lease": lease.pk,
         "list": lease.listed_with,
-        "why": REASONS.get(seen.batch.partition(":")[0] or project.order, usual),
+        "why": REASONS.get(seen.batch.partition(":")[0], usual),
     }
 
 
@@ -79,8 +82,9 @@ def reopened_card(project: Project, user: User, document_id: int, catalog: Catal
     review = own_among(valid, user)
     if review is None or is_withheld(project, document):
         raise Stale(RULED if is_ruled(valid, catalog) else "That answer can no longer be changed.")
-    suggestion = None if review.blind else review.suggestion or ()
-    seen = Seen(suggestion, catalog.newest_label, review.run_id, at=timezone.now().timestamp())
+    suggestion = None if review.answers_audit else review.suggestion or ()
+    now, hidden = timezone.now().timestamp(), review.blind and not review.answers_audit
+    seen = Seen(suggestion, catalog.newest_label, review.run_id, at=now, drawn_blind=hidden)
     made = card(project, user.pk, document_id, seen, catalog, review)
     return made | {"why": "You have reviewed this one. Saving replaces your answer."}
 
@@ -96,14 +100,13 @@ def maybe_card(project: Project, user: User, document_id: int, catalog: Catalog)
 def card(
     project: Project, user_id: int, document_id: int, seen: Seen, catalog: Catalog, own: Review | None = None
 ) -> Card:
-    document, blind = to_read(user_id, document_id), seen.suggestion is None
+    document, for_audit, blind = to_read(user_id, document_id), seen.suggestion is None, seen.is_blind
     cards, metadata = purpose_of(project).cards, orjson.loads(document.metadata)
     seen = cards.shown(seen)
-    has_hints = seen.suggestion is not None
-    chances = [(pk, chance) for pk, chance in seen.chances if pk in catalog.labels]
+    chances = [(pk, chance) for pk, chance in seen.chances if pk in catalog.labels and not blind]
     # A note may tell what its author answered before.
-    flag = None if blind and not own else document.flag
-    suggestion = catalog.current(seen.suggestion or ())
+    flag = None if for_audit and not own else document.flag
+    suggestion = () if blind else catalog.current(seen.suggestion or ())
     note = own.note if own else flag or ""
     ticket = vars(seen) | {"flag": document.flag, "note": note}
     return {
@@ -111,11 +114,12 @@ def card(
         "key": document.key,
         **cards.text(document.text, metadata),
         # Any column may be an old label, or another model's answer.
-        "columns": [] if blind else shown_columns(project, metadata),
+        "columns": [] if for_audit else shown_columns(project, metadata),
         "is_short": len(document.text) <= SHORT,
         "is_change": own is not None,
         "ticket": signing.dumps(ticket, salt=ticket_salt(user_id, document_id), compress=True),
         "blind": blind,
+        "audit": for_audit,
         "suggestion": suggestion,
         "answer": {
             "labels": catalog.current(own.labels) if own else suggestion,
@@ -124,11 +128,16 @@ def card(
             "reason": own.reason if own else "",
         },
         "chances": chances,
-        "sources": named_answers(document_id, catalog) if document.has_sources and has_hints else [],
+        "sources": named_answers(document_id, catalog) if document.has_sources and not seen.is_blind else [],
         "duplicates": document.duplicates,
         "highlights": highlights_of(document.text, [pk for pk, _ in chances]),
-        "similar": similar(project, document, catalog) if has_hints else [],
+        "similar": similar(project, document, catalog) if seen.suggestion is not None else [],
     }
+
+
+def revealed(review: Review, catalog: Catalog) -> list[tuple[str, LabelIds]]:
+    """What each source said, once a card that hid it has been answered. An audit keeps it hidden."""
+    return named_answers(review.document_id, catalog) if review.blind and not review.answers_audit else []
 
 
 def shown_columns(project: Project, metadata: dict[str, Any]) -> list[tuple[str, str]]:

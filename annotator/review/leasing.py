@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annotator.review import lists
 from annotator.review.assignments import kept_from
+from annotator.review.blind import Draw
 from annotator.review.models import Assignment, Lease, Skip
 from annotator.training.models import QueueEntry, ranking_of
 from annotator.training.suggestions import published_suggestions
@@ -52,10 +53,12 @@ def lease_documents(
     *,
     shown: Sequence[int] = (),
     in_lists: bool = False,
+    draw: Draw | None = None,
 ) -> list[Lease]:
     """The user's documents in the order to show them: those already held, then the most useful.
 
     `shown` are the documents on the user's screen. They come first, unless the user can no longer have them.
+    Without a `draw`, only an audit's are blind.
     """
     now = timezone.now()
     found = list(Lease.objects.raw(HELD_OR_EXPIRED, [project.pk, user.pk, sql.moment(now)]))
@@ -69,18 +72,18 @@ def lease_documents(
             project.leases.filter(expires_at__lt=now).exclude(holder=user).delete()
             expired.clear()
         terms = {"holder": user, "newest_label": catalog.newest_label, "expires_at": now + HOLDING_TIME}
-        new = Lease.objects.bulk_create(
-            Lease(project=project, **terms, **each) for each in islice(free, most)
-        )
-        held.extend(new)
+        new = [Lease(project=project, **terms, **each) for each in islice(free, most)]
+        for lease in new:
+            lease.drawn_blind = bool(draw and draw.hides(lease))
+        held.extend(Lease.objects.bulk_create(new))
         return bool(new)
 
     for pk in shown:
         if all(lease.document_id != pk for lease in held):
             take(again(project, user, pk, shown))
     held.sort(key=lambda lease: lease.document_id not in shown)
-    if in_lists:
-        while not (enough := enough_in_lists(held, count, shown)) and take(next_turn(project, user)):
+    if in_lists and draw:
+        while not (enough := enough_in_lists(held, count, shown)) and take(next_turn(project, user, draw)):
             pass
         count = enough or len(held)
     elif len(held) < count:
@@ -89,6 +92,10 @@ def lease_documents(
         Lease.objects.filter(pk__in=due).update(expires_at=now + HOLDING_TIME)
     if spare := [lease.pk for lease in held[count:] if lease.expires_at > now + SPARE_TIME]:
         Lease.objects.filter(pk__in=spare).update(expires_at=now + SPARE_TIME)
+    for lease in () if draw else held[:count]:
+        if lease.drawn_blind:  # On the review screen, before a program asked for it.
+            lease.drawn_blind = False
+            lease.save(update_fields=["drawn_blind"])
     return held[:count]
 
 
@@ -114,12 +121,12 @@ def again(project: Project, user: User, document_id: int, shown: Sequence[int]) 
         yield fields | {"listed_with": shown[0] if is_row else None}
 
 
-def next_turn(project: Project, user: User) -> Iterator[Fields]:
-    """The next list after its spot checks, or else the next document."""
+def next_turn(project: Project, user: User, draw: Draw) -> Iterator[Fields]:
+    """The next list after its spot checks and blind cards, or else the next document."""
     if asked := list(assigned(project, user, 1, None)):
         yield from asked
     elif head := sql.rows(WHOLE_HEAD, project.pk, project.pk, user.pk):
-        alone, rows = lists.take_turn(project, [lists.Queued(*each) for each in head])
+        alone, rows = lists.take_turn(project, [lists.Queued(*each) for each in head], draw)
         entries = QueueEntry.objects.in_bulk(alone + rows)
         yield from (hint_fields(entries[pk]) for pk in alone)
         yield from (hint_fields(entries[pk]) | {"listed_with": rows[0]} for pk in rows)

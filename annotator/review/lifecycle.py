@@ -42,6 +42,7 @@ from corpus.models import Document, Project, Review
 from corpus.reviews import (
     ANSWER_FIELDS,
     LISTED,
+    REREAD,
     SECOND_REVIEW,
     add_to_counts,
     deciding,
@@ -77,15 +78,21 @@ class Seen:
     at: float | None = None  # When it was served. A program that holds no lease names no time.
     flag: str | None = None  # The note of the person's own flag, if they had raised one.
     note: str = ""  # What the note box held.
+    drawn_blind: bool = False  # The suggestion and the chances were hidden.
 
     @classmethod
     def from_lease(cls, lease: Lease) -> "Seen":
         suggestion, batch = (
-            None if lease.is_blind else lease.suggestion,
+            None if lease.is_for_audit else lease.suggestion,
             lease.assignment and lease.assignment.batch,
         )
         at = lease.created_at.timestamp()
-        return cls(suggestion, lease.newest_label, lease.run_id, lease.chances, batch or "", at)
+        hint = suggestion, lease.newest_label, lease.run_id, lease.chances
+        return cls(*hint, batch or "", at, drawn_blind=lease.drawn_blind)
+
+    @property
+    def is_blind(self) -> bool:
+        return self.suggestion is None or self.drawn_blind
 
     @classmethod
     def unserved(cls, project: Project, document: Document, catalog: Catalog) -> "Seen":
@@ -149,28 +156,28 @@ def answer(
     asked = assignments.asked_of(document)
     assignment = assignments.answered_by(user, asked, reviews, seen.batch)
     # A reader who corrects their blind answer is still answering the audit.
-    served_for = assignment or (own if own and own.blind else None)
-    blind = bool(served_for and served_for.blind)
+    served_for = assignment or (own if own and own.answers_audit else None)
+    for_audit = bool(served_for and served_for.blind)
     unassigned = LISTED if listed else cards.unserved_batch if seen.at is None else ""
     review = Review(
         project=project,
         document=document,
         reviewer=user,
-        kind=Review.Kind.AUDIT if blind and kind == Review.Kind.REVIEW else kind,
+        kind=Review.Kind.AUDIT if for_audit and kind == Review.Kind.REVIEW else kind,
         batch=served_for.batch if served_for else unassigned,
         labels=tuple(labels),
         newest_label=seen.newest_label,
         retired_labels=catalog.not_offered,
         note=note,
         reason=reason,
-        suggestion=None if blind else seen.suggestion,
+        suggestion=None if for_audit else seen.suggestion,
         run_id=seen.run_id,
-        blind=blind,
+        blind=for_audit or seen.drawn_blind,
         seconds=timezone.now().timestamp() - seen.at if seconds is None and seen.at else seconds,
         request_key=request_key,
         copy_of=document.original_id,
     )
-    if is_ruled(valid, catalog) and not (blind or review.is_ruling):
+    if is_ruled(valid, catalog) and not (for_audit or review.is_ruling):
         raise Stale(RULED)
     if (
         own
@@ -261,6 +268,8 @@ def settle(
     assignments.keep(
         project, document, asked, RECHOOSE, {"suggestion": document.labels} if unchosen else None
     )
+    if {review.kind for review in valid} != {Review.Kind.REVIEW}:  # Undone, audited or ruled on.
+        assignments.keep(project, document, asked, REREAD, None)
     if document.labels is not None:
         sql.execute("DELETE FROM review_skip WHERE document_id = %s", document.pk)
         sql.execute("DELETE FROM review_lease WHERE document_id = %s AND assignment_id IS NULL", document.pk)
@@ -382,5 +391,5 @@ def check_labels(review: Review, catalog: Catalog) -> None:
 
 
 def notice_for(review: Review, document: Document) -> str:
-    """A blind reader learns nothing of other answers, as they may yet correct their own."""
-    return DISPUTED if document.disputed and not review.blind else ""
+    """An audit's reader learns nothing of other answers, as they may yet correct their own."""
+    return DISPUTED if document.disputed and not review.answers_audit else ""

@@ -1,7 +1,8 @@
 """Lists: short documents with the same suggestion, to be read on one screen.
 
 A list is read quickly and invites agreement, so nothing that measures quality is in one. Spot checks are
-served alone before it, as many as there would have been among that many single documents.
+served alone before it, as many as there would have been among that many single documents, and so is each
+of its rows that is drawn blind.
 """
 
 from collections import defaultdict
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from django.db.models import F
 from django.db.models.functions import Length
 
+from annotator.review.blind import Draw
 from corpus.models import Document, Project
 
 MOST_ROWS, FEWEST_ROWS = 10, 2
@@ -25,10 +27,16 @@ class Queued(NamedTuple):
     due_in: int | None
 
 
-def take_turn(project: Project, head: list[Queued]) -> tuple[list[int], list[int]]:
+def take_turn(project: Project, head: list[Queued], draw: Draw) -> tuple[list[int], list[int]]:
     """From the free entries in order: the documents to serve alone, and then the rows of a list, if any."""
-    rows = alike(head)
-    alone = [] if rows else [entry.document_id for entry in head[:1]]
+    alone: list[int] = []
+    rows: list[int] = []
+    for pk in alike(head):
+        if len(rows) < MOST_ROWS:
+            (alone if draw.is_blind(pk) else rows).append(pk)
+    # The first entry must not wait behind those that can be in a list.
+    if len(rows) < FEWEST_ROWS or head[0].document_id not in alone + rows:
+        alone, rows = [head[0].document_id], []
     for entry in head if rows else ():
         if entry.due_in is not None and entry.due_in < len(rows) + len(alone):
             alone.append(entry.document_id)
@@ -38,10 +46,7 @@ def take_turn(project: Project, head: list[Queued]) -> tuple[list[int], list[int
 
 
 def alike(head: list[Queued]) -> list[int]:
-    """The first entry and the next with its suggestion, filled up from the next suggestion, and so on.
-
-    Empty if the first entry cannot be in a list, as it must not wait behind those that can.
-    """
+    """The short ones with the first entry's suggestion, then those with the next suggestion, and so on."""
     by_suggestion = defaultdict(list)
     for entry in head:
         if entry.due_in is None:
@@ -49,5 +54,4 @@ def alike(head: list[Queued]) -> list[int]:
     ids = [pk for group in by_suggestion.values() for pk in group][:MEASURED]
     documents = Document.objects.filter(pk__in=ids).alias(length=Length("text"))
     short = set(documents.filter(length__lte=SHORT).values_list("pk", flat=True))
-    rows = [pk for pk in ids if pk in short][:MOST_ROWS]
-    return rows if len(rows) >= FEWEST_ROWS and rows[0] == head[0].document_id else []
+    return [pk for pk in ids if pk in short]

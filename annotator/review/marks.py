@@ -1,6 +1,7 @@
 """What a person can do with a document besides answering it. Callers hold the project's lock."""
 
 from django.contrib.auth.models import User
+from django.db.models import F
 
 from annotator.review.lifecycle import check_note
 from annotator.review.models import Flag, Skip
@@ -23,6 +24,9 @@ def skip(project: Project, user: User, document: Document) -> None:
     if document.is_unread or document.assignments.exists():
         Skip.objects.get_or_create(project=project, document=document, user=user)
         request_refresh(project)
+    if held.filter(drawn_blind=True).exists():
+        project.cares.get_or_create(user=user)
+        project.cares.filter(user=user).update(blind_skips=F("blind_skips") + 1)
     held.delete()
 
 

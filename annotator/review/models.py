@@ -33,11 +33,12 @@ class Lease(Hint):
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     newest_label = models.BigIntegerField()
     listed_with = models.BigIntegerField(null=True)  # The first document of the list that it is in.
+    drawn_blind = models.BooleanField(default=False)  # Its card hides the hint, and withholds nothing else.
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
     @property
-    def is_blind(self) -> bool:
+    def is_for_audit(self) -> bool:
         return bool(self.assignment and self.assignment.blind)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from statistics import median
+from statistics import fmean, median
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotator.visibility import visible_reviews
 from corpus.catalog import Catalog
 from corpus.models import Project, Review
-from corpus.reviews import disagree
+from corpus.reviews import REREAD, disagree
 
 RECENT_REVIEWS = 200
 RECENT_CHECKS = 2_000
@@ -27,6 +27,8 @@ class Performance:
     last_review_at: datetime
     median_seconds: float | None
     accepted_share: float | None  # Of recent reviews that showed a suggestion, those that left it as it was.
+    blind_reviews: int  # The recent ones that hid it.
+    blind_agreed_share: float | None  # Of those, the answers that were the suggestion all the same.
     accepts_checked: int  # Accepted suggestions whose document another person has also read.
     accepts_corrected: int  # Those of them that the other person changed.
 
@@ -44,7 +46,9 @@ def measure_performance(project: Project) -> list[Performance]:
         own = valid.filter(reviewer=user).order_by("-pk")
         seconds = [each for each in own.values_list("seconds", flat=True)[:RECENT_REVIEWS] if each]
         recent = hinted.filter(reviewer=user).exclude(kind=Review.Kind.RULING).order_by("-pk")
-        accepts = [is_accepted(review, catalog) for review in recent.defer("note")[:RECENT_REVIEWS]]
+        agreed: dict[bool, list[bool]] = {False: [], True: []}
+        for review in recent.exclude(batch=REREAD).defer("note")[:RECENT_REVIEWS]:
+            agreed[review.blind].append(is_as_suggested(review, catalog))
         found.append(
             Performance(
                 user=user.username,
@@ -53,7 +57,9 @@ def measure_performance(project: Project) -> list[Performance]:
                 last_week=own.filter(created_at__gte=week_ago).count(),
                 last_review_at=own.values_list("created_at", flat=True)[0],
                 median_seconds=median(seconds) if seconds else None,
-                accepted_share=sum(accepts) / len(accepts) if accepts else None,
+                accepted_share=fmean(agreed[False]) if agreed[False] else None,
+                blind_reviews=len(agreed[True]),
+                blind_agreed_share=fmean(agreed[True]) if agreed[True] else None,
                 accepts_checked=checked[user.pk],
                 accepts_corrected=corrected[user.pk],
             )
@@ -61,7 +67,7 @@ def measure_performance(project: Project) -> list[Performance]:
     return sorted(found, key=lambda each: (-each.reviews, each.user))
 
 
-def is_accepted(review: Review, catalog: Catalog) -> bool:
+def is_as_suggested(review: Review, catalog: Catalog) -> bool:
     return review.suggestion is not None and catalog.current(review.suggestion) == catalog.current(
         review.labels
     )
@@ -83,7 +89,7 @@ def count_checked_accepts(project: Project, catalog: Catalog) -> tuple[Counter[i
         newest_first = sorted(by_person.values(), key=lambda review: -review.pk)
         for review in newest_first:
             judge = next((other for other in newest_first if other is not review), None)
-            if judge and review.kind != Review.Kind.RULING and is_accepted(review, catalog):
+            if judge and not (review.is_ruling or review.blind) and is_as_suggested(review, catalog):
                 checked[review.reviewer_id] += 1
                 corrected[review.reviewer_id] += disagree([review, judge], catalog)
     return checked, corrected

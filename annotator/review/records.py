@@ -15,10 +15,10 @@ from annotator.visibility import own_reviews
 from corpus.catalog import Catalog
 from corpus.fields import LabelIds
 from corpus.models import Project, Review
-from corpus.reviews import LISTED, SECOND_REVIEW, latest_among
+from corpus.reviews import LISTED, REREAD, SECOND_REVIEW, latest_among
 
 EXCERPT = 160
-KINDS = {("review", SECOND_REVIEW): "second review", ("review", LISTED): "review in a list"}
+KINDS = {SECOND_REVIEW: "second review", LISTED: "review in a list", REREAD: "rereading"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class ReviewRecord:
     kind: str
     labels: list[str]
     suggestion: list[str] | None
+    blind: bool
     note: str
     reason: str
     seconds: float | None
@@ -64,9 +65,10 @@ def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRe
             document_pk=review.document_id,
             document=review.key,
             reviewer=review.name,
-            kind=KINDS.get((review.kind, review.batch), review.kind),
+            kind=KINDS.get(review.batch, "review") if review.kind == Review.Kind.REVIEW else review.kind,
             labels=names(review.labels),
             suggestion=None if review.suggestion is None else names(review.suggestion),
+            blind=review.blind,
             note=review.note,
             reason=review.reason,
             seconds=review.seconds,
@@ -79,10 +81,10 @@ def review_records(project: Project, reviews: QuerySet[Review]) -> list[ReviewRe
 
 
 def fates(reviews: Iterable[Review]) -> dict[int, str]:
-    """By id: "undone", "replaced" by its author, "overruled", or empty for one that stands."""
+    """By id: "undone", "replaced" by its author or a rereading, "overruled", or empty for one that stands."""
     by_document = defaultdict(list)
     related = Review.objects.filter(document__in={review.document_id for review in reviews})
-    for review in related.only("document", "reviewer", "kind", "withdrawn_at").order_by("pk"):
+    for review in related.only("document", "reviewer", "kind", "batch", "withdrawn_at").order_by("pk"):
         by_document[review.document_id].append(review)
     found = {}
     for history in by_document.values():

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from annotator.purposes.lookup import purpose_of
 from annotator.review import cards, leasing, lifecycle, lists, marks
+from annotator.review.blind import Draw
 from annotator.training.models import ranking_of
 from annotator.training.status import project_status
 from annotator.visibility import is_withheld
@@ -51,19 +52,25 @@ class Exchange(BaseModel):
 
 
 def exchange(project: Project, user: User, sent: Exchange) -> dict[str, Any]:
-    reply: dict[str, Any] = {"refused": {}, "notices": {}}
+    reply: dict[str, Any] = {"refused": {}, "notices": {}, "said": {}}
     # One transaction, and so one wait for the disk.
     with locked(project.pk) as project:
         catalog = Catalog(project)
         for action in sent.actions:
             try:
-                if notice := carry_out(project, user, action, catalog):
-                    reply["notices"][action.key.hex] = notice
+                saved = carry_out(project, user, action, catalog)
             except Refusal as refusal:
                 reply["refused"][action.key.hex] = str(refusal)
+                continue
+            if saved and (notice := purpose_of(project).cards.notice(saved)):
+                reply["notices"][action.key.hex] = notice
+            if saved and (said := cards.revealed(saved.review, catalog)):
+                reply["said"][action.key.hex] = said
         shown = [sent.shown] if isinstance(sent.shown, int) else sent.shown or []
         in_lists = purpose_of(project).cards.in_lists(sent)
-        leases = leasing.lease_documents(project, user, catalog, sent.wanted, shown=shown, in_lists=in_lists)
+        leases = leasing.lease_documents(
+            project, user, catalog, sent.wanted, shown=shown, in_lists=in_lists, draw=Draw(project, user.pk)
+        )
         held = {lease.document_id for lease in leases}
         reply["lost"] = {pk: why_lost(project, user, pk, catalog) for pk in shown if pk not in held}
         if sent.reopen:
@@ -109,11 +116,11 @@ def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -
     return "is now with someone else"
 
 
-def carry_out(project: Project, user: User, action: Action, catalog: Catalog) -> str:
-    """Returns what the person should be told, if anything."""
+def carry_out(project: Project, user: User, action: Action, catalog: Catalog) -> lifecycle.Receipt | None:
+    """Only an answer has a receipt."""
     if action.type == "restore-skipped":
         marks.restore_skipped(project, user)
-        return ""
+        return None
     document = lifecycle.require_document(project, action.document)
     seen = cards.read_ticket(action.ticket, user.pk, document.pk)
     note = storable(action.note)
@@ -133,7 +140,7 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         )
         if saved.is_new:
             follow_flag(project, user, document, action.flagged, note, seen)
-        return purpose_of(project).cards.notice(saved)
+        return saved
     if action.type == "skip":
         marks.skip(project, user, document)
         # A skip has no review to hold its note, so the note goes to the lead as a flag.
@@ -151,7 +158,7 @@ def carry_out(project: Project, user: User, action: Action, catalog: Catalog) ->
         )
         if undone and seen:
             marks.set_flag(project, user, document, seen.flag)
-    return ""
+    return None
 
 
 def storable(text: str) -> str:
@@ -165,5 +172,5 @@ def follow_flag(
     before = seen if seen and seen.flag is not None else None
     if flagged and (not before or note != before.note):
         marks.raise_flag(project, user, document, note)
-    elif before and not flagged and not before.batch.startswith("audit"):  # A blind card does not show it.
+    elif before and not flagged and not before.batch.startswith("audit"):  # Its card does not show it.
         marks.set_flag(project, user, document, None)

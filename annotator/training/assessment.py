@@ -20,6 +20,8 @@ from corpus.models import Project
 from ranking.estimates import Quality
 from ranking.history import KeptLabels
 from ranking.joint.routing import Routing
+from ranking.learning import retrain_due
+from ranking.problem import Answers
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.standing import Standing
 
@@ -37,6 +39,21 @@ class Assessment:
     @property
     def standing(self) -> Standing:
         return self.overview.standing
+
+    @cached_property
+    def taught(self) -> Answers:
+        return self.inputs.queue.taught(self.inputs, self.standing.answers)
+
+    @property
+    def is_retrain_due(self) -> bool:
+        method, fitted_on = self.inputs.method, self.inputs.run.fitted_on or 0
+        learns = method.learns_from_reviews(self.taught.examples)
+        return learns and retrain_due(fitted_on, len(self.taught.rows), method)
+
+    @property
+    def has_to_unlearn(self) -> bool:
+        """Whether the model was fitted on many answers that no longer count."""
+        return self.is_retrain_due and (self.inputs.run.fitted_on or 0) > len(self.taught.rows)
 
     @property
     def routing(self) -> Routing | None:
@@ -65,9 +82,10 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
     with suppress(artefacts.ArtefactMissing):  # Without it, the model's view replaces what was suggested.
         shown = artefacts.fetch(project.pk, f"suggestions-{ranking_of(project).serial}-shown", KeptLabels)
     for_stop, aim = inputs.queue.stop_facts(inputs), inputs.queue.aim(project)
+    answers = inputs.answers()
     overview = refresh(
         scored.scores,
-        inputs.answers(),
+        answers,
         inputs.scheme,
         inputs.method,
         aim=aim,
@@ -77,6 +95,7 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
             skipped=skipped,
             delivered=list(history.delivered.values()),
             bulk=inputs.bulk() if project.bulk_acts.exists() else None,
+            hasty=inputs.hasty(answers),
             stop=for_stop,
         ),
         costing=Costing(terms.costs, inputs.index.lengths, terms.optimises_profit) if terms else None,

@@ -45,6 +45,17 @@ class StandingAudit:
 
 
 @dataclass(frozen=True)
+class Concern:
+    """A `Care` that a lead is told of, and how many standing answers that person `accepted` as shown."""
+
+    user: str
+    finding: str
+    unread: float
+    accepted: int
+    is_allowed_for: bool  # By the estimate. Not before the model has been fitted without those answers.
+
+
+@dataclass(frozen=True)
 class Figures:
     """The estimates and the forecast are None, and their lists empty, while there is too little evidence."""
 
@@ -67,6 +78,7 @@ class Figures:
     labels: Rows = field(default_factory=list)  # As `ranking.estimates.LabelQuality`, most error first.
     truth: Rows = field(default_factory=list)
     people: Rows = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)  # Read them through `annotator.review.concerns`.
     confusions: Rows = field(default_factory=list)
     seconds_each: float | None = None
     screening: Progress | None = None  # Read it through `annotator.purposes.find.stop`.

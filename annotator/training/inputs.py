@@ -12,6 +12,7 @@ from scipy import sparse
 
 from annotator.purposes.lookup import purpose_of
 from annotator.training import shards
+from annotator.training.care import hasty_documents
 from annotator.training.models import Run, StoredShard
 from corpus.bulk_answers import acts_on, answer_from
 from corpus.catalog import Catalog
@@ -23,6 +24,7 @@ from ranking.features import MAX_CHARACTERS, Features
 from ranking.history import Keys
 from ranking.problem import Answers, Scheme
 from ranking.shards import Shard
+from ranking.standing import HastyRows
 from ranking.suggestions import Suggestions
 
 # Some answers: their rows, their labels, and whether each was asked about each label.
@@ -151,6 +153,17 @@ class RunInputs:
             given += [(pk, *map(answer.get, names)) for pk, answer in answers.items() if answer["labels"]]
         rows, labels, asked = self._table(sorted({each[0]: each for each in given}.values()))
         return Answers(rows, labels, len(rows), None if asked.all() else asked)
+
+    def hasty(self, answers: Answers) -> HastyRows:
+        """The `answers` that a hasty person gave with the suggestion showing, duplicates included."""
+        rows, found = self.with_rows(hasty_documents(self.project).items())
+        if not found:
+            return HastyRows()
+        unread = np.full(len(self.document_ids), np.nan)
+        unread[rows] = [chance for _, chance in found]
+        reviewed = answers.rows[answers.examples :]
+        rows = reviewed[~np.isnan(unread[self.copies[reviewed]])]
+        return HastyRows(rows, unread[self.copies[rows]])
 
     @cached_property
     def _examples(self) -> AnswerTable:

@@ -223,6 +223,28 @@ class SpotCheck(models.Model):
     answered = models.PositiveIntegerField()  # How many answers there were when it got that place.
 
 
+class Care(models.Model):
+    """What blind cards have shown of one person."""
+
+    class Finding(models.TextChoices):
+        WATCHED = "watched"  # Corrects fewer ticked cards than blind ones, which may well be chance.
+        DOUBTED = "doubted"  # Far fewer.
+        HASTY = "hasty"  # Beyond chance.
+        EVASIVE = "evasive"  # Skips most blind cards, and so cannot be measured.
+
+    NAMED = (Finding.HASTY, Finding.EVASIVE)  # A lead is told of these.
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="cares")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    finding = models.CharField(max_length=10, choices=Finding, blank=True)
+    unread = models.FloatField(default=0.0)  # If hasty, the share of wrong suggestions that they accept.
+    blind_skips = models.PositiveIntegerField(default=0)
+    cleared_to = models.BigIntegerField(default=0)  # The latest review when a lead last dismissed a finding.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_care_a_person")]
+
+
 class UnreadJournal(models.Model):
     """A project's spot checks as an earlier release stored them, if the upgrade could not read them."""
 

@@ -9,6 +9,7 @@ from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import STOPPED, enqueue
 from annotator.training import artefacts, encoders, planning, shards
 from annotator.training.assessment import assess
+from annotator.training.care import measure_care
 from annotator.training.inputs import LazyShards, RunInputs
 from annotator.training.models import Ranking, Run, StoredShard, live_shards
 from annotator.training.planning import TrainingState, is_ready, step
@@ -28,6 +29,7 @@ def refresh(attempt: Attempt) -> None:
     """Take in newcomers, publish from stored probabilities, and plan what comes next."""
     Ranking.objects.get_or_create(project=attempt.project)
     shards.cut_newcomers(attempt)
+    measure_care(attempt)
     state, retrain = TrainingState(attempt.project), False
     for shard in state.shards:
         if not shard.featurized and shard.size <= planning.FEW:

@@ -16,6 +16,7 @@ from annotator.quality import effort
 from annotator.quality.costs import outlook
 from annotator.training import artefacts
 from annotator.training.assessment import Assessment, assess
+from annotator.training.care import concerns
 from annotator.training.changes import next_times
 from annotator.training.figures import read_figures
 from annotator.training.history import JournalChanges, label_fields
@@ -37,7 +38,6 @@ from annotator.training.suggestions import Suggested
 from corpus.fields import encode_label_ids
 from corpus.models import Project
 from corpus.tables import insert
-from ranking.learning import retrain_due
 from ranking.measures import Table, averaged, error_reduction
 
 HEAD = 1_000
@@ -108,10 +108,7 @@ def publish(attempt: Attempt, run: Run, shards: list[StoredShard]) -> bool:
                 enqueue(kind, project)
             if project.document_count > READ_AT_ONCE:
                 enqueue(INDEX_COLUMNS, project)
-    answers = inputs.queue.taught(inputs, overview.standing.answers)
-    return inputs.method.learns_from_reviews(answers.examples) and retrain_due(
-        run.fitted_on or 0, len(answers.rows), inputs.method
-    )
+    return assessment.is_retrain_due
 
 
 def watermark(project: Project, ranking: Ranking) -> dict[str, int]:
@@ -190,6 +187,7 @@ def take_snapshot(assessment: Assessment, taken_from: dict[str, int]) -> Snapsho
         "name": name,
         "revision": inputs.run.revision,
         "people": effort.people(project),
+        "concerns": concerns(project, is_allowed_for=not assessment.has_to_unlearn),
         "seconds_each": effort.seconds_each(project),
         "confusions": effort.confusions(project, inputs.catalog),
         "taken_from": taken_from | {"documents": len(inputs.document_ids)},

@@ -22,6 +22,7 @@ from benchmarks.harness.services import Postgres, Redis, family
 
 SET_UPS = ("sqlite", "postgresql")
 EMBEDDING = "Computing embeddings"  # The job's title.
+NO_BLIND_CARDS = {"blind_share": 0}  # So that Enter saves every card.
 ROLES = {"lead": "lead", "annotator": "annotator", "second": "annotator"}
 
 
@@ -125,11 +126,10 @@ class Server:
         return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=120)
 
     def new_project(self, rows, members=ROLES, **settings):
-        """The id of a project that has these rows and is ready."""
+        """The id of a project that has these rows and is ready. No card comes blind, unless asked for."""
         with self.api() as api:
-            project = (
-                api.post("/projects", json={"name": "Messages", **settings}).raise_for_status().json()["id"]
-            )
+            settings = {"name": "Messages"} | NO_BLIND_CARDS | settings
+            project = api.post("/projects", json=settings).raise_for_status().json()["id"]
             for user, role in members.items():
                 api.post(f"/projects/{project}/members", json={"user": user, "role": role}).raise_for_status()
             api.post(
@@ -154,7 +154,11 @@ class Server:
     def upload(self, path: Path, annotators: Sequence[str] = ()) -> int:
         """A new project's id, as soon as the file has been accepted."""
         with self.api() as api, path.open("rb") as file:
-            project = api.post("/projects", json={"name": path.name}).raise_for_status().json()["id"]
+            project = (
+                api.post("/projects", json={"name": path.name} | NO_BLIND_CARDS)
+                .raise_for_status()
+                .json()["id"]
+            )
             for name in annotators:
                 member = {"user": name, "role": "annotator"}
                 api.post(f"/projects/{project}/members", json=member).raise_for_status()

@@ -103,7 +103,7 @@ class Review(models.Model):
 
     suggestion = LabelIdsField(null=True)
     run_id = models.BigIntegerField(null=True)
-    blind = models.BooleanField(default=False)
+    blind = models.BooleanField(default=False)  # Outside an audit, `suggestion` is the one that was hidden.
     seconds = models.FloatField(null=True)
 
     request_key = models.UUIDField(null=True, unique=True)  # Lets a browser send a save twice.
@@ -121,3 +121,7 @@ class Review(models.Model):
     @property
     def is_ruling(self) -> bool:
         return self.kind == self.Kind.RULING
+
+    @property
+    def answers_audit(self) -> bool:
+        return self.blind and self.suggestion is None

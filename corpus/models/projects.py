@@ -30,6 +30,7 @@ class Project(models.Model):
     encoder = models.TextField(blank=True)  # Empty for the one that suits the texts.
     evidence_columns = models.JSONField(default=list)  # Of the metadata, which the model reads too.
     double_review_share = models.FloatField(default=0.0)
+    blind_share = models.FloatField(null=True)  # Of the cards. Null for the one that suits the purpose.
 
     is_practice = models.BooleanField(default=False)  # Some documents have a hidden answer key.
     is_synthetic = models.BooleanField(default=False)

@@ -1,7 +1,7 @@
 // What the screen says around the document: refusals, news, trouble, an empty queue, and the strip.
 
 import { byId, make, sentence } from "./elements.js";
-import { counted, emptyQueue, trouble } from "./words.js";
+import { answerInWords, counted, emptyQueue, trouble } from "./words.js";
 
 function say(id, words) {
   byId(id).replaceChildren(...[words].flat());
@@ -10,6 +10,14 @@ function say(id, words) {
 
 export const tell = (news) => say("notice", news);
 export const refuse = (cause) => say("refusal", cause);
+
+/** What each source `said` of the document just answered, if its card had hidden that. */
+export function reveal(scheme, { documentKey, labels }, said = []) {
+  const words = (ids) => answerInWords(scheme, [...scheme.labels.keys()].filter((id) => scheme.current(ids).includes(id)));
+  const line = ([name, ids]) => (words(ids) === words(labels) ? make("li", {}, ...sentence`${name} agrees.`) : make("li", { className: "differs" }, ...sentence`${name} said ${words(ids)}.`));
+  if (said.length) say("revealed", [make("p", {}, ...sentence`On the last document, ${documentKey}, you said ${words(labels)}.`), make("ul", {}, ...said.map(line))]);
+  else byId("revealed").hidden = true;
+}
 
 export function clearNews() {
   byId("refusal").hidden = byId("notice").hidden = true;

@@ -6,7 +6,7 @@ import { badges } from "./reading.js";
 import { answerInWords, counted, question } from "./words.js";
 
 const IN_DOUBT = 0.25;
-const [choices, allLabels] = ["choices", "all-labels"].map(byId);
+const [choices, allLabels, none] = ["choices", "all-labels", "none"].map(byId);
 const relax = byId("relax").querySelector("input");
 
 export class Picker {
@@ -19,12 +19,14 @@ export class Picker {
     this.screen = screen;
     relax.addEventListener("change", () => this.#draw());
     allLabels.addEventListener("toggle", () => this.#drawAll());
+    none.addEventListener("click", () => this.#answer(false));
   }
 
   show(scheme, card, answer) {
     Object.assign(this, { scheme, card, suggestion: scheme.current(card.suggestion), chances: new Map(card.chances) });
     this.sources = card.sources.map(([name, labels]) => ({ name, labels: scheme.current(labels) }));
     this.ticked = new Set(scheme.current(answer.labels));
+    this.saidNone = !this.ticked.size && (answer.saidNone ?? card.is_change);
     relax.checked = false;
     relax.checked = this.ticked.size > 0 && this.#unanswered().some((group) => !group.confirmed);
     this.#arrange();
@@ -48,7 +50,12 @@ export class Picker {
   }
 
   get answer() {
-    return { labels: [...this.ticked] };
+    return { labels: [...this.ticked], saidNone: this.saidNone };
+  }
+
+  /** On a blind card, no tick is not yet an answer. */
+  get #isOpen() {
+    return this.card.blind && !this.ticked.size && !this.saidNone;
   }
 
   /** The labels on show. Those that the model may well have got wrong come first, the most doubtful leading. */
@@ -63,17 +70,18 @@ export class Picker {
   /** What stops these labels from being saved, if anything. */
   get objection() {
     if (this.finder.isAdding) return "The new label is still being added.";
+    if (this.#isOpen && this.scheme.isBinary) return "This card has no suggestion. Answer Yes or No.";
+    if (this.#isOpen && !none.hidden) return "This card has no suggestion. Choose a label, or “None applies”.";
+    if (this.saidNone && !none.hidden) return undefined;
     const [group] = this.#unanswered();
     return group && `Choose one label${group.name && ` in “${group.name}”`}.`;
   }
 
   /** Returns whether the key meant something. */
   press(key) {
-    if (this.scheme.isBinary) {
-      const yes = { y: true, 1: true, n: false, 2: false }[key];
-      if (yes !== undefined) this.#answer(yes);
-      return yes !== undefined;
-    }
+    const yes = this.scheme.isBinary ? { y: true, 1: true, n: false, 2: false }[key] : key === "-" && !none.hidden ? false : undefined;
+    if (yes !== undefined) this.#answer(yes);
+    if (yes !== undefined || this.scheme.isBinary) return yes !== undefined;
     if (this.hotkeys.has(key)) this.choose(this.hotkeys.get(key));
     return DIGITS.includes(key);
   }
@@ -115,11 +123,13 @@ export class Picker {
 
   #answer(yes) {
     this.ticked = new Set(yes ? this.scheme.labels.keys() : []);
+    this.saidNone = !yes;
     this.screen.decide();
   }
 
   choose(id) {
     this.ticked = new Set(this.scheme.toggled([...this.ticked], id, (group) => this.#isSingle(group)));
+    this.saidNone = false;
     if (this.decidesAtOnce) return this.screen.decide();
     if (!this.rows.includes(id)) {
       this.rows.push(id);
@@ -138,6 +148,7 @@ export class Picker {
     const digits = new Map(this.screen.isList ? [] : [...this.hotkeys].map(([digit, id]) => [id, digit]));
     choices.replaceChildren(...(isBinary ? this.#yesAndNo() : this.rows.map((id) => this.#row(id, digits.get(id)))));
     byId("answer-title").replaceChildren(...(isBinary ? question(this.scheme.names(labels.keys())[0]) : [this.decidesAtOnce ? "Choose one" : "Labels"]));
+    none.hidden = !this.card.blind || isBinary || this.scheme.lacksChoice([]);
     this.finder.draw();
     byId("descriptions").parentElement.hidden = isBinary || ![...labels.values()].some((label) => label.description);
     byId("relax").hidden = !groups.some((group) => group.single && !group.confirmed);
@@ -149,8 +160,9 @@ export class Picker {
 
   /** Beside the button, as a ticked row may have scrolled out of sight or lie under it. */
   #drawTicked() {
+    none.ariaPressed = String(this.saidNone);
     byId("ticked").replaceChildren(...badges(this.scheme, this.ticked));
-    byId("ticked").hidden = this.screen.isList || (this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length);
+    byId("ticked").hidden = this.screen.isList || this.#isOpen || (this.decidesAtOnce && this.scheme.labels.size <= DIGITS.length);
   }
 
   /** Under the choices, so that those never move. */
@@ -197,7 +209,7 @@ export class Picker {
     const words = (text, count, more) => make("span", { className: "words" }, make("span", { className: "name" }, text), more && make("small", { className: "whole", dir: "auto" }, more), this.#saidBy((said) => said.length === count));
     return [
       choice("Y", yes, () => this.#answer(true), words("Yes", 1, label.description), this.#chance(label.id)),
-      choice("N", !yes, () => this.#answer(false), words("No", 0)),
+      choice("N", !yes && !this.#isOpen, () => this.#answer(false), words("No", 0, this.card.blind && "None applies")),
     ];
   }
 

@@ -12,10 +12,11 @@ export class Reading {
   show(scheme, card, labels) {
     Object.assign(this, { scheme, card });
     byId("document").dataset.documentId = card.key;
+    byId("document").toggleAttribute("data-blind", card.blind);
     byId("document-name").replaceChildren(...sentence`Document ${card.key}`);
     byId("blind").hidden = !card.blind;
     byId("duplicates").hidden = !card.duplicates;
-    byId("set-apart").hidden = card.blind;
+    byId("set-apart").hidden = card.audit;
     byId("duplicates").firstChild.textContent = `Also stands for ${counted(card.duplicates, "duplicate")}`;
     byId("columns").replaceChildren(...card.columns.map(column));
     byId("columns").hidden = !card.columns.length;
@@ -50,6 +51,7 @@ export class Reading {
   clear() {
     this.card = null;
     delete byId("document").dataset.documentId;
+    delete byId("document").dataset.blind;
   }
 }
 

@@ -3,7 +3,7 @@
 import { Connection, Store } from "./connection.js";
 import { byId, sentence } from "./elements.js";
 import { List } from "./list.js";
-import { clearNews, refuse, reportSaving, showEmpty, showProgress, showTrouble, tell } from "./messages.js";
+import { clearNews, refuse, reportSaving, reveal, showEmpty, showProgress, showTrouble, tell } from "./messages.js";
 import { isComplete, Queue, without } from "./queue.js";
 import { Reading, showSimilar } from "./reading.js";
 import { Scheme } from "./scheme.js";
@@ -62,6 +62,7 @@ export class Screen {
     for (const action of actions) {
       if (action.key in reply.refused) this.putBack(action, reply.refused[action.key]);
       if (action.key in reply.notices) tell([...sentence`Saved ${action.documentKey}. `, reply.notices[action.key]]);
+      if (action.type === "review" || action.type === "undo") reveal(this.scheme, action, reply.said[action.key]);
     }
     if (!this.card) this.advance();
     if (!this.card && reply.empty) showEmpty(reply.empty, this.answerer);
@@ -90,8 +91,10 @@ export class Screen {
         tell(sentence`Document ${card.key} has left the list, and will come by itself.`);
         this.remove([card]);
         this.isUnsure = true;
-      } else if (fresh && fresh.blind !== card.blind) {
+      } else if (fresh && fresh.audit !== card.audit) {
         this.interrupt([fresh]);
+      } else if (fresh && fresh.blind !== card.blind) {
+        card.lease = fresh.lease; // The share has changed, but what was seen stays.
       } else if (fresh) {
         const wasComplete = isComplete(card);
         Object.assign(card, { lease: fresh.lease, highlights: fresh.highlights, similar: fresh.similar });
@@ -164,7 +167,7 @@ export class Screen {
   }
 
   skip() {
-    if (this.card.blind) refuse("An audit’s documents cannot be skipped. Give your best answer, and flag it if in doubt.");
+    if (this.card.audit) refuse("An audit’s documents cannot be skipped. Give your best answer, and flag it if in doubt.");
     else if (this.answerer.objectionToSkip) refuse(this.answerer.objectionToSkip);
     else this.finish("skip", [this.card]);
   }

@@ -43,6 +43,7 @@ RUNS = {
     "many_labels --labels 20 --examples 40 --documents 20": r"20 labels, 60 texts: # s",
     "million --documents 120 --examples 20 --small 60 --rounds 2": r"dashboard, 120 documents: median #",
     "peers ~/topics.jsonl.gz --hurry": r"Key to next document, median ms \| #.*Export as CSV, s \| #",
+    "people ~/llm_stance.jsonl.gz --careless 1 --careful 0 --reviews 50": r"careless \| 0 \| .*Named: # of 1",
     "platforms --pythons 3.11": r"Windows, x64, Python 3.11. Pins: installs\. Package: installs",
     "pools --pools ours --jobs 1": r"ours: a job starts in # s.*goes on",
     "priors ~ --only banking77 llm_stance": r"MANY_LABELS = \{.*#.*TRUST = \{.*#.*LEARNING = #",

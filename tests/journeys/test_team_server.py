@@ -59,7 +59,7 @@ def test_the_main_job_works_on_a_sub_path(server, visit):
     page.get_by_role("button", name="Make a token").click()
     headers = {"Authorization": f"Bearer {page.locator('#token').inner_text()}"}
     with httpx.Client(base_url=f"{server.public}/api/v1", headers=headers, timeout=120) as api:
-        api.post("/projects", json={"name": "Messages"}).raise_for_status()
+        api.post("/projects", json={"name": "Messages", "blind_share": 0}).raise_for_status()
         page.goto(f"{server.public}/projects/1")
         rows = [row | {"labels": None} if row.get("split") == "test" else row for row in sample_rows(40, 40)]
         file = {"name": "rows.jsonl", "mimeType": "text/plain", "buffer": json_lines(rows)}

@@ -26,6 +26,10 @@ class ScreeningCards(Cards):
     why = "Does it meet the criteria?"
     unserved_batch = LOOKED_UP
 
+    def blind_share(self, project: Project) -> float:
+        """There is no suggestion to hide."""
+        return 0
+
     def shown(self, seen: Seen) -> Seen:
         """Screeners get no suggestion, so that two of them are independent."""
         return replace(seen, suggestion=None, chances=[])

@@ -119,7 +119,7 @@ class Finding(Purpose):
             )
 
     def fit_settings_form(self, fields: dict[str, Field]) -> None:
-        for name in ("purpose", "average", "beta", "learner", "order"):
+        for name in ("purpose", "blind_share", "average", "beta", "learner", "order"):
             del fields[name]
         fields["guidelines"].label = self.words["guidelines"]
         fields["guidelines"].help_text = "What to include. Screeners see it, and it steers the first order."

@@ -19,6 +19,7 @@ from annotator.quality.planner.goals import (
     worth_reviewing,
 )
 from annotator.quality.planner.models import Goal
+from annotator.review import concerns
 from annotator.training.figures import Figures, StandingAudit, is_overtaken, read_figures
 from annotator.wording import counted
 from corpus.models import Project
@@ -28,6 +29,7 @@ Step = Literal["import", "wait", "review", "plan", "audit", "report", "results"]
 GO_ON, STOP = "Keep reviewing", "You can stop"
 NOT_READY, NOT_PROVED, UP_TO_YOU = "Not ready yet", "Not proved yet", "Stop if this is good enough"
 PROOF = "If you need proof of the quality, an audit gives it."
+IN_DOUBT = "More blind cards must first show whether the suggestions that were accepted were read."
 # Figures move a little at every refresh. So a stop stays until the best guess is under its target, its
 # margin is this many times the goal, or more than these few reviews pay again.
 HELD_MARGIN, HELD_REVIEWS = 1.25, 5
@@ -63,6 +65,39 @@ def latest_audit(project: Project) -> Audit | None:
 
 
 def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
+    """No stop may rest on suggestions that people accepted unread."""
+    advice = by_the_answers(project, figures, goal)
+    is_ending = advice.verdict in (STOP, UP_TO_YOU, NOT_PROVED)
+    named = [concern for concern in concerns.open_concerns(project, figures) if concern.accepted]
+    is_budget = bool(goal and goal.is_budget)
+    is_in_doubt = advice.may_stop and not is_budget and concerns.is_in_doubt(project, figures)
+    if not (named or is_in_doubt) or (advice.may_stop and is_proved_of_people(project, goal)):
+        return advice
+    if advice.may_stop and is_surely_met(figures, goal):
+        named = [concern for concern in named if not concern.is_allowed_for]
+    if not named:
+        return go_on(IN_DOUBT) if is_in_doubt else advice
+    unread = " ".join(map(concerns.in_words, named))
+    if not is_ending:
+        return replace(advice, sentence=f"{advice.sentence} {unread}")
+    return go_on(unread) if any(concern.queued for concern in named) else Advice(NOT_PROVED, unread, "wait")
+
+
+def is_proved_of_people(project: Project, goal: Goal | None) -> bool:
+    audits = standing_audits(project) if goal and goal.is_target else []
+    return any(goal and proves(audit, goal) and not audit.proviso for audit in audits)
+
+
+def is_surely_met(figures: Figures, goal: Goal | None) -> bool:
+    """By today's figures alone, as a stop that is being held may have come from inflated ones."""
+    if not (goal and figures.f) or goal.is_budget:
+        return False
+    if goal.is_target:
+        return bool(getattr(figures, goal.kind).low >= goal.amount)
+    return (margin := margin_of(figures, goal.kind)) is not None and margin <= goal.amount
+
+
+def by_the_answers(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     audit = latest_audit(project)
     if audit and audit.is_open:
         done = f"{audit.labelled:,} of its {audit.size:,} documents labelled"
@@ -78,7 +113,7 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     if not figures.taken_at:
         return Advice(NOT_READY, "Figures appear once the project has labels and is ranked.", "wait")
 
-    # The first of these that has something to say decides. Anything else that forbids a stop goes in front.
+    # The first of these that has something to say decides.
     advice = by_the_audits(project, figures, goal) or by_the_estimate(project, figures, goal)
     if advice.may_stop and is_overtaken(project, figures):
         return Advice(

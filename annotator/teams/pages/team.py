@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from annotator.forms import SeenForm, cleaned
 from annotator.projects.setup import change_settings
+from annotator.review import concerns
 from annotator.review.agreement import RECENT_PAIRS, measure_agreement
 from annotator.review.performance import RECENT_REVIEWS, measure_performance
 from annotator.review.rulings import disputes
@@ -21,6 +22,7 @@ from annotator.teams.accounts import find_user
 from annotator.teams.members import remove_member, set_role
 from annotator.teams.models import Role
 from annotator.teams.pages.steps import ask_first, render_with_secret, show_once
+from annotator.wording import counted
 from corpus.errors import versions_of
 from corpus.models import Project
 from corpus.reviews import SECOND_REVIEW
@@ -105,6 +107,19 @@ def revoke(request: Request, project: Project, invitation_id: int) -> HttpRespon
     invitations.revoke(project, request.user, invitation_id)
     messages.success(request, "The link no longer works.")
     return redirect("team", project.pk)
+
+
+def read_again(request: Request, project: Project) -> HttpResponse:
+    count = concerns.read_again(project, request.user, cleaned(AccountForm(request.POST))["user"])
+    messages.success(request, f"Added {counted(count, 'document')} to the front of the queue.")
+    return redirect("dashboard", project.pk)
+
+
+def dismiss_concern(request: Request, project: Project) -> HttpResponse:
+    name = cleaned(AccountForm(request.POST))["user"]
+    concerns.dismiss(project, request.user, name)
+    messages.success(request, f"The answers of {name} count as anyone’s again.")
+    return redirect("dashboard", project.pk)
 
 
 def agreement(request: Request, project: Project) -> HttpResponse:
