@@ -54,6 +54,7 @@ class Options(pydantic.BaseModel, extra="forbid"):
     layout: LayoutChoices = LayoutChoices()
     id_prefix: Text = Field("", max_length=LONGEST_PREFIX)
     hides_answer_key: bool = False
+    rows_are: Literal["more", "correction"] | None = None
     replaces_texts: bool = False
     single_choice: dict[Text, bool] = {}
 
@@ -102,7 +103,7 @@ def import_file(
 ) -> Any:
     """Starts an import. A file that was imported before answers with that import, and changes nothing.
 
-    `options` is JSON, such as `{"layout": {"text_columns": ["body"]}, "id_prefix": "march-"}`.
+    `options` is JSON, such as `{"layout": {"text_columns": ["body"]}, "rows_are": "more"}`.
     """
     try:
         chosen = Options.model_validate_json(options).model_dump(exclude_unset=True)
@@ -112,7 +113,9 @@ def import_file(
         if first["type"] == "extra_forbidden":
             raise no_such_option(where, [*Options.model_fields, *CHOSEN_FIELDS]) from None
         raise Refusal(f"{where}: {first['msg']}.") from None
-    upload = receive_upload(project, request.user, file, chosen.pop("layout", {}), **chosen)
+    implied = Import.RowsAre.CORRECTION if chosen.pop("replaces_texts", False) else ""
+    chosen["rows_are"] = chosen.get("rows_are") or implied
+    upload = receive_upload(project, request.user, file, chosen.pop("layout", None), **chosen)
     try:
         started = start_import(upload)
     except Refusal:

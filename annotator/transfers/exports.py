@@ -19,9 +19,11 @@ from annotator.transfers.waves import changed_since
 from annotator.visibility import metadata_columns, visible_reviews, withheld_documents
 from corpus.catalog import Catalog
 from corpus.errors import Refusal
+from corpus.exported import ExportNotes
 from corpus.exporting import Exporter, history_rows
 from corpus.formats import TABLE_FORMATS, WRITERS, ExportRow, Layout
-from corpus.formats.writers.sheets import labels_cell, write_delimited, write_workbook
+from corpus.formats.writers.own_workbook import extend_workbook, open_workbook
+from corpus.formats.writers.sheets import Table, labels_cell, write_delimited, write_workbook
 from corpus.models import Import, Project
 from corpus.projects import ids_of, locked
 
@@ -71,9 +73,10 @@ def export_response(
         rows, last = with_decisions(rows, label), [*last, "screening"]
     limits = [Path(upload.file_name).stem if upload else "", "changes" if since else scope * (scope != "all")]
     columns = metadata_columns(project)
-    response = download(
-        " ".join([project.name, *limits]), writer, lambda file: writer.write(rows, columns, file, last)
-    )
+    notes = ExportNotes(project)
+    name, rows = " ".join([project.name, *limits]), map(notes.note, rows)
+    response = download(name, writer, lambda file: writer.write(rows, columns, file, last))
+    notes.save()
     response[AS_OF] = f"{as_of:%Y-%m-%dT%H:%M:%S.%fZ}"
     return response
 
@@ -114,20 +117,27 @@ def own_file_response(upload: Import, format_name: str, *, with_flags: bool = Fa
 
     def write(file: IO[bytes]) -> None:
         with ExitStack() as stack:
-            table, header_row = own.from_store(), 0
-            if is_kept(upload):
-                table, header_row = own.from_file(
-                    stack.enter_context(local_path(upload)), Layout.from_json(upload.layout)
-                )
+            table, header_row, book = own.from_store(), 0, None
+            layout = Layout.from_json(upload.layout) if is_kept(upload) else None
+            if layout:
+                path = stack.enter_context(local_path(upload))
+                table, header_row = own.from_file(path, layout)
+                # Its other sheets might tell an answer that is withheld.
+                is_open = not (exporter.withheld or upload.project.is_practice)
+                if format_name == layout.format == "xlsx" and is_open and not layout.member_suffix:
+                    book = open_workbook(path)
+            labels = [(label.name, label.description) for label in exporter.catalog.labels.values()]
+            sheets: dict[str, Table] = {"Labels": [("name", "description"), *labels]}
             if format_name == "csv":
                 write_delimited(table, file)
+            elif book and layout:
+                extend_workbook(book, layout, table, len(own.headings([])), sheets, file)
             else:
-                labels = [(label.name, label.description) for label in exporter.catalog.labels.values()]
-                write_workbook(
-                    {"Rows": table, "Labels": [("name", "description"), *labels]}, file, header_row
-                )
+                write_workbook({"Rows": table} | sheets, file, header_row)
 
-    return download(f"{Path(upload.file_name).stem} labelled", writer, write)
+    response = download(f"{Path(upload.file_name).stem} labelled", writer, write)
+    own.notes.save()
+    return response
 
 
 def is_kept(upload: Import) -> bool:

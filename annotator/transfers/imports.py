@@ -18,6 +18,7 @@ from annotator.quality.audit.models import Audit
 from annotator.review.settling import settle_again
 from annotator.training.models import Delivery
 from annotator.training.requests import documents_arrived, documents_replaced, request_refresh
+from annotator.transfers.corrections import save_corrections, withdraw_corrections
 from annotator.transfers.uploads import (
     check_open,
     check_seen,
@@ -33,7 +34,7 @@ from corpus.importing.changing import Consequences, rebuild
 from corpus.importing.content import hash_of
 from corpus.importing.labels import ImportedNames
 from corpus.importing.references import matcher_for
-from corpus.importing.saving import Importer, batches, documents_to_rebuild
+from corpus.importing.saving import LOOK_AHEAD, Importer, batches, documents_to_rebuild
 from corpus.importing.withdrawn import FINDERS, bring_back, withdrawn_documents
 from corpus.models import Import, Project
 from corpus.projects import locked, log_change, outdate_model
@@ -92,6 +93,7 @@ def run_import(attempt: Attempt, upload_id: int, document_ids: list[int] | None 
     if upload and upload.state == Import.State.DONE:
         withdrawn = withdrawn_documents(upload.project).values_list("pk", flat=True)
         apply_rows(attempt.writing, upload, list(withdrawn), document_ids or documents_to_rebuild(upload))
+        save_corrections(attempt, upload)
         with attempt.finishing() as project:
             drop_idle_sources(project)
 
@@ -100,12 +102,11 @@ def read_in(attempt: Attempt, upload: Import) -> None:
     """Until the last step, nobody sees any of it."""
     importer = Importer(upload, purpose_of(upload.project).import_rules)
     with local_path(upload) as path:
-        for batch in batches(formats.read(path, layout_of(upload), attempt.report)):
-            with attempt.writing() as project:
-                importer.save(project, batch)
-    while importer.matcher.postponed:
-        with attempt.writing():
-            importer.store(importer.matcher.sort_out_postponed())
+        for items in batches(formats.read(path, layout_of(upload), attempt.report), LOOK_AHEAD):
+            importer.matcher.look_ahead(formats.parted(items)[0])
+            for batch in batches(items):
+                with attempt.writing() as project:
+                    importer.save(project, batch)
     with attempt.writing() as project:
         importer.finish(project, effects := Consequences())
         follow(project, effects)
@@ -119,16 +120,16 @@ def read_in(attempt: Attempt, upload: Import) -> None:
 
 def apply_rows(writing: Writing, upload: Import, withdrawn_ids: list[int], changed_ids: list[int]) -> None:
     """Nothing can refuse the import any more. After a crash, this is simply done again."""
+    for ids in batched(changed_ids, CHANGED_AT_ONCE):
+        with writing() as project:
+            rebuild(project, ids, effects := Consequences())
+            follow(project, effects)
     withdrawn = withdrawn_documents(upload.project)
     for find in FINDERS:
         for ids in batched(withdrawn_ids, RETURNED_AT_ONCE):
             with writing() as project:
                 bring_back(upload, withdrawn.filter(pk__in=ids), find, effects := Consequences())
                 follow(project, effects)
-    for ids in batched(changed_ids, CHANGED_AT_ONCE):
-        with writing() as project:
-            rebuild(project, ids, effects := Consequences())
-            follow(project, effects)
 
 
 def follow(project: Project, effects: Consequences) -> None:
@@ -172,7 +173,10 @@ def add_rows(
         return Counter()
     records, bad_rows = formats.parted(items)
     hashes = [hash_of(record.text) for record in records]
-    options = {"replaces_texts": replaces_texts, "hides_answer_key": hides_answer_key}
+    options = {
+        "rows_are": Import.RowsAre.CORRECTION if replaces_texts else "",
+        "hides_answer_key": hides_answer_key,
+    }
     if version := len(records) > FEW_SENT and version_of_documents(project):
         draft = Import(project=project, is_stream=True, **options)
         found = matcher_for(draft, names := ImportedNames(draft, rules)).sort_out_all(records, MOST_SENT)
@@ -252,6 +256,7 @@ def clear_unfinished(attempt: Attempt) -> None:
     """Does the undos. What a failed import left goes too, as it would hold ids against the next."""
     for upload in attempt.project.imports.filter(state__in=[Import.State.RUNNING, Import.State.UNDOING]):
         first = upload.rows.aggregate(pk=Min("document"))["pk"]
+        withdraw_corrections(attempt, upload)
         remove_rows(attempt, upload)
         reads_all = upload.finished_at and upload.labels.exists()
         used = removing.labels_in_use(attempt.project) if reads_all else set()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus import formats
+from corpus.exported import ExportNotes
 from corpus.exporting import ROWS_AT_ONCE, Exporter
 from corpus.formats import ExportRow, Layout
 from corpus.formats.writers.sheets import labels_cell
@@ -23,6 +24,7 @@ Line = tuple[int, Sequence[Any]]
 class OwnFile:
     def __init__(self, upload: Import, exporter: Exporter, *, with_flags: bool) -> None:
         self.upload, self.exporter = upload, exporter
+        self.notes = ExportNotes(upload.project)
         self.flags = list(exporter.catalog.by_name) if with_flags else []
         self.causes = {row["line"]: f"Left out: {row['cause']}" for row in upload.bad_rows}
 
@@ -100,6 +102,7 @@ class OwnFile:
         return found
 
     def our_cells(self, row: ExportRow, said: Content, has_key: bool) -> list[Any]:
+        self.notes.note(row)
         if row.labels is None:
             return [None, None, None, WITHHELD if row.withheld else None, *[None] * len(self.flags)]
         given = said.labels

@@ -21,6 +21,7 @@ from corpus.models import Import
 
 ROWS = 20_000
 DOCUMENTS_SHOWN = 6
+CHANGES_SHOWN = 20
 BAD_ROWS_SHOWN = 10
 LABELS_SHOWN = 20
 ROLES = {
@@ -57,12 +58,16 @@ class Preview:
             items, self.sample = formats.read_start(path, self.layout, ROWS)
         records, bad_rows = formats.parted(items)
         self.names, self.refusal = ImportedNames(upload, purpose_of(upload.project).import_rules), ""
+        matcher = matcher_for(upload, self.names)
         try:
-            found = matcher_for(upload, self.names).sort_out_all(records)
+            found = matcher.sort_out_all(records)
         except Refusal as refusal:
             found, self.refusal = SortedRows(), str(refusal)
         self.new, self.clashes = [row.record for row in found.new], found.clashes
+        self.overlap, self.notes = matcher.overlap, matcher.export.notes
         self.known = found.known
+        self.correction_count = sum(match.correction is not None for match in found.known)
+        self.taken_id_count = sum(f"~i{upload.pk}" in r.content.key for r in found.new if r.content.has_id)
         self.changed = [match for match in found.known if match.changes]
         self.same_count = len(found.known) - len(self.changed)
         self.overruled_count = sum(match.is_overruled for match in found.known)
@@ -97,23 +102,29 @@ class Preview:
         return [pair for pair in pairs if pair[0] != pair[1]][:LABELS_SHOWN]
 
     @property
-    def first_changes(self) -> list[Match]:
-        """The first ones, and the first of each other kind."""
+    def first_changes(self) -> list[tuple[Match, list[str]]]:
+        """The first ones, and the first of each other kind, each with the labels that it gives."""
         kinds = {tuple(match.changes): match for match in self.changed[::-1]}
-        shown = {match.record.line: match for match in [*kinds.values(), *self.changed[:DOCUMENTS_SHOWN]]}
-        return sorted(list(shown.values())[:DOCUMENTS_SHOWN], key=lambda match: match.record.line)
+        shown = {match.record.line: match for match in [*kinds.values(), *self.changed[:CHANGES_SHOWN]]}
+        return [
+            (
+                match,
+                sorted(
+                    self.named(match.content.labels or () if match.correction is None else match.correction)
+                ),
+            )
+            for match in sorted(list(shown.values())[:CHANGES_SHOWN], key=lambda match: match.record.line)
+        ]
 
     @property
-    def may_clash(self) -> bool:
-        """Ids may also be taken further on than the preview reads."""
-        unread = (
-            not self.sample.is_whole_file and self.layout.id_column and self.upload.project.document_count
-        )
-        return bool(self.clashes or self.upload.replaces_texts or unread)
+    def asks_about_rows(self) -> bool:
+        """Rows may also be known further on than the preview reads."""
+        unread = not self.sample.is_whole_file and self.upload.project.document_count
+        return bool(self.overlap and (self.overlap.file_names or unread or self.upload.rows_are))
 
     @property
     def offers_prefix(self) -> bool:
-        return bool(self.may_clash or self.upload.id_prefix or (self.known and not self.layout.id_column))
+        return bool(self.clashes or self.taken_id_count or self.upload.id_prefix)
 
     @property
     def can_start(self) -> bool:

@@ -118,8 +118,10 @@ def apply_change(upload: Import, posted: Mapping[str, str]) -> None:
     elif name == "single_choice":
         answers = {group: answer for group, answer in upload.single_choice.items() if group != subject}
         change_options(upload, single_choice=answers | ({subject: value == "yes"} if value else {}))
-    elif name in ("hides_answer_key", "replaces_texts"):
-        change_options(upload, **{name: value == "yes"})
+    elif name == "hides_answer_key":
+        change_options(upload, hides_answer_key=value == "yes")
+    elif name == "rows_are" and value in ("", *Import.RowsAre.values):
+        change_options(upload, rows_are=value)
     elif name == "id_prefix":
         change_options(upload, id_prefix=value.strip()[:LONGEST_PREFIX])
     elif name in ("header_line", "first_row") and value.isdecimal():

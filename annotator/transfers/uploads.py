@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from django.contrib.auth.models import User
 from django.core.files import File
 
 from annotator.purposes.lookup import purpose_of
+from annotator.transfers.remembering import SPLITTING, remembered
 from corpus import formats
 from corpus.catalog import Catalog
 from corpus.errors import Refusal, Stale, require_current, version_of
@@ -22,8 +23,6 @@ from corpus.formats.values import storable
 from corpus.models import Import, Project
 from corpus.projects import locked
 
-# These decide what the columns are, so changing one forgets the choices made about columns.
-SPLITTING = ("format", "encoding", "delimiter", "sheet", "header_line", "first_row")
 SINCE = {
     "preview": "has had its choices changed",
     "running": "has begun to be imported",
@@ -44,13 +43,15 @@ class NotWhole(Refusal):
 def receive_upload(
     project: Project, user: User, file: File, choices: dict[str, Any] | None = None, **options: Any
 ) -> Import:
-    """A file in an unknown encoding is kept with no layout, for the admin to name the encoding."""
+    """Without `choices`, it has those that were made for the same sheet before.
+
+    A file in an unknown encoding is kept with no layout, for the admin to name the encoding.
+    """
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
     name = storable(Path(file.name or "upload").name)
     upload = Import(project=project, uploaded_by=user, file_name=name, checksum=digest.hexdigest(), **options)
-    upload.choices = choices or {}
     for earlier in project.imports.filter(checksum=upload.checksum).exclude(file=""):
         try:
             with local_path(earlier):
@@ -59,7 +60,10 @@ def receive_upload(
             earlier.file.storage.save(earlier.file.name, file)
     upload.file.save(f"projects/{project.pk}/uploads/{uuid.uuid4().hex}", file, save=False)
     try:
-        upload.layout = recognise(upload).to_json()
+        upload.choices, layout = choices or {}, None
+        if choices is None:
+            upload.choices, layout = remembered(upload, partial(recognise, upload))
+        upload.layout = (layout or recognise(upload, upload.choices)).to_json()
     except formats.UnknownEncoding as error:
         upload.notes = [str(error)]
     except BaseException:
@@ -69,10 +73,10 @@ def receive_upload(
     return upload
 
 
-def recognise(upload: Import) -> formats.Layout:
+def recognise(upload: Import, choices: dict[str, Any]) -> formats.Layout:
     with local_path(upload) as path:
         decisions = purpose_of(upload.project).import_rules.wants_decisions
-        return formats.recognise(path, upload.file_name, **upload.choices, wants_decisions=decisions)
+        return formats.recognise(path, upload.file_name, **choices, wants_decisions=decisions)
 
 
 def layout_of(upload: Import) -> formats.Layout:
@@ -94,7 +98,11 @@ def change_reading(upload: Import, **changes: Any) -> None:
     # Whether a group is single-choice is asked again if the labels may now be read differently.
     answers = upload.single_choice if changes.keys() <= {"id_column", "text_columns"} else {}
     change_options(
-        upload, choices=upload.choices, layout=recognise(upload).to_json(), notes=[], single_choice=answers
+        upload,
+        choices=upload.choices,
+        layout=recognise(upload, upload.choices).to_json(),
+        notes=[],
+        single_choice=answers,
     )
 
 
@@ -111,7 +119,9 @@ def change_options(upload: Import, **fields: Any) -> None:
 def options_of(upload: Import) -> tuple[Any, ...]:
     """All that decides what an import of the file does. Notes come and go with the admin's choices."""
     reading = sorted((name, value) for name, value in upload.layout.items() if name != "notes")
-    answers = upload.hides_answer_key, upload.replaces_texts, sorted(upload.single_choice.items())
+    # A correction counts as `replaces_texts` did, so that the versions which programs hold stay good.
+    rows_are = upload.rows_are if upload.rows_are == Import.RowsAre.MORE else bool(upload.rows_are)
+    answers = upload.hides_answer_key, rows_are, sorted(upload.single_choice.items())
     return reading, upload.id_prefix, *answers
 
 

@@ -64,7 +64,9 @@ class Interpreter:
             raise RowError("It is the table’s total, not a document.")
         record.metadata, record.doi = self.metadata(cells), self.doi(cells, record.text)
         source = cells.get(layout.source_column) if layout.source_column else None
-        if source == "suggestion" or (layout.origin == "gainsay" and source in SOURCES):
+        if source == "suggestion" or (
+            source in SOURCES and (layout.origin == "gainsay" or layout.is_own_file)
+        ):
             # Nobody read a row that was labelled in bulk, so it must not come back as an example.
             record.source = "suggestion" if source == "bulk" else source
             record.metadata.pop(layout.source_column, None)

@@ -108,6 +108,12 @@ class Layout:
         return self.format in ("json", "jsonl")
 
     @property
+    def is_own_file(self) -> bool:
+        """Whether it is someone's own file, with the columns that we added when we gave it back."""
+        added = {self.source_column, self.source_column.replace("source", "changed")}
+        return len(added) == 2 and added <= {*self.columns} and self.origin != "gainsay"
+
+    @property
     def heading_line(self) -> int:
         """The line of the headings among the file's own rows. 0 where they are made up."""
         return self.header_line if self.is_table and not self.member_suffix else 0

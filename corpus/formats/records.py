@@ -55,7 +55,8 @@ class Record:
     is_answer_key: bool = False
     source: str | None = None
     doi: str | None = None
-    copy: int = 1  # Counts the rows that have no id, and this DOI or else this text.
+    copy: int = 1  # Counts the documents with this id, or with none and this DOI or else this text.
+    parted_by: tuple[str, ...] = ()  # The columns that tell apart the documents of one id.
     repeats: tuple[int, ...] = ()  # The lines of the further rows that were merged into it.
 
     @property
@@ -67,7 +68,7 @@ class Record:
     def key(self) -> str:
         """The id, or one that is made up alike for a later file's row of the same document."""
         if self.id is not None:
-            return self.id
+            return self.id if self.copy == 1 else f"{self.id}~{self.copy}"
         digest = hashlib.sha256((self.doi or self.text).encode()).hexdigest()[:16]
         return digest if self.copy == 1 else f"{digest}-{self.copy}"
 

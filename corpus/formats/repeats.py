@@ -1,18 +1,35 @@
 """Makes one document of the rows that repeat it, wherever they are in the file."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from corpus.formats.interpreter import Interpreter
-from corpus.formats.records import ASKED, VOTES, BadRow, Chosen, Record, RowError, Rows, Suggestions, good
-from corpus.formats.values import quoted
+from corpus.formats.records import (
+    ASKED,
+    VOTES,
+    BadRow,
+    Cells,
+    Chosen,
+    Record,
+    RowError,
+    Rows,
+    Suggestions,
+    good,
+)
+from corpus.formats.values import as_text, quoted
 
 Opener = Callable[[float, float], Rows]
 """Starts a reading of the file that covers this part of the progress bar."""
 
 BUCKETS = 256
+IDS_STUDIED = 2_000
+QUESTION = re.compile(
+    r"(?i)^(q|question|frage|pregunta|vraag|domanda)([ _.-]?(id|no\.?|nr|number|text|name))?$"
+)
 
 
 @dataclass(slots=True)
@@ -20,6 +37,7 @@ class Repeated:
     """What the rows of one document say. Its text is not held, so that memory stays small."""
 
     text_hash: int
+    copy: int
     lines: list[int] = field(default_factory=list)
     # Who answered, their labels, and the labels that they were asked about if not all.
     answers: list[tuple[str, tuple[str, ...], frozenset[str] | None]] = field(default_factory=list)
@@ -37,12 +55,20 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     suspects = repeated_keys(
         () if layout.never_repeats else keys(open_rows(0, 0.1), interpreter, every_label)
     )
-    documents: dict[str | int, Repeated] = {}
+    # By id, and then by the cells that tell that id's documents apart.
+    documents: dict[str | int, dict[tuple[str, ...], Repeated]] = {}
+    parted_by: tuple[str, ...] = ()
+    if suspects and layout.id_column and not layout.wants_decisions:
+        parted_by = parting_columns(open_rows(0.1, 0.1), interpreter, suspects)
 
     def document_of(record: Record) -> Repeated | None:
         if not suspects or (key := hash(record.id or (record.doi or record.text,))) not in suspects:
             return None
-        return documents.setdefault(record.id or key, Repeated(hash(record.text)))
+        parts = documents.setdefault(record.id or key, {})
+        part = tuple(as_text(record.metadata.get(column)) for column in parted_by if record.id)
+        document = parts.setdefault(part, Repeated(hash(record.text), len(parts) + 1))
+        record.copy, record.parted_by = document.copy, parted_by
+        return document
 
     for record, cells in good(interpreter.records(open_rows(0.1, 0.2))) if suspects and may_merge else ():
         if (document := document_of(record)) and document.text_hash == hash(record.text):
@@ -81,6 +107,45 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
         if record.labels == () and None not in asked and every_label.difference(*filter(None, asked)):
             record.labels, record.is_answer_key = None, False
         yield record
+
+
+def parting_columns(rows: Rows, interpreter: Interpreter, suspects: set[int]) -> tuple[str, ...]:
+    """The columns that tell apart the documents of one id, such as the question or the month."""
+    layout, rows_of = interpreter.layout, dict[str, list[tuple[int, Cells]]]()
+    for _, cells in good(rows):
+        with suppress(RowError):
+            key = interpreter.id(cells)
+            if key and (key in rows_of or (len(rows_of) < IDS_STUDIED and hash(key) in suspects)):
+                rows_of.setdefault(key, []).append(
+                    (hash(interpreter.text(cells)), interpreter.metadata(cells))
+                )
+    kept = [column for column in layout.columns if column not in {layout.annotator_column, *interpreter.used}]
+
+    def count(columns: list[str], *, with_text: bool = False) -> int:
+        return len(
+            {
+                (key, with_text and text, *(as_text(cells.get(column)) for column in columns))
+                for key, group in rows_of.items()
+                for text, cells in group
+            }
+        )
+
+    def clashes(columns: list[str]) -> int:
+        return count(columns, with_text=True) - count(columns)
+
+    def variety(column: str) -> int:
+        return len({as_text(cells.get(column)) for group in rows_of.values() for _, cells in group})
+
+    found = [column for column in kept if QUESTION.search(column) and count([column]) > len(rows_of)]
+    others = [column for column in kept if column not in layout.text_columns]
+    while others and (left := clashes(found)):
+        best = min(others, key=lambda column: (clashes([*found, column]), variety(column)))
+        # A column that differs by chance must not part the rows that are votes on one text.
+        is_by_chance = count([*found, best], with_text=True) - count(found, with_text=True) > 4 * left
+        if clashes([*found, best]) == left or is_by_chance:
+            break
+        found.append(best)
+    return tuple(found)
 
 
 def are_absent(rows: Rows, interpreter: Interpreter) -> bool:

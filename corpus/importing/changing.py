@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
-from django.db.models import Min, Q
+from django.db.models import Min, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from corpus.catalog import Catalog
 from corpus.importing.content import Content, hash_of, is_answered, load_contents
-from corpus.models import BulkMark, Document, Import, ImportedRow, Project, SourceAnswer
+from corpus.importing.pairing import shared_id
+from corpus.models import BulkMark, Document, Import, ImportedRow, Project, Review, SourceAnswer
 from corpus.reviews import ANSWER_FIELDS, UNANSWERED, add_to_counts, take_from_counts, tally, tally_copies
 from corpus.sources import give_paid_answers, store_answers
 from corpus.tables import update
@@ -99,6 +100,9 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
     cleared = [pk for pk, fields in changed.items() if "source" in fields]
     effects.unsettled += BulkMark.objects.filter(document__in=cleared).values_list("document", flat=True)
     leave_groups(project, [pk for pk, fields in changed.items() if "original" in fields])
+    rewritten = [pk for pk, fields in changed.items() if "text" in fields]
+    old_text = Document.objects.filter(pk=OuterRef("document")).values("text")
+    Review.objects.filter(document__in=rewritten, text_read=None).update(text_read=Subquery(old_text))
     with recounting(
         project, [pk for pk, fields in changed.items() if fields.keys() & {"original", "upload"}]
     ):
@@ -108,7 +112,6 @@ def rebuild(project: Project, document_ids: Collection[int], effects: Consequenc
         Project.objects.filter(pk=project.pk).update(is_practice=True)
     SourceAnswer.objects.filter(document__in=answers).delete()
     store_answers(answers.items())
-    rewritten = [pk for pk, fields in changed.items() if "text" in fields]
     SourceAnswer.objects.filter(document__in=rewritten, paid=True).delete()
     give_paid_answers(project, {*answers, *rewritten})
 
@@ -126,6 +129,8 @@ def fields_to_change(document: Document, new: Content, is_other: bool) -> dict[s
     """`is_other` if anything that the model reads has changed."""
     names = ("key", "has_id", "text", "doi", "metadata", "example_labels", "answer_key")
     fields = {name: getattr(new, name) for name in names if getattr(new, name) != getattr(document, name)}
+    if "key" in fields:
+        fields["shared_id"] = shared_id(new.key)
     if "text" in fields:
         fields["text_hash"] = hash_of(new.text)
     if is_other or "example_labels" in fields:

@@ -8,9 +8,8 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from corpus.importing.changing import Consequences, leave_groups, rebuild, recounting
-from corpus.importing.content import load_contents
 from corpus.importing.labels import restore_groups
-from corpus.importing.withdrawn import move_reviews, withdraw, withdrawn_documents
+from corpus.importing.withdrawn import move_reviews, withdraw, withdraw_unread, withdrawn_documents
 from corpus.models import Document, Import, ImportedRow, PaidAnswer, Project, Review, SourceAnswer
 from corpus.projects import log_change
 
@@ -54,10 +53,11 @@ def remove_some(project: Project, upload: Import, effects: Consequences) -> int:
     rows = dict(upload.rows.order_by("-pk").values_list("pk", "document")[:REMOVED_AT_ONCE])
     ImportedRow.objects.filter(pk__in=rows).delete()
     staying = set(counting_rows().filter(document__in=rows.values()).values_list("document", flat=True))
+    texts = Document.objects.filter(pk__in=staying).values_list("pk", "text_hash")
+    before = set(texts)
     rebuild(project, staying, effects)
+    withdraw_unread(project, upload, {pk for pk, _ in set(texts.all()) - before}, effects)
     remove_documents(project, upload, set(rows.values()) - staying, effects)
-    if upload.finished_at:
-        join_twins(project, upload, staying, effects)
     return len(rows)
 
 
@@ -74,42 +74,6 @@ def remove_documents(project: Project, upload: Import, ids: Collection[int], eff
         if kept := reviewed - heirs.keys():
             withdraw(upload, kept)
         Document.objects.filter(pk__in=set(ids) - kept).only("pk").delete()
-
-
-def join_twins(project: Project, upload: Import, ids: Collection[int], effects: Consequences) -> None:
-    """A document that is left with no id may be one that the remaining files have anyway."""
-    nameless = Document.objects.filter(pk__in=ids, has_id=False)
-    alike = Document.objects.filter(text_hash=OuterRef("text_hash")).exclude(pk=OuterRef("pk"))
-    exhausted: set[tuple[int, int]] = set()
-    for document in nameless.filter(Exists(alike)).order_by("-pk"):
-        twins = {}
-        for row in counting_rows().filter(document=document):
-            if (place := (document.text_hash, row.upload_id)) in exhausted or not (
-                twin := twin_for(row, document)
-            ):
-                exhausted.add(place)
-                break
-            twins[row] = twin
-        else:
-            contents = load_contents([document.pk, *(twin.pk for twin in twins.values())])
-            for row, twin in twins.items():
-                said = contents[document.pk][1].as_said_by(row.content, row.text)
-                row.document, (row.content, row.text) = twin, said.beside(contents[twin.pk][1])
-                row.save()
-            if document.reviews.exists():
-                move_reviews(project, document, next(iter(twins.values())).pk, effects)
-            remove_documents(project, upload, [document.pk], effects)
-            rebuild(project, contents.keys() - {document.pk}, effects)
-
-
-def twin_for(row: ImportedRow, document: Document) -> Document | None:
-    """One with the same text that another import holds, and the row's own does not."""
-    rows = counting_rows().filter(document=OuterRef("pk"))
-    free = Document.objects.filter(Exists(rows), ~Exists(rows.filter(upload=row.upload_id)))
-    for twin in free.filter(text_hash=document.text_hash).only("project", "doi").order_by("pk").iterator():
-        if twin.project_id == document.project_id and len({twin.doi, document.doi} - {""}) < 2:
-            return twin
-    return None
 
 
 def labels_in_use(project: Project) -> set[int]:

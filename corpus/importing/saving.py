@@ -15,6 +15,7 @@ from corpus.importing.changing import Consequences
 from corpus.importing.content import Content, hash_of
 from corpus.importing.labels import ImportRules, StoredNames
 from corpus.importing.matching import Arrival, Match, SortedRows
+from corpus.importing.pairing import shared_id
 from corpus.importing.references import matcher_for
 from corpus.models import Document, Import, ImportedRow, Project
 from corpus.reviews import add_to_counts
@@ -24,25 +25,29 @@ from corpus.tables import insert
 # Small enough that a review which waits for the project's lock does not notice.
 BATCH_ROWS = 1_000
 BATCH_CHARACTERS = 4_000_000
+LOOK_AHEAD = 20  # Batches that are paired with documents together: as many rows as a preview reads.
 BAD_ROWS_KEPT = 1_000
-FIELDS = "project upload key has_id text text_hash doi metadata source labels example_labels answer_key"
+FIELDS = (
+    "project upload key shared_id has_id text text_hash doi metadata source labels example_labels answer_key"
+)
 EXAMPLE, SUGGESTION = Document.Source.EXAMPLE.value, Document.Source.SUGGESTION.value
 
 
-def batches(items: Iterable[Record | BadRow]) -> Iterator[list[Record | BadRow]]:
+def batches(items: Iterable[Record | BadRow], times: int = 1) -> Iterator[list[Record | BadRow]]:
+    """Each is so many `times` the usual size."""
     batch: list[Record | BadRow] = []
     characters = 0
     for item in items:
         batch.append(item)
         characters += len(item.text) if isinstance(item, Record) else 0
-        if len(batch) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+        if len(batch) == times * BATCH_ROWS or characters > times * BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
     yield batch
 
 
 class Importer:
-    """Call `save` for each batch, `store` the rows that the matcher has postponed, and then `finish`.
+    """Call `save` for each batch, and then `finish`.
 
     Each needs the project's lock. New documents are stored unseen. Of a known one only the row is stored,
     and `changing.rebuild` applies it once the import is finished.
@@ -100,7 +105,7 @@ class Importer:
         labels = None if content.labels is None else encode_label_ids(content.labels)
         example, answer_key = (None, labels) if content.is_answer_key else (labels, None)
         return (
-            *(self.upload.project_id, self.upload.pk, content.key, content.has_id),
+            *(self.upload.project_id, self.upload.pk, content.key, shared_id(content.key), content.has_id),
             *(content.text, hash_of(content.text), content.doi, orjson.dumps(content.metadata).decode()),
             *(SUGGESTION if example is None else EXAMPLE, example, example, answer_key),
         )
@@ -121,14 +126,15 @@ class Importer:
             if row := earlier.get(pk):
                 content = held.as_said_by(row.content, row.text).then(content)
             said, text = content.beside(held)
-            rows.append(
-                (upload.pk, pk, self.lines_of(match.record), said and orjson.dumps(said).decode(), text)
-            )
+            stored_content = said and orjson.dumps(said).decode()
+            correction = None if match.correction is None else encode_label_ids(match.correction)
+            rows.append((upload.pk, pk, self.lines_of(match.record), stored_content, text, correction))
             if upload.is_stream and (said or text is not None or match.document.upload_id in unseen):
                 self.to_rebuild.append(pk)
             self.counts["changed" if match.changes else "known"] += 1
             self.counts["overruled"] += match.is_overruled
-        insert(ImportedRow, ["upload", "document", "lines", "content", "text"], rows)
+            self.counts["texts"] += "text" in match.changes
+        insert(ImportedRow, ["upload", "document", "lines", "content", "text", "correction"], rows)
 
     def finish(self, project: Project, effects: Consequences) -> None:
         upload, counts = self.upload, self.counts
@@ -136,7 +142,8 @@ class Importer:
             first = "".join(f" Line {row.line:,}: {row.cause}" for row in self.bad_rows[:1])
             raise FormatError(f"No row could be read.{first}")
         upload.project = project
-        upload.notes = self.names.release(self.answers, self.suggested)
+        upload.notes = self.matcher.overlap.notes(counts["texts"]) if self.matcher.overlap else []
+        upload.notes += self.matcher.export.notes + self.names.release(self.answers, self.suggested)
         if overruled := counts["overruled"]:
             upload.notes.append(
                 f"Reviews stand on {overruled:,} of the documents, where the file has other labels."

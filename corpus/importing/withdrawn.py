@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from django.db.models import ForeignObjectRel, Model, Q, QuerySet
 
 from corpus.importing.changing import REVIEWED_FIELDS, Consequences, recounting
-from corpus.importing.content import is_answered
-from corpus.models import Document, Import, Project, Review
+from corpus.importing.content import hash_of, is_answered
+from corpus.models import Document, Import, ImportedRow, Project, Review
 
 Finder = Callable[[Import, Document], Document | None]
 
@@ -17,15 +17,31 @@ def withdrawn_documents(project: Project) -> QuerySet[Document]:
 
 
 def withdraw(upload: Import, document_ids: Collection[int]) -> None:
-    """Out of the project, they are in no count, queue or page. Only their text and reviews stay."""
+    """Out of the project, they are in no count, queue or page. Only their text, columns and reviews stay."""
     for relation in Document._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.related_model not in (Review, Document):
             rows: QuerySet[Model] = QuerySet(relation.field.model)
             rows.filter(**{f"{relation.field.name}__in": document_ids}).delete()
     Review.objects.filter(document__in=document_ids).update(project=None)
-    Document.objects.filter(pk__in=document_ids).update(
-        project=None, upload=upload, original=None, metadata={}
+    Document.objects.filter(pk__in=document_ids).update(project=None, upload=upload, original=None)
+
+
+def withdraw_unread(project: Project, upload: Import, ids: Collection[int], effects: Consequences) -> None:
+    """After an undo, a review of a text that only that import had leaves with the text."""
+    reviews = Review.objects.filter(document__in=ids, text_read__isnull=False)
+    kept = set(
+        ImportedRow.objects.filter(document__in=reviews.values("document")).values_list("document", "text")
     )
+    for pk, text in set(reviews.values_list("document", "text_read")) - kept:
+        document = Document.objects.get(pk=pk)
+        if text and text != document.text:
+            document.pk, document.project, document.upload, document.original = None, None, upload, None
+            document.text, document.text_hash = text, hash_of(text)
+            document.save()
+            reviews.filter(document=pk, text_read=text).update(
+                project=None, document=document, text_read=None
+            )
+            effects.unsettled.append(pk)
 
 
 def move_reviews(project: Project, document: Document, heir_id: int, effects: Consequences) -> None:
@@ -46,9 +62,23 @@ def bring_back(upload: Import, documents: QuerySet[Document], find: Finder, effe
             Import.objects.filter(pk=document.upload_id, state=Import.State.UNDONE, documents=None).delete()
 
 
+def same_row(upload: Import, document: Document) -> Document | None:
+    """Among equal texts, such as short answers, the one with its id and its other columns."""
+    alike = Document.objects.filter(text_hash=document.text_hash, rows__upload=upload, reviews=None)
+    if document.has_id:
+        given = document.shared_id or document.key
+        alike = alike.filter(Q(key=given) | Q(shared_id=given))
+    found = alike.only("metadata").order_by("pk").iterator(100)
+    return next((each for each in found if document.metadata and each.metadata == document.metadata), None)
+
+
 def same_document(upload: Import, document: Document) -> Document | None:
-    named = Document.objects.filter(project=upload.project, key=document.key, text_hash=document.text_hash)
-    return next((each for each in named if not (each.doi and document.doi) or each.doi == document.doi), None)
+    given = document.shared_id or document.key
+    named = Document.objects.filter(project=upload.project, text_hash=document.text_hash)
+    for each in (*named.filter(key=document.key), *named.filter(Q(key=given) | Q(shared_id=given))):
+        if len({each.doi, document.doi} - {""}) < 2 and each.rows.filter(upload=upload).exists():
+            return each
+    return None
 
 
 def same_text(upload: Import, document: Document) -> Document | None:
@@ -62,4 +92,4 @@ def same_text(upload: Import, document: Document) -> Document | None:
     return None
 
 
-FINDERS = (same_document, same_text)  # The surer one goes through all the documents first.
+FINDERS = (same_row, same_document, same_text)  # A surer one goes through all the documents first.

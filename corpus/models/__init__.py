@@ -2,7 +2,7 @@
 
 from corpus.models.acts import BulkAct, BulkMark
 from corpus.models.documents import Document, Review
-from corpus.models.imports import Import
+from corpus.models.imports import Export, Import
 from corpus.models.projects import Label, LabelGroup, LogEntry, Pricing, Project
 from corpus.models.sources import ImportedRow, PaidAnswer, SourceAnswer, SuggestionSource
 
@@ -10,6 +10,7 @@ __all__ = [
     "BulkAct",
     "BulkMark",
     "Document",
+    "Export",
     "Import",
     "ImportedRow",
     "Label",

@@ -29,6 +29,8 @@ class Document(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", db_index=False)
     upload = models.ForeignKey(Import, models.CASCADE, related_name="documents")  # The oldest that holds it.
     key = models.TextField()  # The id in the user's file.
+    # That id, where several documents have it and this one's key has gained a suffix.
+    shared_id = models.TextField(null=True)  # noqa: DJ001
     has_id = models.BooleanField(default=True)  # Otherwise the key was made up.
 
     # The trusted labels as they stand, null if there are none: the life cycle keeps these in step.
@@ -66,6 +68,9 @@ class Document(models.Model):
             models.Index(fields=["original"], condition=models.Q(original__isnull=False), name="duplicates"),
             models.Index(fields=["project"], condition=models.Q(disputed=True), name="disputed_documents"),
             models.Index(fields=["text_hash"], name="documents_by_text"),
+            models.Index(
+                fields=["shared_id"], condition=models.Q(shared_id__isnull=False), name="shared_ids"
+            ),
             models.Index(fields=["doi"], condition=models.Q(doi__gt=""), name="documents_by_doi"),
         ]
 
@@ -100,6 +105,7 @@ class Review(models.Model):
     reason = models.TextField(blank=True)  # Why it was excluded. Neither learnt nor scored.
     breaks_guess = models.BooleanField(default=False)  # Several labels, or none, in a guessed single choice.
     copy_of = models.BigIntegerField(null=True)  # The document that stood for this one until then.
+    text_read = models.TextField(null=True)  # noqa: DJ001  Kept once an import replaces the document's text.
 
     suggestion = LabelIdsField(null=True)
     run_id = models.BigIntegerField(null=True)

@@ -1,4 +1,4 @@
-"""The files that documents came in."""
+"""The files that documents came in, and went out in."""
 
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,10 @@ class Import(models.Model):
         UNDOING = "undoing"
         UNDONE = "undone"  # Listed nowhere. It only keeps the reviewed documents that were withdrawn.
 
+    class RowsAre(models.TextChoices):
+        MORE = "more"
+        CORRECTION = "correction"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -36,7 +40,7 @@ class Import(models.Model):
     )  # The layout's fields that the admin chose. The rest are guesses.
     id_prefix = models.TextField(blank=True)
     hides_answer_key = models.BooleanField(default=False)
-    replaces_texts = models.BooleanField(default=False)  # The admin confirmed that known ids have new texts.
+    rows_are = models.CharField(max_length=10, choices=RowsAre, blank=True)  # Blank: its overlap decides.
     # Group name to single choice or not, as the admin confirmed it. Other groups are guessed.
     single_choice = models.JSONField(default=dict)
     # Group name to [single_choice, confirmed] as they were before that, for an undo.
@@ -57,3 +61,11 @@ class Import(models.Model):
     def held_documents(self) -> "models.QuerySet[Document]":
         """Those that it has a row for. `documents` leaves out any that an earlier file had."""
         return self.documents.model.objects.filter(pk__in=self.rows.values("document"))
+
+
+class Export(models.Model):
+    """What an export held, so that a person's changes to it can be told from suggestions that are stale."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    created_at = models.DateTimeField(default=timezone.now)
+    changes = models.BinaryField()  # The rows that differ from the exports before: see `corpus.exported`.

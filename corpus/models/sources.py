@@ -17,6 +17,7 @@ class ImportedRow(models.Model):
     # Each is null while it equals what the document holds, so that most rows store nothing twice.
     content = models.JSONField(null=True)  # A `corpus.importing.content.Content`, without its text.
     text = models.TextField(null=True)  # noqa: DJ001
+    correction = LabelIdsField(null=True)  # What a person put in place of the labels in an export of ours.
 
 
 class SuggestionSource(models.Model):

@@ -6,12 +6,21 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.jobs.attempts import claim, execute
+from annotator.jobs.models import Job
 from tests.support import run_jobs
 
 
 def send(api, content, name="file.csv", **options):
     file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
     return api.client.post(f"{api.root}/imports", {"file": file, "options": json.dumps(options)})
+
+
+def run_imports():
+    """With no training after them."""
+    while job := Job.objects.filter(state="queued", kind__contains="import").order_by("pk").first():
+        execute(claim(job.pk, "test"))
+    assert not Job.objects.filter(state="failed").exists()
 
 
 def imported(api, content, **options):

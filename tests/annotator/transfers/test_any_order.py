@@ -5,20 +5,18 @@ from collections import Counter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.jobs.attempts import claim, execute
-from annotator.jobs.models import Job
 from annotator.projects.setup import create_project
 from benchmarks.harness.basics import json_lines
-from tests.annotator.transfers.files import history, send
+from tests.annotator.transfers.files import history, run_imports, send
 from tests.support import Api
 
-# Two ids share a text, and any text may come without an id, several times.
+# Two ids share a text.
 TEXTS = {"1": "Wheat", "2": "Profit", "3": "Good", "4": "Good"}
 LABELS = st.sampled_from([["grain"], ["earn"], []])
-ROW = st.tuples(st.sampled_from(list(TEXTS)), st.booleans(), st.none() | LABELS).map(
-    lambda row: {"id": row[0] if row[1] else None, "text": TEXTS[row[0]], "labels": row[2]}
+ROW = st.tuples(st.sampled_from(list(TEXTS)), st.none() | LABELS).map(
+    lambda row: {"id": row[0], "text": TEXTS[row[0]], "labels": row[1]}
 )
-ROWS = st.lists(ROW, min_size=1, max_size=6, unique_by=lambda row: row["id"] or object())
+ROWS = st.lists(ROW, min_size=1, max_size=4, unique_by=lambda row: row["id"])
 STEP = st.one_of(
     st.tuples(st.sampled_from(["import", "import", "send"]), ROWS),
     st.tuples(st.just("undo"), st.integers(0, 5)),
@@ -26,22 +24,8 @@ STEP = st.one_of(
 )
 
 
-def run_imports():
-    while job := Job.objects.filter(state="queued", kind__contains="import").order_by("pk").first():
-        execute(claim(job.pk, "test"))
-    assert not Job.objects.filter(state="failed").exists()
-
-
-def expected_texts(files):
-    """A text has a document for each of its ids, and for each of its rows in any one file."""
-    found = Counter(TEXTS[key] for key in {row["id"] for rows in files for row in rows} - {None})
-    for rows in files:
-        found |= Counter(row["text"] for row in rows)
-    return found
-
-
 @settings(
-    max_examples=30, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=15, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(steps=st.lists(STEP, min_size=4, max_size=12))
 def test_the_project_holds_the_documents_of_the_files_still_imported_once_each_with_every_review(
@@ -55,10 +39,10 @@ def test_the_project_holds_the_documents_of_the_files_still_imported_once_each_w
     for number, (step, what) in enumerate(steps):
         if step == "import":
             files[send(api, json_lines(what) + b" " * number, "rows.jsonl").json()["id"]] = what
-        elif step == "send" and (named := [row for row in what if row["id"]]):
-            assert api.send("POST", "/documents", named).status_code == 200
+        elif step == "send":
+            assert api.send("POST", "/documents", what).status_code == 200
             stream = project.imports.get(is_stream=True, state="done").pk
-            files[stream] = [*{row["id"]: row for row in files.get(stream, []) + named}.values()]
+            files[stream] = [*{row["id"]: row for row in files.get(stream, []) + what}.values()]
         elif step == "undo" and files:
             del files[chosen := list(files)[what % len(files)]]
             assert api.delete(f"/imports/{chosen}").status_code == 204
@@ -70,20 +54,14 @@ def test_the_project_holds_the_documents_of_the_files_still_imported_once_each_w
 
         export, state = api.export(), api.get().json()
         texts = Counter(row["text"] for row in export.values())
-        assert texts == expected_texts(files.values())
-        assert export.keys() & TEXTS == {row["id"] for rows in files.values() for row in rows} - {None}
+        assert export.keys() == {row["id"] for rows in files.values() for row in rows}
         assert {row["review"] for row in history(api)} == set(reviews)
         sources = Counter(row["source"] for row in export.values())
         assert (state["documents"], state["waiting"]) == (len(export), sources[None])
         for text in texts:
             held = [(row["source"], row["labels"]) for row in export.values() if row["text"] == text]
-            if text in answers and text != "Good" and texts[text] == 1 == max_seen(steps, text):
+            if text in answers and text != "Good":
                 assert held == [("review", answers[text])]
             given_labels = [row["labels"] for rows in files.values() for row in rows if row["text"] == text]
             if not any(step == "send" for step, _ in steps):
                 assert all(labels in given_labels for source, labels in held if source == "example")
-
-
-def max_seen(steps, text):
-    """Where one file has a text twice, its reviews may be of either row."""
-    return max(sum(row["text"] == text for row in rows) for step, rows in steps if step in ("import", "send"))

@@ -95,13 +95,15 @@ def test_equal_answers_without_ids_keep_their_own_columns_when_the_sheet_is_sort
     assert tallies(imported(api, "text,site\nGood,East\nGood,West\nGood,North\nGood,South\n")) == (1, 0, 3, 0)
 
 
-def test_a_known_id_with_a_new_text_is_left_out_unless_the_admin_confirms_it(api):
+def test_a_known_id_with_a_new_text_is_added_unless_the_admin_confirms_it(api):
     imported(api, FIRST, name="march.csv")
     api.post("/reviews", id="3", labels=["grain"])
     april = "id,text\n3,Barley waits at the harbour\n"
 
-    [left_out] = imported(api, april)["bad_rows"]
-    assert "“3” belongs to a different text, from “march.csv”" in left_out["cause"]
+    unsure = imported(api, april)
+    assert "may be a correction of “march.csv”" in unsure["notes"][-1]
+    assert api.export()[f"3~i{unsure['id']}"]["text"] == "Barley waits at the harbour"
+    undo(api, unsure)
     assert tallies(imported(api, april, id_prefix="april-")) == (1, 0, 0, 0)
     assert api.export()["3"]["text"] == "Barley waits at the port"
 
@@ -109,6 +111,22 @@ def test_a_known_id_with_a_new_text_is_left_out_unless_the_admin_confirms_it(api
     assert api.export()["3"].items() >= {"text": "Barley waits at the harbour", "source": "review"}.items()
     undo(api, confirmed)
     assert api.export()["3"].items() >= {"text": "Barley waits at the port", "source": "review"}.items()
+
+
+def test_a_review_of_a_replaced_text_leaves_with_it_and_returns_with_it(api, people, project):
+    imported(api, FIRST)
+    api.post("/reviews", id="3", labels=["grain"])
+    rewritten = "id,text\n2,A rival was bought\n3,Shares fell\n"
+    replacing = imported(api, rewritten, rows_are="correction")
+    for key in ("2", "3"):
+        Api(people.annotator, project).post("/reviews", id=key, labels=[])
+
+    undo(api, replacing)
+    assert (trusted(api), counts(api)) == ({"1": ["grain"], "2": ["earn"], "3": ["grain"]}, [3, 2, 1, 0])
+    assert (len(history(api)), Document.objects.filter(project=project, disputed=True).count()) == (3, 0)
+
+    imported(api, rewritten, rows_are="correction")
+    assert trusted(api) == {"1": ["grain"], "2": [], "3": []}
 
 
 def test_a_duplicate_whose_text_is_replaced_no_longer_takes_the_others_review(api):

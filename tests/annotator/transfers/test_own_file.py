@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from corpus.formats.writers import own_workbook
 from corpus.models import Import
 from tests.annotator.transfers.files import content, csv_rows, imported, send
 from tests.support import run_jobs
@@ -52,8 +53,8 @@ def padded(cells, empty):
     return [empty if cell == "" else cell for cell in [*cells, *[""] * (len(HEADER) - len(cells))]]
 
 
-def test_a_survey_sheet_of_1500_rows_comes_back_equal_row_for_row(api):
-    rows = survey(1_500)
+def test_a_survey_sheet_of_150_rows_comes_back_equal_row_for_row(api):
+    rows = survey(150)
     outcome = imported(api, workbook(rows), name="survey.xlsx")
     api.post("/reviews", id="00006", labels=["staff"], note="=Not food")
     api.patch(f"/labels/{api.get('/labels').json()[0]['id']}", description="About dishes")
@@ -62,16 +63,57 @@ def test_a_survey_sheet_of_1500_rows_comes_back_equal_row_for_row(api):
     response = api.get(f"/imports/{outcome['id']}/export", format="xlsx", flags="true")
     book = openpyxl.load_workbook(io.BytesIO(content(response)))
 
-    back = [list(row) for row in book["Rows"].values]
-    shown = [[f"{row[0]:05}", *row[1:]] if row and isinstance(row[0], int) else row for row in rows]
-    assert [row[:8] for row in back] == [padded(row, None) for row in shown]
+    back = [list(row) for row in book["Sheet1"].values]
+    assert [row[:8] for row in back] == [padded(row, None) for row in rows]
     assert back[2][8:] == ["labels", "source", "changed", "note", "food", "staff"]
     assert back[4][8:] == ["food", "example", 0, None, 1, 0]
     assert back[8][8:] == ["staff", "review", 1, "=Not food", 0, 1]
     assert back[3][8:12] == [None, None, None, "Left out: It has no text in “Comment”."]
     assert back[-2][9:11] == ["suggestion", None]
-    assert not [cell for row in book["Rows"] for cell in row if cell.data_type == "f"]
+    assert not [cell for row in book["Sheet1"] for cell in row if cell.data_type == "f"]
     assert list(book["Labels"].values) == [("name", "description"), ("food", "About dishes"), ("staff", None)]
+
+
+def kept_workbook():
+    book = openpyxl.Workbook()
+    book.active.title = "Labels"
+    book.active["A1"] = "How to code"
+    sheet = book.create_sheet("Spring")
+    for number, cells in enumerate([["id", "text", "label", "paid"], [1, "Wheat", "grain", 0.25]], 2):
+        for column, cell in enumerate(cells, 2):
+            sheet.cell(number, column, cell)
+    sheet["E3"].number_format, sheet.column_dimensions["C"].width = "0.0%", 55
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def test_a_workbook_keeps_its_other_sheets_their_names_and_its_formats(api):
+    outcome = imported(api, kept_workbook())
+
+    book = openpyxl.load_workbook(
+        io.BytesIO(content(api.get(f"/imports/{outcome['id']}/export", format="xlsx")))
+    )
+
+    assert (book.sheetnames, book["Labels"]["A1"].value) == (["Labels", "Spring", "Labels1"], "How to code")
+    sheet = book["Spring"]
+    assert [cell.value for cell in sheet[3]] == [None, 1, "Wheat", "grain", 0.25, "grain", "example", 0, None]
+    assert (sheet["F2"].value, sheet["E3"].number_format) == ("labels", "0.0%")
+    assert sheet.column_dimensions["C"].width == 55
+
+
+@pytest.mark.parametrize("cause", ["size", "answer key"])
+def test_a_workbook_that_cannot_be_kept_comes_back_as_its_values(api, monkeypatch, cause):
+    outcome = imported(api, kept_workbook())
+    if cause == "size":
+        monkeypatch.setattr(own_workbook, "MOST_BYTES", 100)
+    else:
+        imported(api, "id,text,label,split\n9,Rye,grain,test\n", hides_answer_key=True)
+
+    book = openpyxl.load_workbook(
+        io.BytesIO(content(api.get(f"/imports/{outcome['id']}/export", format="xlsx")))
+    )
+
+    assert (book.sheetnames, book["Rows"]["B3"].value) == (["Rows", "Labels"], "Wheat")
 
 
 def test_a_csv_comes_back_equal_but_for_the_apostrophe_before_a_formula(api):

@@ -152,12 +152,11 @@ def test_the_preview_tells_new_changed_and_same_and_stores_nothing(page, people,
     address = upload(page, project, again)
 
     def counts(preview):
-        return len(preview.new), dict(preview.change_counts), preview.same_count, len(preview.clashes)
+        return len(preview.new), dict(preview.change_counts), preview.same_count
 
     first = page.get(address).context["preview"]
-    assert (counts(first), first.overruled_count) == ((1, {"labels": 1}, 2, 1), 1)
-    confirmed = change(page, address, "replaces_texts", "yes")["preview"]
-    assert counts(confirmed) == (1, {"labels": 1, "text": 1}, 2, 0)
+    assert (counts(first), first.overruled_count) == ((1, {"labels": 1, "text": 1}, 2), 1)
+    assert counts(change(page, address, "rows_are", "more")["preview"]) == (5, {}, 0)
     assert (project.labels.count(), api.export()["2"]["text"]) == (2, "Profit")
 
 
@@ -169,3 +168,41 @@ def test_a_column_that_may_hold_labels_is_offered_and_not_imported_unasked(page,
     assert (first.context["preview"].example_count, "Verdict</bdi>” hold labels?" in first.text) == (0, True)
     chosen = change(page, address, "role", "label_columns", "Verdict")["preview"]
     assert (chosen.example_count, chosen.offered) == (12, [])
+
+
+def test_the_preview_asks_when_the_overlap_leaves_a_doubt(page, people, project):
+    api = Api(people.admin, project)
+    imported(api, "id,text\n1,The soup was cold and came late\n")
+    address = upload(page, project, "id,text\n1,The soup was cold and it came late\n")
+    assert "Please say which it is" in page.get(address).text
+
+    assert (
+        "Please say which it is"
+        not in page.post(address, {"setting": "rows_are", "value": "correction"} | seen(page, address)).text
+    )
+    press(page, address, "start")
+    run_jobs()
+
+    assert [row["text"] for row in api.export().values()] == ["The soup was cold and it came late"]
+
+
+def test_a_sheets_choices_are_remembered_for_its_next_upload(page, people, project):
+    address = upload(page, project, SURVEY)
+    change(page, address, "role", "text_columns", "Question")
+    change(page, address, "role", "label_columns", "Kind")
+    press(page, address, "start")
+    run_jobs()
+    later = "Slip,Question,Answer,Kind,Till\nr4,Food?,The bread was dry,bad,2\n"
+
+    shown = page.get(upload(page, project, later))
+
+    assert [(r.text, r.labels) for r in shown.context["preview"].new] == [
+        ("Food?\n\nThe bread was dry", ("bad",))
+    ]
+    assert "the choices that were made for “survey.csv”" in shown.text
+    assert (
+        not page.get(upload(page, project, "Question,Answer,Shop,Till\nA,Dry bread,x,2\n"))
+        .context["upload"]
+        .choices
+    )
+    assert imported(Api(people.admin, project), later, layout={})["examples"] == 0

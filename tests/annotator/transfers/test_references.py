@@ -1,5 +1,7 @@
 """Papers: their DOIs, their citations, and decisions for ASReview."""
 
+from collections import defaultdict
+
 import pytest
 import rispy
 
@@ -47,30 +49,13 @@ def test_decisions_are_in_asreviews_words_and_a_suggestion_is_none(api):
     ]
 
 
-def test_one_doi_is_one_paper_and_two_are_never_one(api):
-    title = "Editorial: a word to our readers at the end of the year"
-    imported(api, SCOPUS)
-    imported(api, ris(title, "10.1000/x"))
-
-    later = (
-        ris("Naps at work.", "https://doi.org/10.1000/C3")
-        + ris(title, "10.1000/y")
-        + ris(title + ".", "10.1000/x")
-    )
-    assert tallies(imported(api, later))[0] == 1
-    assert api.export()["2-s2.0-3"]["text"] == "Naps at work\n\nWe napped."
-
-    api.post("/reviews", id=list(api.export())[-1], labels=[])
-    assert list(trusted(api).values())[-2:] == [None, []]
-
-
-def test_a_paper_with_two_ids_is_read_once_and_an_id_with_two_dois_is_left_out(api):
+def test_a_paper_with_two_ids_is_read_once_and_an_id_with_two_dois_is_two_papers(api):
     imported(api, SCOPUS)
 
     outcome = imported(
-        api, ris("Naps at work.", "10.1000/c3", "77") + ris("Editorial", "10.1000/z", "2-s2.0-2")
+        api, ris("Naps at work.", "10.1000/c3", "77") + ris("A word to our readers", "10.1000/z", "2-s2.0-2")
     )
 
-    assert "belongs to a different DOI" in outcome["bad_rows"][0]["cause"]
-    assert len(api.review({"77": ["relevant"], "2-s2.0-3": ["relevant"]}, 5)) == 1
+    assert tallies(outcome) == (2, 0, 0, 0)
+    assert len(api.review(defaultdict(lambda: ["relevant"]), 5)) == 2
     assert trusted(api)["77"] == trusted(api)["2-s2.0-3"] == ["relevant"]

@@ -1,3 +1,5 @@
+import pytest
+
 from corpus.formats import load, sample
 
 
@@ -35,6 +37,25 @@ def test_one_id_for_two_texts_is_explained(saved):
 
     assert (record.text, record.labels, bad.line) == ("A", ("x",), 3)
     assert "different text on line 2" in bad.cause
+
+
+@pytest.mark.parametrize("column", ["question", "Item", "month"])
+def test_the_same_id_with_another_question_is_another_document(saved, column):
+    rows = "1,a,Good,x\n1,b,Slow,y\n2,a,Nothing,x\n2,b,Nothing,y\n2,b,Nothing,y\n"
+
+    records, bad_rows = load(saved(f"id,{column},text,label\n{rows}"))
+
+    found = [(record.key, record.labels, record.repeats) for record in records]
+    assert found == [("1", ("x",), ()), ("1~2", ("y",), ()), ("2", ("x",), ()), ("2~2", ("y",), (6,))]
+    assert not bad_rows
+
+
+def test_one_stray_text_does_not_part_votes_by_their_times(saved):
+    votes = "".join(f"{n // 2},Text {n // 2},x,{n}\n" for n in range(20))
+
+    records, bad_rows = load(saved(f"id,text,label,time\n{votes}3,Another,x,99\n"))
+
+    assert (len(records), len(bad_rows)) == (10, 1)
 
 
 def test_a_repeat_past_the_sampled_rows_is_found(saved, monkeypatch):
