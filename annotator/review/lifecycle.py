@@ -11,6 +11,8 @@ ruled         the ruling              no more               is refused: only a l
 in an audit   withheld                blind, to one reader  counts for the audit if it was given blind
 withdrawn     in no export            no more               is refused: no imported file holds the document
 
+A rereading, which a lead asks for, replaces the answers before it and disputes none.
+
 Reviews and bulk acts are only appended or withdrawn, and `settle` derives the state from them. So undoing a
 change leaves the state that there would have been without it. Each change names what its author had `Seen`.
 If that is out of date, the change is refused, or kept as a dispute, and its author is told.

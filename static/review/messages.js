@@ -14,8 +14,8 @@ export const refuse = (cause) => say("refusal", cause);
 /** What each source `said` of the document just answered, if its card had hidden that. */
 export function reveal(scheme, { documentKey, labels }, said = []) {
   const words = (ids) => answerInWords(scheme, [...scheme.labels.keys()].filter((id) => scheme.current(ids).includes(id)));
-  const line = ([name, ids]) => (words(ids) === words(labels) ? make("li", {}, ...sentence`${name} agrees.`) : make("li", { className: "differs" }, ...sentence`${name} said ${words(ids)}.`));
-  if (said.length) say("revealed", [make("p", {}, ...sentence`On the last document, ${documentKey}, you said ${words(labels)}.`), make("ul", {}, ...said.map(line))]);
+  const view = ([name, ids]) => (words(ids) === words(labels) ? sentence` ${name} agrees.` : make("span", { className: "differs" }, ...sentence` ${name} said ${words(ids)}.`));
+  if (said.length) say("revealed", [...sentence`On the last document, ${documentKey}, you said ${words(labels)}.`, ...said.flatMap(view)]);
   else byId("revealed").hidden = true;
 }
 

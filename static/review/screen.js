@@ -216,7 +216,7 @@ export class Screen {
   openList() {
     this.awaited = null;
     if (this.queue.nextList) this.interrupt(this.queue.nextList);
-    else tell("The next documents come one at a time: they are long, few, or asked for by themselves.");
+    else tell("The next documents come one at a time: they are long, blind, few, or asked for by themselves.");
   }
 
   recallMaybes() {

@@ -48,7 +48,7 @@ def test_a_check_shows_what_the_models_said_after_the_answer(visit, server):
     screen.press("Enter")
     expect(page.locator("#refusal")).to_contain_text("Answer Yes or No")
     answered = screen.advance("y")
-    expect(page.locator("#revealed p")).to_contain_text(f"{answered}, you said yes")
-    assert sorted(page.locator("#revealed li").all_inner_texts()) == ["new agrees.", "old said no."]
+    for words in (f"{answered}, you said yes.", "new agrees.", "old said no."):
+        expect(page.locator("#revealed")).to_contain_text(words)
     screen.press("ArrowLeft")
     expect(page.locator("#revealed")).to_be_hidden()
