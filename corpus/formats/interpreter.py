@@ -97,14 +97,13 @@ class Interpreter:
         layout = self.layout
         if not layout.label_columns:
             return False
-        is_exported = (
-            source in SOURCES and cells.get(layout.label_columns[0]) == "" and not cells.get("withheld")
-        )
-        is_annotation = layout.origin in ("label-studio", "gainsay") and bool(self.annotator(cells))
         if layout.wants_decisions and not all(is_missing(cells.get(c)) for c in layout.label_columns):
             return False  # It says “maybe”, or something else that is no decision.
+        if source in SOURCES and cells.get(layout.label_columns[0]) == "" and not cells.get("withheld"):
+            return True
+        is_annotation = layout.origin in ("label-studio", "gainsay") and bool(self.annotator(cells))
         is_models = layout.labels_are == "suggestions" and self.is_answered(cells, "")
-        return is_exported or is_annotation or is_models or layout.empty_means == "none"
+        return is_annotation or is_models or layout.empty_means == "none"
 
     def id(self, cells: Cells) -> str | None:
         value = cells.get(self.layout.id_column) if self.layout.id_column else None
@@ -223,9 +222,8 @@ class Interpreter:
 
     def is_answered(self, cells: Cells, column: str) -> bool:
         """A model that gave a confidence, or wrote a word for nothing, was asked and chose no label."""
-        if column in self.confidences and not is_missing(cells.get(self.confidences[column])):
-            return True
-        return bool(self.layout.empty_word) and str(cells.get(column)) == self.layout.empty_word
+        has_confidence = column in self.confidences and not is_missing(cells.get(self.confidences[column]))
+        return has_confidence or as_text(cells.get(column)) == (self.layout.empty_word or None)
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:
         """A label stands even if its confidence cannot be read."""

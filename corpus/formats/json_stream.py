@@ -96,7 +96,7 @@ class Cursor:
                     return value
 
     def check_length(self, length: int) -> None:
-        limits.check(length, limits.ROW_CHARACTERS, f"A value or a gap after line {self.line:,}")
+        limits.check(length, limits.ROW_CHARACTERS, f"A value or a gap after line {self.line}")
 
     def members(self, opening: str, closing: str) -> Iterator[int]:
         """Stops before each member of a list or an object, and gives its line."""

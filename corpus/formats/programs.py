@@ -41,7 +41,7 @@ PROGRAMS = {
     "argilla-1": labeller("Argilla", "annotation annotation_agent prediction_agent", labels="annotation"),
     "rayyan": database("Rayyan", r"key=^rayyan-\d, notes=RAYYAN-INCLUSION:", "key"),
     "scopus": database("Scopus", "eid title, authors title source_title", "eid"),
-    "wos": database("Web of Science", "ti ut, pt au ti", "ut", "ti ab"),
+    "wos": database("Web of Science", "ti ut, pt ut, pt au ti", "ut", "ti ab"),
     "wos-sheet": database("Web of Science", "ut_unique_wos_id, wos_categories", "ut_unique_wos_id"),
     "refworks": database("RefWorks", "title_primary", "reference_id ref_id"),
     "zotero": database("Zotero", "key item_type abstract_note", "key"),
@@ -58,9 +58,7 @@ PROGRAMS = {
         "responseid response_id",
     ),
     "surveymonkey": Program(
-        "SurveyMonkey",
-        "respondent_id collector_id, respondent_id start_date end_date",
-        "respondent_id",
+        "SurveyMonkey", "respondent_id collector_id, respondent_id start_date end_date", "respondent_id"
     ),
     "jira": Program(
         "Jira",

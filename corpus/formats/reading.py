@@ -54,9 +54,7 @@ def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
     if (wanted := chosen.get("format", "csv" if is_split else layout.format)) != layout.format:
         if not {wanted, layout.format} <= set(TEXT_FORMATS):
             raise FormatError(f"The file is {layout.format}, and cannot be read as {wanted}.")
-        layout = replace(layout, format=wanted)
-    if "delimiter" in chosen:
-        layout = replace(layout, delimiter=chosen["delimiter"])
+    layout = replace(layout, format=wanted, delimiter=chosen.get("delimiter", layout.delimiter))
     if layout.is_table:
         layout = reader(layout).arrange(file, layout, chosen)
     return replace(layout, header_line=chosen.get("header_line", layout.header_line))
@@ -68,11 +66,9 @@ def understood(layout: Layout, stored: Rows, chosen: dict[str, Any]) -> Layout:
     layout = replace(layout, is_one_line=layout.format == "json" and len({*numbers}) < len(numbers))
     may_be_survey = layout.is_table and layout.header_line and not names.matching(raw.columns, names.TEXT)
     count = headers.count_subheaders(raw.top) if may_be_survey else 0
-    first_row = numbers[count] if 0 < count < len(numbers) else layout.heading_line + 1
+    after = numbers[count] if 0 < count < len(numbers) else layout.heading_line + 1
     sample = restated_sample(raw, layout)
-    layout = replace(
-        layout, origin=roles.origin(layout, sample), first_row=chosen.get("first_row", first_row)
-    )
+    layout = replace(layout, origin=roles.origin(layout, sample), first_row=chosen.get("first_row", after))
     if layout.origin in answers.RESTATERS or layout.is_table:
         sample = restated_sample(raw, layout)
     if not sample.rows:

@@ -32,7 +32,7 @@ def tags_in(text: str, width: int) -> Tags:
 
 
 def pubmed_cells(text: str) -> Cells:
-    tags = tags_in(re.sub(r"\n(?![A-Z][A-Z ]{3}[-–])\s*", " ", text), 4)
+    tags = tags_in(re.sub(r"\n(?![A-Z][A-Z \xa0]{3}[-–])\s*", " ", text), 4)
     # Books have a BTI, groups of authors are CN, and an abstract that is not the journal's is an OAB.
     tags["FAU"] = tags.get("FAU", tags.get("AU", [])) + tags.get("CN", [])
     tags = {"TI": tags.get("BTI", []), "AB": tags.get("OAB", [])[:1]} | tags

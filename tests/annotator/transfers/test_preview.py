@@ -73,6 +73,14 @@ def test_the_word_none_can_be_kept_as_a_label(page, project):
     assert "none_word" in [control.name for control in shown["label_controls"]]
 
 
+def test_a_row_taken_for_headings_and_a_word_taken_for_empty_can_be_kept(page, project):
+    rows = "not saying,Why is it so dear?,?\n41,Wheat is up again,grain\n52,Oil is down again,oil\n"
+    address = upload(page, project, f"Age,Q2,label\n{rows}")
+    assert len(page.get(address).context["preview"].new) == 2
+    assert set(change(page, address, "first_row", "2")["preview"].label_counts) == {"grain", "oil"}
+    assert "?" in change(page, address, "empty_word", "")["preview"].label_counts
+
+
 def test_labels_can_be_parted_at_slashes(page, project):
     address = upload(page, project, "text,labels\nWheat is up,grain/wheat\nOil is down,oil\n")
     assert '<option value="/"' in page.get(address).text

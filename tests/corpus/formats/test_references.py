@@ -302,6 +302,12 @@ def test_a_damaged_endnote_record_costs_only_itself(saved, odd):
     assert ([record.text for record in records], bad.line) == (["Soup"], 1)
 
 
+def test_pubmed_is_read_whatever_became_of_its_spaces(saved, documents):
+    assert documents(saved("PMID- 1\nTI\xa0\xa0-\xa0Soup\nAB\xa0\xa0- Cold\n")) == [
+        ("1", "Soup\n\nCold", None)
+    ]
+
+
 def test_a_bare_er_ends_a_reference(saved, documents):
     assert documents(saved("TY  - JOUR\nTI  - Soup\nER\n\nTY  - JOUR\nTI  - Tea\nER\n")) == [
         (None, "Soup", None),
