@@ -62,7 +62,9 @@ def within_audits(assessment: Assessment, models: list[CheckedModel]) -> dict[st
                 lowers=any(ours.value > allowed.high for ours, allowed in pairs),
                 contradicts=any(ours.low > allowed.high for ours, allowed in pairs),
             )
-            quality = lowered(quality, finding.now)
+            # Errors in people's answers stay, however many other documents are reviewed.
+            in_answers = audit.answered_count / audit.pool_count * (not audit.machine_only)
+            quality = lowered(quality, finding.now, in_answers)
         findings.append(finding)
         if not (audit.file_name or audit.outdated):
             models = [as_audited(model, audit) for model in models]
@@ -72,11 +74,11 @@ def within_audits(assessment: Assessment, models: list[CheckedModel]) -> dict[st
     return fields
 
 
-def lowered(quality: Quality, allowed: dict[str, Estimate]) -> Quality:
-    """The curve ends on the lowered figure, and the forecast starts there."""
+def lowered(quality: Quality, allowed: dict[str, Estimate], lasting: float) -> Quality:
+    """The curve ends on the lowered figure, and the forecast starts there and keeps the `lasting` part."""
     now: dict[str, Any] = {name: capped(getattr(quality, name), most) for name, most in allowed.items()}
     f, forecast = now["f"], quality.forecast
-    left = 1 - np.array(forecast.reviews) / max(forecast.reviews[-1], 1)
+    left = 1 - (1 - lasting) * np.array(forecast.reviews) / max(forecast.reviews[-1], 1)
     gaps = {
         name: np.subtract(astuple(getattr(quality, name)), astuple(now[name])) for name in ("f", "recall")
     }

@@ -30,7 +30,7 @@ from corpus.models import Import, Project
 
 def report(request: HttpRequest, project: Project, *, download: bool) -> HttpResponse:
     figures, goal, catalog = read_figures(project), goal_of(project), Catalog(project)
-    estimates = {label["name"]: label for label in figures.labels}
+    estimates = {label["name"]: label for label in figures.labels if not figures.contradicted_by}
     context = {
         "project": project,
         "figures": figures,

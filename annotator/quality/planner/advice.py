@@ -16,6 +16,7 @@ from annotator.quality.planner.goals import (
     margin_of,
     plan_for,
     state_of,
+    until_sure,
     worth_reviewing,
 )
 from annotator.quality.planner.models import Goal
@@ -107,18 +108,16 @@ def by_the_answers(project: Project, figures: Figures, goal: Goal | None) -> Adv
     audit = audit if audit and not audit.outdated else None
     if goal and goal.is_budget and is_spent(project, figures, goal):
         spent = f"budget of {wording.describe_goal(goal, figures)} is spent"
-        return (
-            stop(f"{found_by(audit)}, and the {spent}.", "report") if audit else stop(f"The {spent}. {PROOF}")
-        )
+        if audit:
+            return stop(f"{found_by(audit)}, and the {spent}.", "report")
+        return stop(f"The {spent}. {PROOF}")
     if not figures.taken_at:
         return Advice(NOT_READY, "Figures appear once the project has labels and is ranked.", "wait")
 
     # The first of these that has something to say decides.
     advice = by_the_audits(project, figures, goal) or by_the_estimate(project, figures, goal)
     if advice.may_stop and is_overtaken(project, figures):
-        return Advice(
-            NOT_READY, "The project has changed, and its figures are being worked out again.", "wait"
-        )
+        return Advice(NOT_READY, "The project has changed, and its figures are being renewed.", "wait")
     return in_the_light_of_audits(advice, audit, figures, goal)
 
 
@@ -175,7 +174,7 @@ def stands_against(audit: StandingAudit, figures: Figures, target: Goal) -> str:
     since = f"With {counted(audit.corrections, 'correction')} since, its" if audit.corrections else "Its"
     return (
         f"{found_then(audit, wording.measure_of(target, figures), target.kind)}. {since} best guess for the "
-        f"project is {wording.rounded_down(audit.now[target.kind].value)}, under the target of "
+        f"project is {wording.under(audit.now[target.kind].value, target)}, under the target of "
         f"{target.amount:g}. That stands until corrections close the gap, or an audit that is as large and "
         "covers the same documents finds otherwise."
     )
@@ -190,10 +189,8 @@ def in_the_light_of_audits(
     if not advice.may_stop or advice.step != "audit":
         return advice
     if goal and goal.is_target and audit:
-        unproved = (
-            f"{found_by(audit, goal.kind)}, which does not prove the target: a larger one would say more."
-        )
-        return replace(advice, sentence=f"{advice.sentence} {unproved}")
+        unproved = "which does not prove the target: a larger one would say more"
+        return replace(advice, sentence=f"{advice.sentence} {found_by(audit, goal.kind)}, {unproved}.")
     if (against := figures.contradicted_by) and not (goal and goal.is_target):
         doubt = f"{found_then(against, figures.name, 'f')}: more is wrong than the estimate allows for."
         return Advice(UP_TO_YOU, f"{advice.sentence} {doubt}", "report")
@@ -216,10 +213,8 @@ def by_the_estimate(project: Project, figures: Figures, goal: Goal | None) -> Ad
             return stop("Every document is reviewed.")
         if figures.taken_from.get("reviewed") != project.reviewed_count:
             return Advice(NOT_READY, "The last reviews are being counted.", "wait")
-        cause = "an audit found errors in the answers, or they were given before a label was added"
-        return Advice(
-            NOT_PROVED, f"Every document is reviewed, yet the goal is not surely met: {cause}.", "audit"
-        )
+        cause = "some answers are in doubt, or were given before a label was added"
+        return Advice(NOT_PROVED, f"Every document is reviewed, but {cause}.", "audit")
     worth = worth_reviewing(project) if aim_of(project, goal) == "labels" else None
     if advice and advice.may_stop:
         return advice
@@ -235,14 +230,19 @@ def towards_target(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held:
     now, name, target = getattr(figures, goal.kind), wording.measure_of(goal, figures), f"{goal.amount:g}"
     if now.low >= goal.amount:
         return stop("Your target is very likely reached.")
-    could_be = f"{name} is about {now.value:.3f}, but could be as low as {wording.rounded_down(now.low)}"
-    if now.value < goal.amount:
-        under = f"{name[0].upper()}{name[1:]} is about {wording.rounded_down(now.value)}, under {target}"
-        return go_on(f"{under}. Your target takes {wording.work(plan)}.", plan)
-    if is_held:
+    could_be = f"{name} is about {now.value:.3f}, but could be as low as {wording.under(now.low, goal)}"
+    if is_held and now.value >= goal.amount:
         return stop(f"Your target was reached, and probably still is: {could_be}.")
-    rule = f"It counts as reached once the whole range is at {target} or above"
-    return go_on(f"Your target may be reached: {could_be}. {rule}: {wording.to_be_sure(plan)}.", plan)
+    left = until_sure(goal, plan, now, figures)
+    sure = f"about {counted(left.value, 'more review')}"
+    if now.value >= goal.amount:
+        reason = f"Your target may be reached: {could_be}. It counts once the whole range meets {target}"
+        sentence = f"{reason}, which takes {sure}."
+    else:
+        reason = f"{name[0].upper()}{name[1:]} is about {wording.under(now.value, goal)}, under {target}"
+        sentence = f"{reason}. Your target takes {wording.work(plan)}."
+        sentence += f" Being sure of it takes {sure} in all." * (left.value > plan.reviews.value)
+    return go_on(sentence, replace(plan, reviews=left))
 
 
 def towards_margin(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:

@@ -143,6 +143,14 @@ def plan_for(project: Project, figures: Figures, goal: Goal) -> GoalPlan | None:
     return GoalPlan(reviews, hours, forecast.after(read), forecast.after(read, "recall"), margin, stop, each)
 
 
+def until_sure(target: Goal, plan: GoalPlan, now: Estimate, figures: Figures) -> Estimate:
+    """The reviews until the low end meets the target, if the range shrinks in step with the error."""
+    assert figures.forecast, "A plan comes from one."
+    beyond = 1 - (1 - target.amount) * (1 - now.value) / (1 - now.low)
+    usual = math.ceil(figures.forecast.needed(beyond, target.kind).value * plan.readings_each)
+    return Estimate(plan.reviews.low, max(min(usual, plan.reviews.high), 1), plan.reviews.high)
+
+
 def at_random(forecast: Forecast) -> Forecast:
     """An order that measures removes the errors only about in step with the documents read."""
     f, recall = ([[line[0], line[-1]] for line in band] for band in (forecast.f, forecast.recall))

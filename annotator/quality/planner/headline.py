@@ -50,7 +50,7 @@ def headline(
         detail += f" and {span(missing)} missing"
     over = counted(documents, "document")
     if audit:
-        basis = f"These follow audit {audit}, which does not bear out the model’s own estimate."
+        basis = f"These follow audit {audit} and any corrections since, as it does not bear out the model."
         return Headline(f"{sentence}.", f"Likely {detail}, of all {over}. {basis}")
     if not (right.width or found.width):
         return Headline(f"{sentence}.", f"Counted against people’s labels, on {over}.")

@@ -17,9 +17,9 @@ def between(interval: Estimate) -> str:
     return f"between {interval.low:.3f} and {interval.high:.3f}"
 
 
-def rounded_down(figure: float) -> str:
-    """So that one under a target never reads as the target."""
-    return f"{math.floor(round(figure * 1000, 6)) / 1000:.3f}"
+def under(figure: float, target: Goal) -> str:
+    """Rounding never lifts it to the target."""
+    return f"{figure - 0.0005 * (round(figure, 3) >= target.amount):.3f}"
 
 
 def in_100(margin: float) -> str:
@@ -74,12 +74,9 @@ def answer(goal: Goal, plan: GoalPlan | None, figures: Figures) -> str:
         now = f"{measure_of(goal, figures)} is {score(getattr(plan, goal.kind))}"
         return f"That is very likely reached already: {now}."
     if not plan.reviews.value:
-        return f"That may be reached already: {to_be_sure(plan)}."
+        sure = f"up to {counted(plan.reviews.high, 'more review')} would make it very likely"
+        return f"That may be reached already: {sure}."
     return f"Reaching {goal.amount:g} takes {work(plan)}.{where_it_stops(plan)}"
-
-
-def to_be_sure(plan: GoalPlan) -> str:
-    return f"up to {counted(plan.reviews.high, 'more review')} would make it very likely"
 
 
 def where_it_stops(plan: GoalPlan) -> str:

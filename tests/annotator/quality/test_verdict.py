@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from annotator.training import artefacts
 from annotator.training.figures import read_figures
 from annotator.training.models import Snapshot
 from annotator.training.requests import request_refresh
@@ -107,7 +108,7 @@ def test_a_target_needs_the_low_end_and_a_stop_stays_until_the_best_guess_is_und
     run_jobs()
     said = quality(lead)
     assert said["verdict"] == GO_ON and "could be as low as" in said["sentence"]
-    assert said["reviews_left"]["low"] >= 1
+    assert f"takes about {said['reviews_left']['value']:.0f} more review" in said["sentence"]
 
     assert with_figures(target, 1)["verdict"] == STOP
     for _ in range(2):
@@ -152,3 +153,29 @@ def test_errors_left_count_documents_for_a_file_as_for_the_project(project, peop
     for given in (quality(lead), lead.get("/quality", **{"import": upload.pk}).json()):
         by_label = sum(label["errors"]["value"] for label in given["labels"])
         assert given["errors"]["value"] == pytest.approx(by_label / 2, rel=0.05)
+
+
+def test_an_audit_of_one_file_counts_against_the_project_even_if_its_export_is_lost(trained, lead, key):
+    set_goal(lead, "f", 0.6)
+    upload = trained.imports.get().pk
+    audit(lead, lead, {name: ["privacy"] for name in key}, 20, **{"import": upload})
+    assert "Audit 1 put macro F1 in rows.jsonl between" in quality(lead)["sentence"]
+    trained.audits.get().export.delete(save=False)
+    for name in artefacts.stored_names(trained.pk):
+        artefacts.discard(trained.pk, name)
+    request_refresh(trained)
+    run_jobs()
+    assert "Audit 1 put" in quality(lead)["sentence"] and quality(lead)["f"]["value"] < 0.6
+
+
+def test_a_checked_models_headline_yields_to_an_audit_that_lies_clear_of_it(project, people):
+    rows = [row | {"sources": {"v1": row["labels"]}} for row in sample_rows(examples=0, pool=90)]
+    lead, key = Api(people.lead, project), {row["id"]: row["labels"] for row in rows}
+    lead.patch(purpose="check")
+    import_rows(project, people.admin, rows)
+    lead.review(key, 80)
+    run_jobs()
+    found = audit(lead, Api(people.second, project), {name: ["privacy"] for name in key}, 20)["sources"][0]
+    [model] = read_figures(project).models
+    assert (found["name"], model.audit, vars(model.f)) == ("v1", 1, found["f"])
+    assert model.right.value < 0.5 and "These follow audit 1" in lead.get("/report").text
