@@ -70,25 +70,29 @@ TRUST = {
     "translated": 1.5,
 }
 
-# Before any answer, the standard deviation of each covariate's part in the correction, in log-odds.
-SPREADS = {
-    "wrong": 0.4,
-    "wrong if sure": 0.4,
-    "commoner": 0.4,
-    "commoner if sure": 0.4,
-    "rare commoner": 0.25,
-    "rare commoner if sure": 0.25,
-    "source right": 0.3,
-    "wrong where source answered": 0.4,
-    "labelling right": 1.0,
-    "wrong where labelling answered": 0.6,
-    "label commoner": 0.3,
-    "label wrong": 0.2,
-    "segment wrong": 0.3,
-    "segment commoner": 0.3,
-    "segment gap": 0.4,
+# Each covariate's part in the correction before any answer, in log-odds: its mean and standard deviation.
+COVARIATES = {
+    "wrong": (0, 0.25),
+    "wrong if sure": (0, 0.3),
+    "wrong among few labels": (0.3, 0.6),
+    "wrong if sure among few labels": (0.5, 1.2),
+    "commoner": (0, 0.4),
+    "commoner if sure": (0, 0.4),
+    "rare commoner": (0, 0.25),
+    "rare commoner if sure": (0, 0.25),
+    "no label": (0.3, 0.5),
+    "source right": (0, 0.4),
+    "wrong where source answered": (0, 0.4),
+    "labelling right": (0, 1.0),
+    "wrong where labelling answered": (0, 0.6),
+    "label commoner": (0, 0.3),
+    "label wrong": (0, 0.15),
+    "segment wrong": (0, 0.3),
+    "segment commoner": (0, 0.3),
+    "segment gap": (0.6, 0.4),
 }
-SCALES = {1: 0.9, 3: 0.1}  # Factors on the spreads that all labels share, and the chance of each.
+TAILS = 2  # The degrees of freedom of the priors, which are Student's.
+PRIOR_HALVED = 150  # After so many drawn answers, the priors count half.
 # How far the correction among other answers departs from that among the unread, in those spreads.
 PICKED_APART = 1.0
 TYPICAL_APART = 0.1

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ranking import estimates
 from ranking.arrays import only_rows
-from ranking.estimates.correction import can_estimate
+from ranking.estimates.evidence import can_estimate
 from ranking.history import Journal, KeptLabels, Keys
 from ranking.joint import routing
 from ranking.joint.costs import Costs

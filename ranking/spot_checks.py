@@ -47,7 +47,8 @@ def share_due(standing: Standing) -> float:
     if not len(standing.waiting):
         return 1 if np.isneginf(standing.bulk_priority).all() else FIRST_SHARE
     checked = standing.answers.rows[standing.drawn > 0]
-    due = standing.strange**1.5 / (1 + len(checked) / HALVED_AFTER)
+    has_none = not standing.answers.labels[standing.answers.examples :].any(1).all()
+    due = max(standing.strange, standing.none_unshown * has_none) ** 1.5 / (1 + len(checked) / HALVED_AFTER)
     if standing.in_bulk:
         part = len(standing.bulk) / len(standing.unread)
         due = max(due, part**0.5 / (1 + standing.in_bulk.given[checked].sum() / HALVED_AFTER))

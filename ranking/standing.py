@@ -103,6 +103,17 @@ class Standing:
         """For each answer, False if it only repeats that of a duplicate."""
         return _distinct(self.answers, self.copies)
 
+    @cached_property
+    def none_unshown(self) -> float:
+        """From 0 to 1: how far many documents may have no label, though next to all examples have one.
+
+        That is how a spreadsheet arrives, as an empty cell means "not labelled yet". Reviews soon tell.
+        """
+        examples, reviews = np.split(~self.answers.labels.any(1), [self.answers.examples])
+        if examples.sum() >= len(examples) / 100:
+            return 0.0
+        return min(3 * (int(reviews.sum()) + 1) / (len(reviews) + 3), 1.0)
+
     @property
     def reviews(self) -> int:
         return int(self.counts_once[self.answers.examples :].sum())

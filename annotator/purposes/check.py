@@ -11,8 +11,7 @@ from annotator.quality.planner.models import Goal
 from annotator.teams.models import Role
 from annotator.training.figures import CheckedModel
 from corpus.models import Project
-from ranking.estimates.figures import found_share, overall, right_share
-from ranking.estimates.scoring import within
+from ranking.estimates.scoring import score, within
 from ranking.standing import Standing
 
 
@@ -24,9 +23,8 @@ class CheckQueue(Queue):
             if worlds is None or (worlds.inside != source.given).any():
                 worlds = within(standing, source.given)
             if worlds.can_judge:
-                table, documents = worlds.table(source.said), int(source.given.sum())
-                scores = overall(table, standing.method), right_share(table), found_share(table)
-                models.append(CheckedModel(source.name, documents, *scores))
+                its = score(worlds, source)
+                models.append(CheckedModel(source.name, its.documents, its.f, its.right, its.found))
         return sorted(models, key=lambda model: -model.f.value)
 
 

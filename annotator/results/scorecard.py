@@ -81,7 +81,7 @@ class Scorecard:
 
     def row(self, name: str) -> ScoredSource:
         worlds = self._about(source := self._source(name))
-        found = score(worlds, worlds.table(source.said)) if self._can_judge(worlds, name) else None
+        found = score(worlds, source) if self._can_judge(worlds, name) else None
         return ScoredSource(name, source is self.own, int(worlds.inside.sum()), len(self.wrong(name)), found)
 
     def compare(self, first: str, second: str) -> Comparison:

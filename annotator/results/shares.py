@@ -1,14 +1,13 @@
 """Each label's count and share, overall and by segment, for pages, files and the API alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from annotator.charts import Axis
 from annotator.results.segments import Scope, split
 from corpus.errors import Refusal
-from ranking.estimates.correction import can_estimate
-from ranking.estimates.figures import summarise
+from ranking.estimates.evidence import can_estimate
 from ranking.estimates.scoring import Score, score, within
 from ranking.estimates.shares import count_labels
 from ranking.estimates.worlds import Worlds
@@ -95,6 +94,4 @@ def quality_of(scope: Scope) -> Score | None:
     standing, inside = scope.stored.standing, scope.inside.copy()
     inside[standing.answers.rows[: standing.answers.examples]] = False
     worlds = within(standing, inside)
-    if not worlds.can_judge:
-        return None
-    return replace(score(worlds, worlds.now), errors=summarise(worlds.wrong_documents()))
+    return score(worlds) if worlds.can_judge else None

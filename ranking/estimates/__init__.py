@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from scipy import sparse
 
-from ranking.estimates.correction import can_estimate
 from ranking.estimates.curve import CurvePoint, curve
-from ranking.estimates.figures import LabelQuality, by_label, found_share, overall, right_share, summarise
+from ranking.estimates.evidence import can_estimate
+from ranking.estimates.figures import LabelQuality, overall
 from ranking.estimates.forecasting import look_ahead
+from ranking.estimates.scoring import score
 from ranking.estimates.shares import count_labels
 from ranking.estimates.worlds import Worlds
 from ranking.forecast import Forecast, Narrowing
@@ -19,11 +20,9 @@ __all__ = ["CurvePoint", "Estimate", "Forecast", "LabelQuality", "Quality", "est
 
 @dataclass(frozen=True)
 class Quality:
-    """What a dashboard shows, as plain data. Averages leave out the labels that have no documents.
+    """What a dashboard shows, as plain data. The first fields are as in a `Score`.
 
-    `errors` counts the documents with a wrong or a missing label. `right` and `found` are precision and
-    recall over all decisions, whatever the method's average. `share_margin` is the furthest that the range
-    of any label's share reaches from its figure.
+    `share_margin` is the furthest that the range of any label's share reaches from its figure.
     """
 
     f: Estimate
@@ -58,19 +57,19 @@ def quality(standing: Standing, first: sparse.csr_array) -> Quality | None:
     """
     if not (worlds := _worlds(standing)):
         return None
-    table, method = worlds.now, standing.method
+    found = score(worlds)
     return Quality(
-        f=overall(table, method, "f"),
-        precision=overall(table, method, "precision"),
-        recall=overall(table, method, "recall"),
-        errors=summarise(worlds.wrong_documents()),
-        right=right_share(table),
-        found=found_share(table),
-        labels=by_label(table, standing.scheme.names, method),
+        f=found.f,
+        precision=found.precision,
+        recall=found.recall,
+        errors=found.errors,
+        right=found.right,
+        found=found.found,
+        labels=found.labels,
         curve=curve(worlds, first),
         forecast=look_ahead(worlds),
         share_margin=max(share.margin for share in count_labels(worlds).shares(0)),
-        narrowing=Narrowing(worlds.evidence(), worlds.units),
+        narrowing=Narrowing(worlds.evidence(), worlds.sample.groups),
     )
 
 

@@ -1,4 +1,4 @@
-"""All that the correction may depend on. Each covariate is scaled by its spread in `ranking.constants`."""
+"""All that the correction may depend on. `ranking.constants.COVARIATES` has each one's prior."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,59 +10,89 @@ from ranking.estimates.slips import NONE, Slips
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
 
-USUAL_PULL = 0.6  # Of a segment's gap: 0 if the text shows the segment, and 1 if only the labels do.
 GAP_SPREAD = 1.0  # In log-odds. It keeps chance from passing for a gap.
 
 
 class Covariates:
-    """`members` is (segments, documents), or None. `others` are labellings that the model has not seen."""
+    """For judging the `slips` of some unread `rows`, which `members` (segments, documents) may divide.
 
-    def __init__(self, standing: Standing, members: sparse.csr_array | None, others: Sequence[Suggestions]):
-        self.standing, self.width = standing, standing.scores.shape[1]
-        self.sources = [(source, "source") for source in standing.sources]
-        self.sources += [(each, "labelling") for each in (standing.in_bulk, *others) if each]
-        self.segments = None if members is None else members.T.tocsr()
-        self.gaps = None if members is None else _gaps(standing, members)
-        self.rarity = _rarity(standing)
+    The `labellings` start with the sources. The first `shared` covariates hold for all labels.
+    """
 
-    def of(self, rows: np.ndarray, slips: Slips) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
-        """For slips of these rows: the covariates of all labels, those of single ones, and a known shift."""
-        rows, change = rows[slips.at], changes(slips, self.width)
-        shared = [values * constants.SPREADS[name] for name, values in self._shared(rows, slips, change)]
-        own = [("label commoner", change), ("label wrong", abs(change))]
-        shift = np.zeros(len(rows))
-        if self.segments is not None and self.gaps is not None:
-            inside = self.segments[rows]
-            cells = in_segments(inside, change)
-            gaps = inside * (change @ self.gaps.T)
-            own += [("segment wrong", inside), ("segment commoner", cells), ("segment gap", gaps)]
-            shift = USUAL_PULL * gaps.sum(1)
-        parts = [values * constants.SPREADS[name] for name, values in own]
-        return np.column_stack(shared), sparse.hstack(parts, "csr"), shift
+    def __init__(
+        self,
+        standing: Standing,
+        rows: np.ndarray,
+        slips: Slips,
+        members: sparse.csr_array | None,
+        labellings: Sequence[Suggestions],
+    ) -> None:
+        self.standing, (documents, self.width) = standing, standing.scores.shape
+        self.labellings = labellings
+        rows, doubt, self._sources = rows[slips.at], slips.odds / (1 + slips.odds) ** 2, []
+        for number, source in enumerate(labellings):
+            kind = (
+                "source" if number < len(standing.sources) else "labelling"
+            )  # The model has seen the former.
+            # Centred, since what a source knows moves errors about and leaves their number as it is.
+            weights = doubt * source.given[rows]
+            usual = weights @ _says(source, rows, slips.changes(self.width)) / (weights.sum() + 1e-9)
+            self._sources.append((source, kind, usual))
+        self._segments = None if members is None else (members.T.tocsr(), _gaps(standing, members))
+        examples = standing.answers.rows[: standing.answers.examples]
+        self._unshown = np.full(documents, standing.none_unshown)
+        self._unshown[examples] = 0
+        sizes = (standing.scores.totals() - standing.scores[examples].totals()).clip(1e-9)
+        logs, parts = np.log1p(sizes), sizes / sizes.sum()
+        # How many factors of e each label is rarer than most given labels are; 0 if it is never met.
+        self._rarity = (parts @ logs - logs) * sizes.clip(max=1)
+        # Near 1 for one label and 0 for many, whose calibration the model can check against each other.
+        self._few = float(np.exp(parts @ np.log(parts) / 2))
+
+    def of(self, rows: np.ndarray, slips: Slips) -> tuple[sparse.csr_array, np.ndarray]:
+        """For slips of these rows: covariates in units of their spreads, and the shift that is expected."""
+        rows, change = rows[slips.at], slips.changes(self.width)
+        sure = ((-slips.log_odds).clip(0, 6) - 1.5) / 3
+        names, values = zip(*self._shared(rows, slips, change, sure), strict=True)
+        shared, (means, spreads) = (
+            np.column_stack(values),
+            np.array([constants.COVARIATES[n] for n in names]).T,
+        )
+        self.shared = len(names)
+        parts, shift = [sparse.csr_array(shared * spreads)], shared @ means
+        for name, own in self._own(rows, change, sure):
+            mean, spread = constants.COVARIATES[name]
+            parts.append(own * spread)
+            shift += own.sum(1) * mean
+        return sparse.hstack(parts, "csr"), shift
 
     def _shared(
-        self, rows: np.ndarray, slips: Slips, change: sparse.csr_array
+        self, rows: np.ndarray, slips: Slips, change: sparse.csr_array, sure: np.ndarray
     ) -> Iterator[tuple[str, np.ndarray]]:
-        sure, added = ((-slips.log_odds).clip(0, 6) - 1.5) / 3, change.sum(1)
-        rarer = change @ self.rarity
+        added, rarer, loses = change.sum(1), change @ self._rarity, slips.loses != NONE
         yield "wrong", np.ones(len(rows))
         yield "wrong if sure", sure
+        yield "wrong among few labels", np.full(len(rows), self._few)
+        yield "wrong if sure among few labels", sure * self._few
         yield "commoner", added
         yield "commoner if sure", added * sure
         yield "rare commoner", rarer
         yield "rare commoner if sure", rarer * sure
-        for source, kind in self.sources:
-            yield f"{kind} right", (change * source.said[rows]).sum(1)
+        yield "no label", (2 * loses - 1) * self._unshown[rows]
+        for source, kind, usual in self._sources:
+            yield f"{kind} right", (_says(source, rows, change) - usual) * source.given[rows]
             yield f"wrong where {kind} answered", source.given[rows] - source.given.mean()
 
-
-def changes(slips: Slips, width: int) -> sparse.csr_array:
-    """(slips, labels): 1 for the label that each gains, and -1 for the one that it loses."""
-    labels = np.column_stack([slips.gains, slips.loses])
-    slip, side = np.nonzero(labels != NONE)
-    return sparse.csr_array(
-        (1 - 2 * side.astype(np.float32), (slip, labels[slip, side])), (len(labels), width)
-    )
+    def _own(
+        self, rows: np.ndarray, change: sparse.csr_array, sure: np.ndarray
+    ) -> Iterator[tuple[str, sparse.csr_array]]:
+        yield "label commoner", change
+        yield "label wrong", abs(change)
+        if self._segments:
+            inside, gaps = self._segments[0][rows], self._segments[1]
+            yield "segment wrong", inside
+            yield "segment commoner", in_segments(inside, change)
+            yield "segment gap", inside * (change @ gaps.T)
 
 
 def in_segments(inside: sparse.csr_array, cells: sparse.csr_array) -> sparse.csr_array:
@@ -73,21 +103,19 @@ def in_segments(inside: sparse.csr_array, cells: sparse.csr_array) -> sparse.csr
     return sparse.csr_array((repeated.data, at), (cells.shape[0], inside.shape[1] * width))
 
 
-def _rarity(standing: Standing) -> np.ndarray:
-    """How many factors of e each label is rarer than most given labels are; 0 for one that is never met."""
-    examples = standing.scores[standing.answers.rows[: standing.answers.examples]]
-    sizes = (standing.scores.totals() - examples.totals()).clip(1e-9)
-    logs = np.log1p(sizes)
-    return (np.average(logs, weights=sizes) - logs) * sizes.clip(max=1)
+def _says(source: Suggestions, rows: np.ndarray, change: sparse.csr_array) -> np.ndarray:
+    """For each slip, on how many of the labels that it changes the source is on its side."""
+    return (change * source.said[rows]).sum(1) + (change < 0).sum(1)
 
 
-def _gaps(standing: Standing, members: sparse.csr_array) -> np.ndarray:
+def _gaps(standing: Standing, members: sparse.csr_array) -> sparse.csr_array:
     """Each segment's log-odds of each label less those of all documents, (segments, labels).
 
-    The model cannot see segments, so it pulls their shares together. This is the first step of Saerens's
+    The model cannot see segments, so it pulls their shares together. If a segment shows in the text, none of
+    its gap is to be added back, and if it shows only in the labels, all. This is the first step of Saerens's
     adjustment of a classifier to new priors.
     """
     kept, sizes = standing.scores.kept, members.sum(1)[:, None]
     mean, squares = (np.bincount(kept.indices, kept.data**n, kept.shape[1]) / kept.shape[0] for n in (1, 2))
     surprise = (members @ kept).toarray() - sizes * mean
-    return (surprise / (sizes * (squares - mean**2) + GAP_SPREAD**-2)).clip(-3, 3)
+    return sparse.csr_array((surprise / (sizes * (squares - mean**2) + GAP_SPREAD**-2)).clip(-3, 3))

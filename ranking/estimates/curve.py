@@ -10,8 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from ranking.estimates.figures import overall
-from ranking.estimates.worlds import Worlds
+from ranking.estimates.scoring import is_unseen
+from ranking.estimates.worlds import FEWEST_WORLDS, Worlds
 from ranking.measures import Table, error_reduction
+from ranking.suggestions import Suggestions
 
 STEPS = 30
 
@@ -41,7 +43,7 @@ def curve(worlds: Worlds, first: sparse.csr_array) -> list[CurvePoint]:
     found, removed = (
         _running_count(cells, step, len(steps)) for cells in (answers > suggested, suggested > answers)
     )
-    start, points = worlds.table(first, standing.pool), []
+    start, points = _start(worlds, first), []
     for gained, dropped in zip(found, removed, strict=True):
         figure = overall(start + Table(gained, -dropped, -gained), method)
         points.append((figure.low, figure.value, figure.high))
@@ -55,6 +57,16 @@ def curve(worlds: Worlds, first: sparse.csr_array) -> list[CurvePoint]:
         CurvePoint(n, low, f, high, er, n / in_all)
         for n, (low, f, high), er in zip(steps.tolist(), ends.tolist(), reduction.tolist(), strict=True)
     ]
+
+
+def _start(worlds: Worlds, first: sparse.csr_array) -> Table:
+    """The table of the first suggestions. An earlier model may have known what today's does not."""
+    standing, given = worlds.standing, np.ones(len(worlds.inside), bool)
+    # Of an example it has our model's view, which says nothing of another's.
+    given[standing.answers.rows[: standing.answers.examples]] = not standing.sources
+    if is_unseen(standing, earlier := Suggestions("first", given, first, first)):
+        worlds = Worlds(standing, others=[earlier], most=FEWEST_WORLDS)
+    return worlds.table(first, standing.pool)
 
 
 def _running_count(cells: sparse.csr_array, step: np.ndarray, steps: int) -> np.ndarray:

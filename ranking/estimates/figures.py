@@ -6,7 +6,7 @@ import numpy as np
 
 from ranking.measures import Table, averaged, error_weights
 from ranking.problem import Method
-from ranking.ranges import TAIL, Estimate, lower, upper
+from ranking.ranges import TAIL, Ends, Estimate, central
 
 
 @dataclass(frozen=True)
@@ -26,22 +26,13 @@ class LabelQuality:
     error_share: float
 
 
-def summarise(draws: np.ndarray) -> Estimate:
-    return Estimate.around(lower(draws), draws.mean(), upper(draws))
+def summarise(draws: np.ndarray, ends: Ends = central) -> Estimate:
+    low, high = ends(draws)
+    return Estimate.around(low, draws.mean(), high)
 
 
-def overall(table: Table, method: Method, measure: str = "f") -> Estimate:
-    return summarise(averaged(table, method.average, method.beta, measure=measure, skip_empty=True))
-
-
-def right_share(table: Table) -> Estimate:
-    """Of all the labels that are given, the share that is right."""
-    return overall(table, Method(average="micro"), "precision")
-
-
-def found_share(table: Table) -> Estimate:
-    """Of all the labels that belong, the share that is given."""
-    return overall(table, Method(average="micro"), "recall")
+def overall(table: Table, method: Method, measure: str = "f", ends: Ends = central) -> Estimate:
+    return summarise(averaged(table, method.average, method.beta, measure=measure, skip_empty=True), ends)
 
 
 def by_label(table: Table, names: tuple[str, ...], method: Method) -> list[LabelQuality]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ranking.estimates.correction import can_estimate
+from ranking.estimates.evidence import can_estimate
 from ranking.estimates.worlds import Worlds
-from ranking.ranges import Estimate, lower, upper
+from ranking.ranges import Estimate, nearest
 from ranking.standing import Standing
 
 FEWEST_ASKED = 30  # Until so many answers know of a label added later, its range allows for anything.
@@ -42,7 +42,7 @@ def count_labels(worlds: Worlds) -> LabelCounts:
     if not can_estimate(standing):
         return LabelCounts(sizes, labelled, settled, labelled, most)
     draws = worlds.true_counts(members)
-    low, high = lower(draws), upper(draws)
+    low, high = nearest(draws)
     if answers.asked is not None:
         is_new = answers.known.sum(0) < FEWEST_ASKED
         low, high = np.where(is_new, settled, low), np.where(is_new, most, high)

@@ -4,6 +4,7 @@ A question is a single choice, or one label that may or may not apply. A slip is
 the one picked: it gains a label, loses one, or both. At most one slip of a question is true.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,10 +13,12 @@ from scipy import sparse
 
 from ranking.arrays import Parallel
 from ranking.standing import Standing
+from ranking.suggestions import Suggestions
 
 NONE = -1
 FAINTEST = 1e-6
-ENOUGH, FAINT = 3000, 0.1  # Past so many slips, those under this chance are thinned out.
+MOST_CELLS = 2_000_000  # Documents times labels, of one set of picks.
+ENOUGH, FAINT = 4000, 0.1  # Past so many slips, those under this chance are thinned out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,14 @@ class Slips(Parallel):
         count, first = len(self.at), self.questions[0]
         parts = np.ones(count, np.float32), np.arange(count), np.append(first, count)
         return sparse.csr_array(parts, (len(first), count))
+
+    def changes(self, width: int) -> sparse.csr_array:
+        """(slips, labels): 1 for the label that each gains, and -1 for the one that it loses."""
+        labels = np.column_stack([self.gains, self.loses])
+        slip, side = np.nonzero(labels != NONE)
+        return sparse.csr_array(
+            (1 - 2 * side.astype(np.float32), (slip, labels[slip, side])), (len(labels), width)
+        )
 
     def chances(self, shifts: np.ndarray) -> np.ndarray:
         """Once `shifts` (slips, worlds) are added to the log-odds. It writes over them."""
@@ -91,14 +102,22 @@ class Picks:
             self.odds[each, pick] = has_pick * empty / (len(reviews) - empty + 1)
             self._replaces[:, group], self._question[group] = pick[:, None], group[0]
 
-    def possible(self, sizes: np.ndarray | float = 1) -> Slips:
-        """Faint slips are drawn at even steps, label by label, so that each label keeps its total chance."""
+    def possible(self, labellings: Sequence[Suggestions] = (), sizes: np.ndarray | float = 1) -> Slips:
+        """Faint slips are drawn at even steps, label by label, so that each label keeps its total chance.
+
+        All that one of the `labellings` sides with are kept, as a correction may raise those a long way.
+        """
         stays = 1 / (1 + self.odds)
         for group in self._groups:
             stays[:, group] = 1 / (1 + self.odds[:, group].sum(1, keepdims=True))
         chance = self.odds * stays
-        faint = np.clip(chance.sum() / ENOUGH, FAINTEST, FAINT)
-        kept = (chance * (np.reshape(sizes, (-1, 1)) / faint).astype(np.float32)).clip(max=1)
+        root = np.sqrt(chance)
+        kept = np.maximum(chance / FAINT, root * (ENOUGH / (root.sum() + 1e-9)))
+        for each in labellings:
+            kept[
+                (each.said[self.rows].toarray() != self.labels) & each.given[self.rows, None] & (chance > 0)
+            ] = 1
+        kept = (kept * np.reshape(sizes, (-1, 1)).astype(np.float32)).clip(max=1)
         columns, at = np.divmod(at_even_steps(kept.T.ravel()), max(len(self.rows), 1))
         order = np.lexsort((self._question[columns], at))
         cells = at[order], columns[order]
@@ -106,7 +125,7 @@ class Picks:
         left = (1 - slips.by_question @ raised)[slips.questions[1]]
         return self._in(*cells, raised / np.maximum(left, stays[cells] / 2))
 
-    def made(self, answers: np.ndarray) -> Slips:
+    def true(self, answers: np.ndarray) -> Slips:
         """Those that the `answers`, bool like `labels`, show to be true."""
         is_true = answers != self.labels
         for group in self._groups:

@@ -5,8 +5,38 @@ from scipy.special import expit
 
 from ranking.measures import Table, averaged
 from ranking.problem import Answers, Method, Scheme
+from ranking.refreshing import DocumentFacts, Handling, refresh
 from ranking.scores import Scores
-from ranking.standing import assess
+from ranking.standing import HastyRows, assess
+
+SCHEME, MICRO = Scheme(("a", "b", "c")), Method(average="micro")
+
+
+class Project:
+    """Hands back what a refresh asks to be remembered, as the library and the app do."""
+
+    def __init__(self, p, truth, examples=0, scheme=SCHEME, method=MICRO):
+        self.scores, self.truth, self.examples = Scores.of(p), truth, examples
+        self.scheme, self.method, self.rows, self.last = scheme, method, list(range(examples)), None
+
+    def refresh(self, leased=(), skipped=(), aim="labels", bulk=None, hasty=None, **facts):
+        kept = {name: getattr(self.last, name, None) for name in ("first", "journal", "shown")}
+        answers = Answers(self.rows, self.truth[self.rows], self.examples)
+        handling = Handling(leased, skipped, bulk=bulk, hasty=hasty or HastyRows())
+        given = {"documents": DocumentFacts(**facts), "handling": handling, "aim": aim}
+        self.last = refresh(self.scores, answers, self.scheme, self.method, **kept, **given)
+        return self.last
+
+    def work(self, count, batch=10, **options):
+        for _ in range(count // batch):
+            self.rows += self.refresh(**options).queue(batch).tolist()
+        return self.refresh(**options)
+
+
+def chances(seed, size=1500, sharpen=1.0):
+    rng = np.random.default_rng(seed)
+    odds = rng.normal(-3, 4, (size, 3))
+    return expit(sharpen * odds), rng.random(odds.shape) < expit(odds)
 
 
 def world(seed=0, *, examples=400, pool=1500, labels=6, average="micro", beta=1.0, sharpen=1.0, base=-5.0):

@@ -7,38 +7,10 @@ from scipy.special import expit
 from ranking.estimates import estimate
 from ranking.history import Keys
 from ranking.problem import Answers, Method, Scheme
-from ranking.refreshing import DocumentFacts, Handling, refresh
+from ranking.refreshing import refresh
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
-from tests.ranking.known_truth import holds, true_figure, world
-
-SCHEME, MICRO = Scheme(("a", "b", "c")), Method(average="micro")
-
-
-class Project:
-    """Hands back what a refresh asks to be remembered, as the library and the app do."""
-
-    def __init__(self, p, truth, examples=0, scheme=SCHEME, method=MICRO):
-        self.scores, self.truth, self.examples = Scores.of(p), truth, examples
-        self.scheme, self.method, self.rows, self.last = scheme, method, list(range(examples)), None
-
-    def refresh(self, leased=(), skipped=(), **facts):
-        kept = {name: getattr(self.last, name, None) for name in ("first", "journal", "shown")}
-        answers = Answers(self.rows, self.truth[self.rows], self.examples)
-        given = {"documents": DocumentFacts(**facts), "handling": Handling(leased, skipped)}
-        self.last = refresh(self.scores, answers, self.scheme, self.method, **kept, **given)
-        return self.last
-
-    def work(self, count, **options):
-        for _ in range(count // 10):
-            self.rows += self.refresh(**options).queue(10).tolist()
-        return self.refresh(**options)
-
-
-def chances(seed, size=1500, sharpen=1.0):
-    rng = np.random.default_rng(seed)
-    odds = rng.normal(-3, 4, (size, 3))
-    return expit(sharpen * odds), rng.random(odds.shape) < expit(odds)
+from tests.ranking.known_truth import MICRO, SCHEME, Project, chances, holds, true_figure, world
 
 
 def test_spot_checks_are_many_at_first_and_few_where_the_examples_are_typical():

@@ -65,7 +65,7 @@ def test_a_paired_difference_is_narrower_than_either_score():
     worlds = Worlds(standing)
     lead = difference(worlds, a, b)
     assert holds(lead, np.subtract(*(averaged(Table.of(truth, x), "micro") for x in (first, second))))
-    assert 0 < lead.width < score(worlds, worlds.table(a.said)).f.width / 2
+    assert 0 < lead.width < score(worlds, a).f.width / 2
     assert difference(worlds, a, a).width < 1e-9
 
 
@@ -99,5 +99,5 @@ def test_a_part_that_holds_every_review_has_a_range_however_its_sums_round():
         now = reviewed(standing, truth, count)
         worlds = within(now, np.isin(np.arange(len(truth)), np.setdiff1d(now.pool, now.waiting[:1])))
         said = sparse.csr_array(truth)
-        f = score(worlds, worlds.table(said)).f
+        f = score(worlds, Suggestions("truth", worlds.inside, said, said)).f
         assert 0 < f.low <= f.high <= 1

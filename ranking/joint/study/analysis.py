@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ranking.estimates.correction import FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, can_estimate
+from ranking.estimates.evidence import FEWEST_DOCUMENTS, FEWEST_OF_EACH_ANSWER, can_estimate
 from ranking.joint.costs import Costs
 from ranking.joint.explanations import HardLabel, HardWord, explain
 from ranking.joint.plan import ProfitPlan
