@@ -1,12 +1,14 @@
 """Fit every constant in ranking/constants.py, in its order there, and print them.
 
 The calibrators' weights come from one logistic regression over many tasks. Each task gives the experts a
-few answers, and shows how their signals predict the labels of the other texts. The estimate's spreads and
-the forecast's power are then chosen on replayed reviews. `--without` leaves corpora out, to validate.
+few answers, and shows how their signals predict the labels of the other texts. The estimate's priors and
+the forecast's power are then chosen among a few variants of today's, on reviews replayed with the default
+encoders. That stage leaves each corpus out in turn. For the others, `--without` does.
 """
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,8 @@ from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.harness.basics import chosen_encoder
-from benchmarks.harness.cases import CORPORA_HELP, Case
+from benchmarks.harness.cases import BATCH, CORPORA_HELP, Case
+from benchmarks.harness.starts import begin
 from ranking import constants, estimates, inputs
 from ranking.auto.calibration import Lessons, logistic
 from ranking.auto.classifier import Classifier
@@ -25,6 +28,7 @@ from ranking.auto.space import Names, Space
 from ranking.auto.trust import CrossChecks
 from ranking.embeddings import DEFAULT_MODEL, Embedder
 from ranking.features import featurize
+from ranking.measures import Table, averaged
 from ranking.problem import Scheme
 from ranking.shards import Shard
 from ranking.suggestions import Suggestions, vote
@@ -41,24 +45,17 @@ LLMS += ("llm_banking77:llm=gpt-4", "llm_banking77:llm=gpt-3.5", "llm_banking77:
 CLASSIFIED = ("reuters21578:300", "banking77:300", "chemical_exposure:300", "screening_nudging:all")
 CHECKED = (0, 20, 50, 120, 250)
 
-REPLAYED = [f"{case}:micro" for case in LLMS if "all" not in case]
-REPLAYED += [f"{corpus}:names:macro" for corpus in ("banking77", "nlupp_moved", "llm_stars", "goemotions")]
-REPLAYED += [f"{corpus}:few3:macro" for corpus in ("reuters21578", "nlupp_moved", "duee_zh")]
-REPLAYED += [
-    "nlupp_moved:500:micro",
-    "banking77:770:micro",
-    "reuters21578:1000:macro",
-    "goemotions:500:micro",
-]
-REPLAYED += [f"cohen_{topic}:all:micro" for topic in ("adhd", "nsaids", "triptans", "calciumchannelblockers")]
-JUDGED_AT = (0, 40, 80, 120, 160, 200)
-CHOICES = {
-    "SPREAD": (0.3, 0.35, 0.4, 0.45, 0.5, 0.6),
-    "RARITY_SPREAD": (0.2, 0.3, 0.4, 0.5),
-    "PICKED_SPREAD": (0.3, 0.45, 0.6, 0.9),
-    "TYPICAL_SPREAD": (0.05, 0.1, 0.15, 0.2),
-    "STRANGE_SPREAD": (0.4, 0.6, 0.8, 1.2),
-}
+REPLAYED = ("llm_stars:llm=gpt-4o:micro", "llm_stance:llm=chatgpt:macro", "llm_imdb:llm=gpt:micro")
+REPLAYED += (
+    "judge_nq301:llm=gpt-4:micro",
+    "judge_pandalm:llm=pandalm-7b:micro",
+    "conf_warming:sure=gpt-4o:macro",
+)
+REPLAYED += ("survey_nhs:names:micro", "nlupp_moved:few5:micro", "ohsumed:other1000:macro")
+JUDGED_AT = (50, 100, 200)
+# Factors on the spreads of the covariates and on the mean of one, and then PICKED_APART.
+VARIANTS = list(product((0.8, 1, 1.25), (0, 1, 2), (1.0, 1.6)))
+LEANS = "wrong among few labels"
 MISS_COST = 100  # Against width. At 40 the best range holds 95% here, and other corpora need room to spare.
 
 
@@ -205,42 +202,71 @@ def trust(load, embedder, rng):
     yield "TRUST", fit(tasks, ["one", "said"])
 
 
-def ranges(load, *_):
-    runs = []
-    for case in load(REPLAYED):
-        runs.append([])
-        for done in case.replay():
-            if done in JUDGED_AT and estimates.can_estimate(case.review.standing):
-                runs[-1].append((done, case.review.standing, case.true_f()))
-            if done >= min(JUDGED_AT[-1], len(case.truth) / 2):
-                break
+def looks(case, folder, seed):
+    """The standing and the true F at each look."""
+    review, pool, _ = begin(case, folder, seed)
+    truth = review.scheme.encode([row["labels"] for row in pool])
+    for done in range(0, JUDGED_AT[-1] + 1, BATCH):
+        batch = review.next(BATCH)
+        if done in JUDGED_AT and batch:
+            table = Table.of(truth, review.standing.labels(review.standing.pool))
+            yield done, review.standing, float(averaged(table, review.method.average, skip_empty=True))
+        for position in batch:
+            review.record(position, pool[position]["labels"])
 
-    def interval_score():
-        pairs = [(estimates.estimate(standing), true) for run in runs for _, standing, true in run]
-        return np.mean([e.width + MISS_COST * max(e.low - true, true - e.high, 0) for e, true in pairs])
 
-    def forecast_error():
-        ends = [
-            (estimates.forecast(run[0][1]), run[-1][0] - run[0][0], run[-1][2] - run[0][2])
-            for run in runs
-            if run
+def ranges(args):
+    """Each corpus is judged under the variant that suits the others best."""
+    cases = [case for case in REPLAYED if is_wanted(case, args)]
+    runs = {
+        case: [list(looks(case, args.corpora, seed)) for seed in range(1, args.seeds + 1)] for case in cases
+    }
+    declared = dict(constants.COVARIATES)
+
+    def adopt(spread, lean, picked):
+        constants.PICKED_APART = picked
+        constants.COVARIATES = {
+            name: (round(mean * lean if name == LEANS else mean, 2), round(usual * spread, 2))
+            for name, (mean, usual) in declared.items()
+        }
+
+    def judged(case):
+        """The loss, the share of ranges that held, the share that claimed too much, and their width."""
+        found = [(*astuple(estimates.estimate(now)), true) for run in runs[case] for _, now, true in run]
+        low, _, high, true = np.array(found).T
+        miss = np.maximum(low - true, true - high).clip(0)
+        return np.mean([high - low + MISS_COST * miss, miss == 0, true < low, high - low], axis=1)
+
+    figures = np.array([adopt(*variant) or [judged(case) for case in cases] for variant in VARIANTS])
+    losses = figures[..., 0].sum(1)
+    chosen = (losses[:, None] - figures[..., 0]).argmin(0)
+    left_out = figures[chosen, np.arange(len(cases)), 1:]
+    print("# Left out: the variant, ranges that held, ranges that claimed too much, and their width")
+    for case, variant, row in zip(cases, chosen, left_out, strict=True):
+        print("#", case, VARIANTS[variant], *row.round(3))
+    print("# mean", *left_out.mean(0).round(3))
+    adopt(*VARIANTS[losses.argmin()])
+    yield from ((name, getattr(constants, name)) for name in ("COVARIATES", "PICKED_APART"))
+
+    def forecast_error(power):
+        constants.LEARNING = power
+        ends = [(run[0], run[-1]) for each in runs.values() for run in each[:1]]
+        plans = [
+            (estimates.forecast(first[1]), last[0] - first[0], last[2] - first[2]) for first, last in ends
         ]
         return np.mean(
-            [abs(plan.after(more).value - plan.after(0).value - gain) for plan, more, gain in ends]
+            [abs(plan.after(more).value - plan.after(0).value - gain) for plan, more, gain in plans]
         )
 
-    def best(name, values, loss):
-        return min(values, key=lambda value: setattr(constants, name, value) or loss())
-
-    # From the middle of each range, one at a time, twice over.
-    vars(constants).update({name: values[len(values) // 2] for name, values in CHOICES.items()})
-    for name, values in [*CHOICES.items()] * 2:
-        setattr(constants, name, best(name, values, interval_score))
-    yield from ((name, getattr(constants, name)) for name in CHOICES)
-    yield "LEARNING", best("LEARNING", (1, 2, 3, 4, 6), forecast_error)
+    yield "LEARNING", min((1, 2, 3, 4, 6), key=forecast_error)
 
 
-STAGES = {stage.__name__: stage for stage in (calibrators, trust, ranges)}
+def is_wanted(case, args):
+    corpus = case.partition(":")[0]
+    return corpus not in args.without and corpus in (args.only or [corpus])
+
+
+STAGES = ("calibrators", "trust", "ranges")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -248,18 +274,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
     parser.add_argument("--without", nargs="+", default=[], metavar="CORPUS")
     parser.add_argument("--only", nargs="+", metavar="CORPUS")
+    parser.add_argument("--seeds", type=int, default=6, help="of each replayed review")
 
 
 def run(args: Namespace) -> None:
     embedder = Embedder(chosen_encoder() or DEFAULT_MODEL)
 
     def load(names):
-        for name in names:
-            corpus = name.partition(":")[0]
-            if corpus not in args.without and corpus in (args.only or [corpus]):
-                yield Case.load(name, args.corpora, embeddings=embedder)
+        return (Case.load(name, args.corpora, embeddings=embedder) for name in names if is_wanted(name, args))
 
+    learning = {"calibrators": calibrators, "trust": trust}
     for stage in args.stages:
-        for name, value in STAGES[stage](load, embedder, np.random.default_rng(0)):
+        fitted = (
+            learning[stage](load, embedder, np.random.default_rng(0)) if stage in learning else ranges(args)
+        )
+        for name, value in fitted:
             setattr(constants, name, value)  # Each stage builds on the last.
             print(name, "=", value, flush=True)

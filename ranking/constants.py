@@ -97,7 +97,6 @@ PRIOR_HALVED = 150  # After so many drawn answers, the priors count half.
 PICKED_APART = 1.0
 TYPICAL_APART = 0.1
 STRANGE_APART = 1.0
-POWER = 1.0
 
 # Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
 LEARNING = 4

@@ -102,6 +102,6 @@ def _weights(standing: Standing, at: np.ndarray, doubt: np.ndarray) -> np.ndarra
         chance, drawn_since = standing.drawn[at], np.arange(len(at))[::-1]
         still_unread = np.exp(-chance * drawn_since)  # Of the documents that were as likely to be drawn.
         stands_for = copies * still_unread / (chance * unread_then)
-        stands_for = (stands_for / np.median(stands_for)).clip(0.1, 10) ** constants.POWER
+        stands_for = (stands_for / np.median(stands_for)).clip(0.1, 10)
         weights[drawn] = stands_for * (doubt @ stands_for) / (doubt @ stands_for**2)
     return weights
