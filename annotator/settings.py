@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "annotator.quality.planner",
     "annotator.llm",
     "annotator.documents.themes",
+    "annotator.purposes.find",
 ]
 MIDDLEWARE = [
     "annotator.server.addresses.PublicAddress",

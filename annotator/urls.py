@@ -16,6 +16,7 @@ from annotator.documents.themes import views as themes
 from annotator.jobs import views as jobs
 from annotator.llm import views as llm
 from annotator.projects import views as projects
+from annotator.purposes.find.duplicates import views as duplicates
 from annotator.quality.audit import views as audit
 from annotator.quality.costs import views as costs
 from annotator.quality.dashboard import views as dashboard
@@ -80,6 +81,9 @@ project_pages = [
     action("documents/rulings/<int:review_id>/undo", adjudication.undo, "undo-ruling"),
     page("documents/doubtful", documents.doubtful_examples, "doubtful"),
     action("documents/doubtful/cancel", documents.cancel_doubtful, "cancel-doubtful"),
+    page("duplicates", duplicates.doubtful_pair, "duplicates"),
+    action("duplicates/check", duplicates.check_again, "check-duplicates"),
+    page("review/duplicate/<int:document_id>", duplicates.mark_duplicate, "mark-duplicate", ANNOTATOR),
     # Labels
     page("labels", labels.labels, "labels"),
     action("labels/add", labels.add_label, "add-label"),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from corpus import sql
 from corpus.catalog import Catalog
@@ -79,10 +79,11 @@ def is_reviewed_twice(project: Project, key: str) -> bool:
 def tally(document: Document) -> Counter[str]:
     """What the document adds to each of the project's counts."""
     answered = document.source == Document.Source.REVIEW and not document.is_example
+    is_decided = document.source in (Document.Source.REVIEW, Document.Source.EXAMPLE)
     return Counter(
         example_count=int(document.is_example and document.labels is not None),
         reviewed_count=int(answered and not document.original_id),
-        copied_count=int(answered and bool(document.original_id)),
+        copied_count=int(is_decided and not document.is_example and bool(document.original_id)),
         corrected_count=int(answered and document.corrected),
         bulk_count=int(document.source == Document.Source.BULK),
     )
@@ -90,8 +91,14 @@ def tally(document: Document) -> Counter[str]:
 
 def tally_copies(copies: QuerySet[Document]) -> Counter[str]:
     """The same for any number of duplicates."""
-    sources = Counter(dict(copies.values_list("source").annotate(Count("pk"))))
-    return Counter(copied_count=sources[Document.Source.REVIEW], bulk_count=sources[Document.Source.BULK])
+    is_decided = Q(source__in=[Document.Source.REVIEW, Document.Source.EXAMPLE])
+    return Counter(
+        copies.aggregate(
+            example_count=Count("pk", filter=is_decided & ~Q(example_labels=None)),
+            copied_count=Count("pk", filter=is_decided & Q(example_labels=None)),
+            bulk_count=Count("pk", filter=Q(source=Document.Source.BULK)),
+        )
+    )
 
 
 def take_from_counts(project: Project, change: Counter[str]) -> None:

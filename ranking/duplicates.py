@@ -85,8 +85,8 @@ def fingerprint(texts: Sequence[str], dois: Sequence[str | None] = ()) -> Finger
 def group(shards: Sequence[Fingerprints]) -> NDArray[np.int64]:
     """For each row of the shards in order, the first row of its group: itself when alone or very short.
 
-    One DOI is one paper however its text differs, and two are never one. A text without any joins the
-    paper that reads the same, if there is only one.
+    Two DOIs are never one paper. One DOI proves nothing, as a conference's abstracts share theirs. A text
+    without any joins the paper that reads the same, if there is only one.
     """
     if not shards:
         return np.zeros(0, np.int64)
@@ -94,7 +94,8 @@ def group(shards: Sequence[Fingerprints]) -> NDArray[np.int64]:
     by_text, cited = _group_texts(prints.whole, prints.edge, prints.rest), np.flatnonzero(prints.doi)
     if not len(cited):
         return by_text
-    paper = len(by_text) + np.unique(prints.doi[cited], return_inverse=True)[1]
+    doi = np.unique(prints.doi[cited], return_inverse=True)[1]
+    paper = len(by_text) + np.unique(by_text[cited] * len(cited) + doi, return_inverse=True)[1]
     texts, papers = np.unique([by_text[cited], paper], axis=1)
     key, lone = np.arange(len(by_text)), _occurrences(texts) == 1
     key[texts[lone]] = papers[lone]

@@ -81,6 +81,7 @@ def document(request: Request, project: Project, document_id: int) -> HttpRespon
         "document": listed,
         "story": story,
         "version": story.version,
+        "merged_rows": purpose_of(project).duplicates.merged_rows(document_id),
         # Columns that were joined into the text are kept for export, and need not be shown twice.
         "metadata": [
             (name, value)

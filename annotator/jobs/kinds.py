@@ -43,6 +43,12 @@ def declare(name: str, title: str, handler: str, lane: Lane = Lane.LONG, series:
 
 IMPORT = declare("import", "Importing", "transfers.imports.run_import", series="import")
 UNDO_IMPORT = declare("undo-import", "Undoing an import", "transfers.imports.run_import", series="import")
+MATCH = declare(
+    "match", "Finding duplicates", "purposes.find.duplicates.matching.find_duplicates", series="import"
+)
+PART_ROWS = declare(
+    "part-rows", "Parting duplicates", "purposes.find.duplicates.merged_rows.part_rows", series="import"
+)
 
 REFRESH = declare("refresh", "Ranking", "training.pipeline.refresh", Lane.QUICK)
 FEATURIZE = declare("featurize", "Reading the documents", "training.pipeline.featurize_shard")

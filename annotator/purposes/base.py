@@ -10,6 +10,7 @@ from annotator.projects.checklist import Step
 from annotator.projects.navigation import TABS
 from annotator.purposes.cards import Cards
 from annotator.purposes.dashboard import Dashboard
+from annotator.purposes.duplicates import Duplicates
 from annotator.purposes.queue import Queue
 from annotator.purposes.samples.making import Sample
 from annotator.quality.dashboard.report import report
@@ -26,7 +27,7 @@ from corpus.importing.labels import ImportRules
 from corpus.models import Document, Project
 from ranking.measures import MEASURES
 
-Feature = Literal["audits", "bulk", "costs", "goals", "labels", "llm", "reasons", "themes"]
+Feature = Literal["audits", "bulk", "costs", "goals", "labels", "llm", "pairs", "reasons", "themes"]
 
 
 class Purpose(ABC):
@@ -51,10 +52,14 @@ class Purpose(ABC):
     queue = Queue()
     cards = Cards()
     dashboard = Dashboard()
+    duplicates = Duplicates()
     exporter = Exporter
     import_rules = ImportRules()
     reserved_columns: tuple[str, ...] = ()  # Of the documents' metadata: it shows these in its own way.
-    refusals: dict[Feature, str] = {"reasons": "Only an exclusion in a screening project can have a reason."}
+    refusals: dict[Feature, str] = {
+        "pairs": "Only a screening project compares records as papers.",
+        "reasons": "Only an exclusion in a screening project can have a reason.",
+    }
     simulated_at_a_click: int | None = 100  # None goes on until the simulation ends.
 
     # Its pages

@@ -1,6 +1,5 @@
 """What a purpose asks of the engine, and publishes of its answer."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,10 +29,6 @@ class Queue:
     def aim(self, project: Project) -> str:
         """What the order is for, as the engine's refresh takes it."""
         return aim_of(project, goal_of(project))
-
-    def as_compared(self, texts: Sequence[str]) -> Sequence[str]:
-        """When duplicates are looked for."""
-        return texts
 
     def decided(self, reviewed: QuerySet[Document]) -> QuerySet[Document]:
         """Those whose answer counts."""

@@ -202,6 +202,8 @@ def answer(
         document.skips.filter(user=user).delete()
         Lease.objects.filter(document=document, holder=user).delete()
     assignments.follow_up(project, review)
+    if review.copy_of:
+        purpose_of(project).duplicates.follow_answer(project, document)
     return Receipt(review, True, notice_for(review, document))
 
 
@@ -222,6 +224,7 @@ def withdraw(project: Project, user: User, review: Review, catalog: Catalog) -> 
     review.save(update_fields=["withdrawn_at"])
     settle(project, document, catalog, reviews, reseal=any(each.batch == SECOND_REVIEW for each in reviews))
     assignments.follow_up(project, review)
+    purpose_of(project).duplicates.follow_answer(project, document)
     overtake_figures(project)
     return True
 

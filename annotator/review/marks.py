@@ -3,11 +3,11 @@
 from django.contrib.auth.models import User
 from django.db.models import F
 
+from annotator.purposes.lookup import purpose_of
 from annotator.review.lifecycle import check_note
 from annotator.review.models import Flag, Skip
 from annotator.training.requests import request_refresh, request_training
 from annotator.visibility import is_withheld
-from corpus.duplicates import set_duplicates_apart
 from corpus.errors import Refusal
 from corpus.models import Document, Project
 from corpus.projects import log_change
@@ -56,7 +56,6 @@ def raise_flag(project: Project, user: User, document: Document, note: str) -> N
 def read_duplicates_separately(project: Project, user: User, original: Document) -> None:
     if is_withheld(project, original):
         raise Refusal(SEALED)
-    if original.copies.exists():
-        count = set_duplicates_apart(project, original)
+    if count := purpose_of(project).duplicates.part(project, user, original):
         log_change(project, user, f"Set {count:,} duplicates of {original.key} apart, to be read one by one")
         request_training(project)

@@ -107,6 +107,8 @@ def why_lost(project: Project, user: User, document_id: int, catalog: Catalog) -
         return "has been ruled on by a lead"
     if lifecycle.own_among(valid, user):
         return "already has your answer"
+    if document.original_id:
+        return "is a duplicate of another, which stands for it"
     if document.source == Document.Source.BULK:
         return "has been labelled in bulk by a lead"
     if document.labels is not None:

@@ -169,7 +169,9 @@ class RunInputs:
     def _examples(self) -> AnswerTable:
         trusted = self.documents.filter(source__in=[Document.Source.EXAMPLE, Document.Source.REVIEW])
         newest = Coalesce("example_newest_label", "upload__newest_label")
-        examples = trusted.filter(example_labels__isnull=False).values_list("pk", "example_labels", newest)
+        # A duplicate of an example has only its original's labels.
+        imported = trusted.exclude(source=Document.Source.REVIEW, example_labels=None)
+        examples = imported.values_list("pk", Coalesce("example_labels", "labels"), newest)
         return self._table((*example, None) for example in sorted(examples))
 
     def _table(self, answers: Iterable[tuple[Any, ...]]) -> AnswerTable:

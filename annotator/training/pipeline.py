@@ -7,6 +7,7 @@ from annotator.jobs.attempts import Attempt
 from annotator.jobs.kinds import EMBED, EMBED_NOW, KINDS, REFRESH, SCORE
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import STOPPED, enqueue
+from annotator.purposes.lookup import purpose_of
 from annotator.training import artefacts, encoders, planning, shards
 from annotator.training.assessment import assess
 from annotator.training.care import measure_care
@@ -97,6 +98,7 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
     if run.embedding_model:
         with suppress(EmbeddingsUnavailable):  # The documents' vectors still serve.
             names = encoders.embedder_of(run).embed_labels(inputs.scheme)
+    by_text = shards.group_duplicates(attempt, inputs.shard_rows, inputs.index)
     model = learning.fit(
         contents,
         # A published method keeps to the examples and the reviews, as it was described.
@@ -104,7 +106,7 @@ def fit_run(attempt: Attempt, run_id: int) -> None:
         inputs.scheme,
         inputs.method,
         label_embeddings=names,
-        copies=shards.group_duplicates(attempt, inputs.shard_rows, inputs.index),
+        copies=purpose_of(run.project).duplicates.as_learnt(inputs, by_text),
         embedded=inputs.embedded(),
         columns=inputs.index.columns,
         progress=attempt.report,

@@ -131,7 +131,7 @@ def read_texts(attempt: Attempt, shard: StoredShard) -> None:
     digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
     lengths, hashes = np.array([len(text) for text in texts]), np.frombuffer(digests, np.int64)
     table = columns.encode([[row.get(name) for row in cells] for name in names])
-    prints = duplicates.fingerprint(purpose_of(project).queue.as_compared(texts), dois)
+    prints = duplicates.fingerprint(texts, dois)
     index = ShardIndex(np.array(ids, np.int64), lengths, hashes, prints, table)
     store(shard, "index", index)
     attempt.report(0.3)
@@ -242,8 +242,9 @@ def group_duplicates(attempt: Attempt, shards: Sequence[StoredShard], index: Sha
         if index.columns is not None:
             part_unlike_copies(attempt, new, index)
         touched = copies[(copies != np.arange(len(ids))) & (ids >= new[0].first_id)]
-        members = defaultdict(list)
-        for row in np.flatnonzero(np.isin(copies, touched)):
+        members, rows = defaultdict(list), np.flatnonzero(np.isin(copies, touched))
+        by_text = purpose_of(attempt.project).duplicates.by_text(ids[rows].tolist())
+        for row in rows[np.isin(ids[rows], list(by_text))]:
             members[copies[row]].append(int(ids[row]))
         groups = list(members.values())
         for start in range(0, len(groups), LINKED_AT_ONCE):
@@ -260,7 +261,8 @@ def part_unlike_copies(attempt: Attempt, shards: Sequence[StoredShard], index: S
         links = np.array(shard.documents.exclude(original=None).values_list("pk", "original")).reshape(-1, 2)
         links = links[np.isin(links, index.ids).all(1)]
         copy, original = index.columns[index.ids.searchsorted(links.T)]
-        if unlike := links[(copy != original).any(1), 0].tolist():
+        unlike = links[(copy != original).any(1), 0].tolist()
+        if unlike := sorted(purpose_of(attempt.project).duplicates.by_text(unlike)):
             with attempt.writing() as project:
                 release_copies(project, unlike)
 

@@ -146,6 +146,8 @@ def follow(project: Project, effects: Consequences) -> None:
         request_refresh(project)
     if effects.has_arrivals:
         documents_arrived(project)
+    for kind in purpose_of(project).duplicates.jobs_after_import:
+        enqueue(kind, project)
 
 
 def drop_idle_sources(project: Project) -> None:

@@ -27,7 +27,7 @@ FIELDS = {
     "urls": "urls url link links",
 }
 LISTS = {"authors": r"[;|]", "keywords": r"[;|]", "urls": r"[;|]?\s+"}
-SHORTEST_TELLING = 80  # Characters. Many papers are “Editorial” with “[No abstract available]”.
+NO_TITLE = "[No title]"
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
@@ -61,15 +61,10 @@ def citation_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
     return {field: value for field, value in found.items() if value and is_reference}
 
 
-def is_known_by_text(cells: Mapping[str, Any], text: str) -> bool:
-    """Whether the row is a paper with enough of an abstract that no other paper reads the same."""
-    return len(text) >= SHORTEST_TELLING and any(map(cells.get, columns_of(tuple(cells))["abstract"]))
-
-
-def without_title_stop(text: str) -> str:
-    """PubMed ends a title with a full stop, and other databases do not."""
-    title, gap, rest = text.partition("\n\n")
-    return title.removesuffix(".") + gap + rest
+def can_be_looked_up(cells: Mapping[str, Any]) -> bool:
+    """Whether a screener could find the paper without its title."""
+    said = citation_of(cells).keys()
+    return "doi" in said or {"authors", "secondary_title", "start_page"} <= said
 
 
 def bare_doi(value: Any) -> str:

@@ -26,9 +26,6 @@ class Interpreter:
         self.marks_relevance = layout.marks_relevance
         self.cited = citations.columns_of(layout.columns)
         self.are_papers = {*layout.text_columns} <= {*self.cited["title"], *self.cited["abstract"]}
-        # Screening programs keep a paper's duplicates, each with its decision. It must count once.
-        self.merges_papers = layout.wants_decisions and bool(layout.label_columns and self.cited["title"])
-        self.first_ids: dict[int, str] = {}
         self.parsed: dict[Any, Suggestions | None] = {}
         self.spellings = {values.folded(n): n for n in reversed((*layout.project_labels, *layout.spellings))}
         self.project_labels = set(layout.project_labels)
@@ -113,12 +110,7 @@ class Interpreter:
             raise RowError(f"Its id, {quoted(value)}, is not text or a number.")
         typed = as_text(value).strip() if self.tidies else as_text(value)
         limits.check(len(typed), limits.ID_CHARACTERS, "Its id", of_row=True)
-        if typed and self.merges_papers and self.is_paper(cells, text := self.text(cells)):
-            return self.first_ids.setdefault(hash((self.doi(cells, text), text)), typed)
         return typed or None
-
-    def is_paper(self, cells: Cells, text: str) -> bool:
-        return bool(self.doi(cells, text)) or citations.is_known_by_text(cells, text)
 
     def text(self, cells: Cells) -> str:
         parts = []
@@ -130,6 +122,8 @@ class Interpreter:
                 raise RowError(f"{quoted(column)} holds a structure, not text.")
             if not is_empty(part := as_text(value)):
                 parts.append(self.tidy(part))
+        if not parts and self.layout.wants_decisions and citations.can_be_looked_up(cells):
+            return citations.NO_TITLE
         if not parts:
             raise RowError(f"It has no text in {' or '.join(map(quoted, self.layout.text_columns))}.")
         text = "\n\n".join(parts)

@@ -51,9 +51,9 @@ def arranged(file: InputFile, name: str, chosen: dict[str, Any]) -> Layout:
         for entry, member in zipped.members(file, suffix):
             return replace(arranged(member, entry.filename, chosen), member_suffix=suffix)
     is_split = layout.format == "lines" and chosen.keys() & {"delimiter", "header_line"}
-    if (wanted := chosen.get("format", "csv" if is_split else layout.format)) != layout.format:
-        if not {wanted, layout.format} <= set(TEXT_FORMATS):
-            raise FormatError(f"The file is {layout.format}, and cannot be read as {wanted}.")
+    wanted = chosen.get("format", "csv" if is_split else layout.format)
+    if wanted != layout.format and not {wanted, layout.format} <= set(TEXT_FORMATS):
+        raise FormatError(f"The file is {layout.format}, and cannot be read as {wanted}.")
     layout = replace(layout, format=wanted, delimiter=chosen.get("delimiter", layout.delimiter))
     if layout.is_table:
         layout = reader(layout).arrange(file, layout, chosen)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from corpus.formats.citations import citation_of
 from corpus.formats.interpreter import Interpreter
 from corpus.formats.records import (
     ASKED,
@@ -50,7 +51,7 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     layout = interpreter.layout
     # Without an id or an annotator, equal texts are separate documents, and are grouped later as duplicates.
     by_text = bool(layout.annotator_column) or layout.repeats_are == "parts"
-    may_merge = by_text or layout.id_column or interpreter.merges_papers
+    may_merge = by_text or layout.id_column
     every_label: set[str] = set()
     suspects = repeated_keys(
         () if layout.never_repeats else keys(open_rows(0, 0.1), interpreter, every_label)
@@ -61,17 +62,26 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
     if suspects and layout.id_column and not layout.wants_decisions:
         parted_by = parting_columns(open_rows(0.1, 0.1), interpreter, suspects)
 
+    def citation(record: Record) -> tuple[str, ...]:
+        """Two references can have one id or one text, and differ only in their authors or pages."""
+        said = layout.wants_decisions and citation_of(record.metadata)
+        return (str(hash((record.text, repr(said)))),) if said else ()
+
+    def wording(record: Record) -> int:
+        return hash((record.text, citation(record)))
+
     def document_of(record: Record) -> Repeated | None:
         if not suspects or (key := hash(record.id or (record.doi or record.text,))) not in suspects:
             return None
         parts = documents.setdefault(record.id or key, {})
         part = tuple(as_text(record.metadata.get(column)) for column in parted_by if record.id)
-        document = parts.setdefault(part, Repeated(hash(record.text), len(parts) + 1))
+        part += citation(record) if record.id else ()
+        document = parts.setdefault(part, Repeated(wording(record), len(parts) + 1))
         record.copy, record.parted_by = document.copy, parted_by
         return document
 
     for record, cells in good(interpreter.records(open_rows(0.1, 0.2))) if suspects and may_merge else ():
-        if (document := document_of(record)) and document.text_hash == hash(record.text):
+        if (document := document_of(record)) and document.text_hash == wording(record):
             document.lines.append(record.line)
             if record.labels is not None:
                 document.answers.append((interpreter.annotator(cells), record.labels, cells.get(ASKED)))
@@ -86,12 +96,9 @@ def merged(open_rows: Opener, interpreter: Interpreter) -> Iterator[Record | Bad
         asked = [cells.get(ASKED)]
         if (document := document_of(record)) is None:
             pass
-        elif record.id is None and not (
-            document.text_hash == hash(record.text)
-            and (by_text or (interpreter.merges_papers and interpreter.is_paper(cells, record.text)))
-        ):
+        elif record.id is None and not (by_text and document.text_hash == wording(record)):
             record.copy = document.given = document.given + 1
-        elif document.text_hash != hash(record.text):
+        elif document.text_hash != wording(record):
             first = f"{layout.unit} {document.lines[0]:,}"
             yield BadRow(record.line, f"Its id, {quoted(record.id)}, belongs to a different text on {first}.")
             continue

@@ -84,7 +84,10 @@ def same_document(upload: Import, document: Document) -> Document | None:
 def same_text(upload: Import, document: Document) -> Document | None:
     """Among those that the import added, whatever their ids: it may correct the ids of the one undone."""
     by_text = Q(text_hash=document.text_hash)
-    for condition in [Q(doi__gt="", doi=document.doi), by_text & Q(doi="")] if document.doi else [by_text]:
+    title = document.text.partition("\n\n")[0].removesuffix(".")
+    # A conference's abstracts share one DOI.
+    by_doi = Q(doi__gt="", doi=document.doi, text__istartswith=title)
+    for condition in [by_doi, by_text & Q(doi="")] if document.doi else [by_text]:
         # Not by import: told of it, SQLite may go through all its documents.
         unread = Document.objects.filter(condition, reviews=None).only("upload").order_by("pk").iterator(100)
         if found := next((each for each in unread if each.upload_id == upload.pk), None):

@@ -47,6 +47,7 @@ RUNS = {
     "platforms --pythons 3.11": r"Windows, x64, Python 3.11. Pins: installs\. Package: installs",
     "pools --pools ours --jobs 1": r"ours: a job starts in # s.*goes on",
     "priors ~ --only banking77 llm_stance --seeds 1": r"MANY_LABELS = \{.*#.*TRUST = \{.*#.*LEARNING = #",
+    "references --records 60": r"synthetic \| 6\d \| # \| # \| 0 \|.*# s until",
     "screening ~/topics.jsonl.gz --seeds 1": r"all hidden \{'runs': 1.0.*'sure_recall': #",
     "shares ~ llm_stance:llm=chatgpt:micro llm_stance:llm:micro": r"overall\t#\t#.*difference\t1\t#",
     "stalls --rows 40 --savers 1 --longest 100": r"send known +#.*The longest of # saves took # s",

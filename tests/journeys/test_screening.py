@@ -38,7 +38,7 @@ def test_two_screeners_reach_the_stop_and_the_report_adds_up(server, visit):
     lead = visit("admin", f"{root}/imports")
     for name, file, new in (
         ("pubmed.nbib", pubmed(PAPERS[:30]), 30),
-        ("scopus.csv", scopus(PAPERS[20:]), 18),
+        ("scopus.csv", scopus(PAPERS[20:]), 28),
     ):
         upload(lead, name, file.encode())
         lead.get_by_role("button", name="Import").click()

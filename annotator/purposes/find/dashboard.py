@@ -4,6 +4,7 @@ from typing import Any
 
 from annotator.purposes.dashboard import Dashboard
 from annotator.purposes.find.charts import finds_chart, without_bands
+from annotator.purposes.find.duplicates.warnings import warnings_of
 from annotator.purposes.find.stop import in_words, percent, progress_of
 from annotator.quality.dashboard import curves
 from annotator.review.rulings import disputes
@@ -11,7 +12,7 @@ from annotator.training.figures import read_figures
 from annotator.visibility import visible_documents
 from annotator.wording import duration
 from corpus.errors import version_of
-from corpus.models import Project
+from corpus.models import Document, Project
 from corpus.reviews import SECOND_REVIEW
 
 
@@ -26,6 +27,7 @@ class ScreeningDashboard(Dashboard):
             "disputed": disputes(project).count(),
             "maybe": visible_documents(project).filter(pk__in=project.skips.values("document")).count(),
             "awaiting_second": project.assignments.filter(batch=SECOND_REVIEW).count(),
+            "warnings": warnings_of(project).in_words,
             "flagged": project.flags.values("document").distinct().count(),
         }
         version = version_of(found.taken_at, shown)
@@ -36,7 +38,8 @@ class ScreeningDashboard(Dashboard):
         if not progress:
             return {}
         hours_each = (found.seconds_each or 0) * (1 + project.double_review_share) / 3600
-        total = progress.reviewed + progress.unread + project.example_count
+        copies = Document.objects.filter(project=project, original__isnull=False).exclude(example_labels=None)
+        total = progress.reviewed + progress.unread + project.example_count - copies.count()
         stops = [
             {
                 "recall": percent(stop.recall),

@@ -63,9 +63,11 @@ class ScreeningExporter(Exporter):
             disputed = set(read.filter(disputed=True).values_list("pk", flat=True))
             hidden = hidden_among(self.project, read_as.values())
             reasons = reasons_given(Review.objects.filter(document__in=read))
+            examples = read.filter(source=Document.Source.EXAMPLE).values_list("pk", "metadata")
+            imported = {pk: metadata.get(REASON, "") for pk, metadata in examples}
             for pk, row in batch.items():
                 row.metadata = metadata = dict(row.metadata)
-                imported_reason = as_text(metadata.pop(REASON, ""))
+                metadata.pop(REASON, None)
                 row.duplicate_of = originals[pk][1] if pk in originals else ""
                 if read_as[pk] in hidden:
                     row.probabilities = None  # The model has learnt from the first answer.
@@ -76,6 +78,6 @@ class ScreeningExporter(Exporter):
                     row.decision = "included"
                 else:
                     row.decision = "excluded"
-                    is_imported = row.source == Document.Source.EXAMPLE
-                    row.exclusion_reason = imported_reason if is_imported else reasons.get(read_as[pk], "")
+                    given = imported if row.source == Document.Source.EXAMPLE else reasons
+                    row.exclusion_reason = as_text(given.get(read_as[pk], ""))
                 yield pk, row

@@ -12,6 +12,7 @@ from annotator.purposes.base import Purpose
 from annotator.purposes.find import stop
 from annotator.purposes.find.cards import ScreeningCards
 from annotator.purposes.find.dashboard import ScreeningDashboard
+from annotator.purposes.find.duplicates.purpose import Papers
 from annotator.purposes.find.export import ScreeningExporter
 from annotator.purposes.find.queue import ScreeningQueue
 from annotator.purposes.find.report import Report
@@ -45,6 +46,7 @@ class Finding(Purpose):
     queue = ScreeningQueue()
     cards = ScreeningCards()
     dashboard = ScreeningDashboard()
+    duplicates = Papers()
     exporter = ScreeningExporter
     reserved_columns = (REASON,)
     refusals = {
@@ -63,7 +65,7 @@ class Finding(Purpose):
     tabs = TABS | {
         "Dashboard": [DASHBOARD],
         "Results": [Page("report", "Report"), EXPORT],
-        "Data": [DOCUMENTS, DISPUTES, IMPORT],
+        "Data": [DOCUMENTS, Page("duplicates", "Duplicates"), DISPUTES, IMPORT],
     }
     results_page = "report"
     words = {
@@ -75,8 +77,8 @@ class Finding(Purpose):
         "examples": "decided",
         "new_examples": "Decided",
         "import": "Add one file from each database: a record that is in several counts once.",
-        "known_rows": "The project has these records already. "
-        "Each is screened once, and the report counts this file’s row as a duplicate.",
+        "known_rows": "The project has these very records already, and the report counts this file’s rows as "
+        "duplicates. Other records of the same papers are found after the import.",
         "export": "Records with their decisions",
         "export_columns": "Each row has its decision, any reason for exclusion, and who decided and when. "
         "A record that nobody has decided has no labels. In RIS the decision is also a keyword.",

@@ -1,6 +1,6 @@
 """A screening's queue: what the engine must know besides the answers, and what is kept from screeners."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,7 +12,6 @@ from annotator.purposes.find.decisions import LOOKED_UP
 from annotator.purposes.queue import Queue
 from annotator.training.assessment import Assessment
 from annotator.training.inputs import RunInputs
-from corpus.formats.citations import without_title_stop
 from corpus.models import Document, Project, Review
 from corpus.reviews import SECOND_REVIEW
 from ranking.problem import Answers, Method, Scheme
@@ -26,9 +25,6 @@ class ScreeningQueue(Queue):
     def problem(self, project: Project, scheme: Scheme) -> tuple[Scheme, Method]:
         scheme, method = super().problem(project, scheme)
         return replace(scheme, descriptions=(project.guidelines,)), replace(method, recall=project.recall)
-
-    def as_compared(self, texts: Sequence[str]) -> Sequence[str]:
-        return [without_title_stop(text) for text in texts]
 
     def decided(self, reviewed: QuerySet[Document]) -> QuerySet[Document]:
         """Not a disputed one, as either answer could bring on a false stop."""
@@ -86,7 +82,10 @@ def chosen_by_people(project: Project) -> list[int]:
 
 
 def answers_on_arrival(inputs: RunInputs) -> np.ndarray:
-    """For each row, how many answers there were when its file came. Sent rows all count as the latest did."""
+    """For each row, how many answers there were when its file came, or it was parted from its duplicates.
+
+    Sent rows all count as the latest did.
+    """
     reviewed = inputs.reviewed.filter(example_labels=None)
     arrived = np.full(len(inputs.document_ids), inputs.example_count)
     imports = inputs.project.imports.filter(finished_at__isnull=False, document_count__gt=0)
@@ -96,4 +95,8 @@ def answers_on_arrival(inputs: RunInputs) -> np.ndarray:
         came = untouched.aggregate(at=Max("changed_at", default=time))["at"] if is_stream else time
         if earlier := reviewed.filter(answered_at__lt=came).count():
             arrived[inputs.rows_of(own.values_list("pk", flat=True))] += earlier
+    if parted := list(inputs.project.partings.values_list("document", "at")):
+        times = sorted(filter(None, reviewed.values_list("answered_at", flat=True)))
+        rows, parted = inputs.with_rows(parted)
+        arrived[rows] = [inputs.example_count + bisect_left(times, at) for _, at in parted]
     return arrived

@@ -15,6 +15,7 @@ from django.utils.text import slugify
 
 from annotator.charts.drawing import stylesheet
 from annotator.purposes.find.charts import FlowDiagram, finds_chart
+from annotator.purposes.find.duplicates.warnings import warnings_of
 from annotator.purposes.find.flow import flow_of
 from annotator.purposes.find.stop import percent, progress_of
 from annotator.review.agreement import measure_agreement
@@ -39,6 +40,7 @@ def were(count: int) -> str:
 class Report:
     def __init__(self, project: Project) -> None:
         self.project, self.flow, self.progress = project, flow_of(project), progress_of(project)
+        self.warnings = warnings_of(project).in_words
         self.diagram = FlowDiagram(self.flow)
         self.finds = self.progress and finds_chart(self.progress, ahead=False)
         self.release, self.made_at = version("gainsay"), timezone.now()
@@ -60,6 +62,8 @@ class Report:
         yield f"The searches gave {counted(flow.identified, 'record')} in {counted(len(flow.files), 'file')}."
         if flow.unique < flow.identified:
             yield f"Removing {counted(flow.duplicates, 'duplicate')}{lost} left {flow.unique:,}."
+        if judged := self.project.pairs.exclude(verdict=None).count():
+            yield f"Duplicates were matched by rule, and people judged {counted(judged, 'pair')} besides."
         if flow.decided_elsewhere:
             yield f"Of these, {were(flow.decided_elsewhere)} imported with an earlier decision."
         start = "started from the written criteria and " * bool(self.project.guidelines.strip())

@@ -1,6 +1,6 @@
 // A screener's answer: Include, Exclude with or without a reason, or Maybe. It stands in for the picker.
 
-import { byId, choice, DIGITS, make } from "../../review/elements.js";
+import { byId, choice, DIGITS, keyCap, make } from "../../review/elements.js";
 import { counted } from "../../review/words.js";
 
 export class Verdict {
@@ -12,6 +12,7 @@ export class Verdict {
   constructor(screen) {
     this.screen = screen;
     byId("skip").hidden = true;
+    byId("skip").after(make("button", { id: "mark-duplicate", className: "small", onclick: () => this.press("d") }, "Duplicate ", keyCap("D")));
   }
 
   /** Nothing is chosen but the person's own answer, when they come back to it. */
@@ -57,6 +58,7 @@ export class Verdict {
     if (key === "i" || key === "y") this.#decide([...this.scheme.labels.keys()]);
     else if (key === "e" || key === "n" || reason) this.#decide([], reason);
     else if (key === "m") this.screen.skip();
+    else if (key === "d") location.assign(`review/duplicate/${this.screen.card.id}`);
     else return false;
     return true;
   }

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 import rispy
 
-from tests.annotator.transfers.files import content, imported, tallies, trusted
+from tests.annotator.transfers.files import content, imported, tallies
 
 SCOPUS = (
     "Authors,Title,Year,Source title,Volume,DOI,Abstract,EID,included\n"
@@ -49,13 +49,12 @@ def test_decisions_are_in_asreviews_words_and_a_suggestion_is_none(api):
     ]
 
 
-def test_a_paper_with_two_ids_is_read_once_and_an_id_with_two_dois_is_two_papers(api):
+def test_outside_a_screening_too_neither_one_doi_nor_one_id_makes_two_papers_one(api):
     imported(api, SCOPUS)
 
     outcome = imported(
-        api, ris("Naps at work.", "10.1000/c3", "77") + ris("A word to our readers", "10.1000/z", "2-s2.0-2")
+        api, ris("Salt in meals", "10.1000/c3", "77") + ris("A word to our readers", "10.1000/z", "2-s2.0-2")
     )
 
     assert tallies(outcome) == (2, 0, 0, 0)
-    assert len(api.review(defaultdict(lambda: ["relevant"]), 5)) == 2
-    assert trusted(api)["77"] == trusted(api)["2-s2.0-3"] == ["relevant"]
+    assert len(api.review(defaultdict(lambda: ["relevant"]), 5)) == 3

@@ -1,0 +1,1 @@
+"""Which references are one paper. No Django."""
