@@ -14,7 +14,7 @@ from corpus.reviews import REREAD, SECOND_REVIEW
 
 FINDING = "SELECT finding FROM training_care WHERE project_id = %s AND user_id = %s"
 # A test learns most from this share. Once it has confirmed the haste, a tick would only invite more.
-RAISED_SHARES = dict.fromkeys(Care.Finding.values, 0.4) | {Care.Finding.HASTY.value: 1.0}
+RAISED_SHARES = dict.fromkeys(Care.Finding.values, 0.5) | {Care.Finding.HASTY.value: 1.0}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from corpus.models import Document, Project, Review
 from corpus.reviews import LISTED, SECOND_REVIEW
 
 # The evidence that brings more blind cards, that holds back a stop, and that names a person.
-WATCHED_FROM, DOUBTED_FROM, HASTY_FROM = 1.2, 3, 20
+WATCHED_FROM, DOUBTED_FROM, HASTY_FROM = 1, 3, 20
 FEWEST_SKIPS = 8
 RECENT = 50  # A doubt about someone who gave none of so many latest reviews would never be settled.
 DRAWN_BATCHES = ("", LISTED, SECOND_REVIEW)  # Their documents could all have come blind.

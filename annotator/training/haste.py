@@ -13,7 +13,7 @@ from scipy.special import comb
 
 BLOCK = 10
 # The odds of a correction on a blind card over those on a ticked one. A tick sways careful people too.
-CAREFUL, HASTY = 1.2, 3.5
+CAREFUL, HASTY = 1.15, 3
 # The stake on a person who is hasty from the start. The rest is spread over later starts, by this scale.
 AT_ONCE, LATER_BLOCKS = 0.9, 50
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from benchmarks.harness.server import new_server
 
 UNREAD = {"careless": 2 / 3, "careful": 0.1}
-COLUMNS = "Person|Seed|Blind|Named at|Estimate|Truth|Wrong stops|Read again|Estimate|Truth"
+LOOK = "Estimate|Truth|Verdict"
+COLUMNS = f"Person|Seed|Blind|Named at|Wrong stops before|And after|{LOOK}|Read again|{LOOK}"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,9 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def in_words(look: dict | None) -> list[str]:
-    if not look or not look["estimate"]:
-        return ["", ""]
-    return ["{value:.3f} ({low:.3f} to {high:.3f})".format(**look["estimate"]), f"{look['truth']:.3f}"]
+    if not look or not look["f"]:
+        return ["", "", ""]
+    estimate = "{value:.3f} ({low:.3f} to {high:.3f})".format(**look["f"])
+    return [estimate, f"{look['truth']:.3f}", look["verdict"]]
 
 
 def run(args: Namespace) -> bool:
@@ -45,13 +47,9 @@ def run(args: Namespace) -> bool:
             )
             for seed, each in enumerate(runs):
                 cells = [person, seed, f"{each['blind']:.0%}", each["named_at"] or "never"]
-                cells += [
-                    *in_words(each["end"]),
-                    each["wrong_stops"],
-                    each["reread"],
-                    *in_words(each["after"]),
-                ]
+                cells += [*each["wrong_stops"], *in_words(each["end"])]
+                cells += [each["reread"], *in_words(each["after"])]
                 print("|", " | ".join(map(str, cells)), "|")
             print(f"Named: {sum(bool(each['named_at']) for each in runs)} of {count} {person}", flush=True)
-            wrong_stops += sum(each["wrong_stops"] for each in runs)
+            wrong_stops += sum(each["wrong_stops"][1] for each in runs)
     return wrong_stops > 0

@@ -52,7 +52,7 @@ class Lead:
         export: Any = self.client.get(f"{self.root}/export", {"format": "jsonl"})
         rows = map(json.loads, b"".join(export.streaming_content).splitlines())
         truth = micro_f([(set(r["labels"]), set(self.key[r["id"]])) for r in rows if r["id"] in self.key])
-        return {"estimate": self.get("/quality")["f"], "truth": truth}
+        return self.get("/quality") | {"truth": truth}
 
 
 class Person:
@@ -102,12 +102,12 @@ def new_project(corpus: Path, model: str, seed: int) -> Lead:
 
 def one_run(corpus: str, model: str, unread: float, reviews: int, seed: int) -> dict[str, Any]:
     lead = new_project(Path(corpus), model, seed)
-    person, named_at, wrong_stops = Person(lead, unread, seed), 0, 0
+    person, named_at, wrong_stops = Person(lead, unread, seed), 0, [0, 0]
     for done in range(BATCH, reviews + 1, BATCH):
         person.review(BATCH)
-        if lead.get("/concerns"):
-            named_at = named_at or done
-            wrong_stops += lead.get("/quality")["verdict"] == "You can stop" and lead.look()["truth"] < TARGET
+        named_at = named_at or done * bool(lead.get("/concerns"))
+        if lead.get("/quality")["verdict"] == "You can stop":
+            wrong_stops[bool(named_at)] += lead.look()["truth"] < TARGET
     blind = person.were_blind[: named_at or None]
     found = {"blind": sum(blind) / len(blind), "named_at": named_at, "wrong_stops": wrong_stops}
     found |= {"end": lead.look(), "reread": 0, "after": None}
