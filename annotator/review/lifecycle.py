@@ -225,7 +225,8 @@ def withdraw(project: Project, user: User, review: Review, catalog: Catalog) -> 
     settle(project, document, catalog, reviews, reseal=any(each.batch == SECOND_REVIEW for each in reviews))
     assignments.follow_up(project, review)
     purpose_of(project).duplicates.follow_answer(project, document)
-    overtake_figures(project)
+    if review.kind != Review.Kind.REVIEW:  # One review less moves the figures as little as one more.
+        overtake_figures(project)
     return True
 
 

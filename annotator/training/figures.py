@@ -37,7 +37,7 @@ class StandingAudit:
 
     number: int
     file_name: str
-    corrections: int  # The labels that people have added or removed since.
+    corrections: int  # The documents whose labels people have changed since.
     then: dict[str, Estimate]
     now: dict[str, Estimate]
     lowers: bool = False
@@ -87,6 +87,10 @@ class Figures:
     @property
     def seconds(self) -> float:
         return sum(person["seconds"] for person in self.people)
+
+    @property
+    def lowered_by(self) -> StandingAudit | None:
+        return next((audit for audit in reversed(self.audits) if audit.lowers), None)
 
     @property
     def contradicted_by(self) -> StandingAudit | None:

@@ -24,7 +24,7 @@ def request_refresh(project: Project) -> None:
 
 
 def overtake_figures(project: Project) -> None:
-    """After a change that needs no training, but may take a stop back: an undo, new costs, an audit."""
+    """After a change that needs no training, but may take a stop back: a delivery, new costs, an audit."""
     Ranking.objects.filter(project=project).update(overtaken=F("overtaken") + 1)
     request_refresh(project)
 

@@ -15,7 +15,7 @@ export const refuse = (cause) => say("refusal", cause);
 export function reveal(scheme, { documentKey, labels }, said = []) {
   const words = (ids) => answerInWords(scheme, [...scheme.labels.keys()].filter((id) => scheme.current(ids).includes(id)));
   const view = ([name, ids]) => (words(ids) === words(labels) ? sentence` ${name} agrees.` : make("span", { className: "differs" }, ...sentence` ${name} said ${words(ids)}.`));
-  if (said.length) say("revealed", [...sentence`On the last document, ${documentKey}, you said ${words(labels)}.`, ...said.flatMap(view)]);
+  if (said.length) say("revealed", [...sentence`On document ${documentKey}, you said ${words(labels)}.`, ...said.flatMap(view)]);
   else byId("revealed").hidden = true;
 }
 

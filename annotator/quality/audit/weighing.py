@@ -20,12 +20,15 @@ from annotator.training.figures import CheckedModel, StandingAudit
 from corpus.models import Document, Project
 from ranking.arrays import marked, only_rows
 from ranking.estimates import Quality
+from ranking.estimates.scoring import score, within
 from ranking.history import KeptLabels
 from ranking.measures import MEASURES, Table, averaged, error_reduction
 from ranking.ranges import Estimate
+from ranking.standing import Standing
 
 POOLED = {"right": "precision", "found": "recall"}
 ENDS = ("low", "value", "high")
+Carried = tuple[np.ndarray, StandingAudit]  # The rows that an audit covered, and what it says of those alone.
 
 
 def standing_audits(project: Project) -> list[Audit]:
@@ -52,9 +55,10 @@ def rigour(audit: Audit) -> int:
 
 def within_audits(assessment: Assessment, models: list[CheckedModel]) -> dict[str, Any]:
     """Fields of `Figures`, as JSON: the standing audits, and the estimates as far as those allow them."""
-    quality, findings = assessment.quality, []
-    for audit in standing_audits(assessment.inputs.project):
-        finding = carried_forward(audit, assessment)
+    quality, findings, audits = assessment.quality, [], standing_audits(assessment.inputs.project)
+    carried = [carried_forward(audit, assessment) for audit in audits]
+    for audit, own in zip(audits, carried, strict=True):
+        finding = for_the_project(own, carried, assessment.standing)
         if quality:
             pairs = [(getattr(quality, name), allowed) for name, allowed in finding.now.items()]
             finding = replace(
@@ -108,11 +112,22 @@ def as_audited(model: CheckedModel, audit: Audit) -> CheckedModel:
     return model
 
 
-def carried_forward(audit: Audit, assessment: Assessment) -> StandingAudit:
-    """People's corrections raise the low end and the best guess. Any change may have raised the high end.
+def for_the_project(own: Carried, others: list[Carried], standing: Standing) -> StandingAudit:
+    """Documents that it did not cover count as an audit of other documents found them, else as estimated."""
+    (rows, finding), rest = own, np.setdiff1d(standing.pool, own[0])
+    parts = [(len(rows), finding.now)]
+    for rows, other in reversed(others):
+        if np.isin(rows, rest).all():
+            parts, rest = [*parts, (len(rows), other.now)], np.setdiff1d(rest, rows)
+    if len(rest) and (worlds := within(standing, np.isin(np.arange(len(standing.copies)), rest))).can_judge:
+        parts.append((len(rest), vars(score(worlds))))
+    sizes = [size or 1e-9 for size, _ in parts]
+    means = {name: np.average([astuple(it[name]) for _, it in parts], 0, sizes) for name in finding.now}
+    return replace(finding, now={name: Estimate(*mean.round(6).tolist()) for name, mean in means.items()})
 
-    Documents that the audit did not cover count as right, so they can only excuse the labels.
-    """
+
+def carried_forward(audit: Audit, assessment: Assessment) -> Carried:
+    """People's corrections raise the low end and the best guess. Any change may have raised the high end."""
     method, result = assessment.standing.method, audit.result
     micro, by_name = result.get("micro", result), {label["name"]: label for label in result["labels"]}
     then = {name: Estimate(**result.get(method.average, result)[name]) for name in MEASURES}
@@ -120,7 +135,7 @@ def carried_forward(audit: Audit, assessment: Assessment) -> StandingAudit:
     if audit.beta != method.beta:  # Whatever its beta, F lies between precision and recall.
         low, value, high = zip(astuple(then["precision"]), astuple(then["recall"]), strict=True)
         then["f"] = Estimate(min(low), max(value), max(high))
-    share, corrected, changed = changes_since(audit, assessment)
+    covered, corrections, corrected, changed = changes_since(audit, assessment)
 
     def now(name: str, end: str) -> float:
         measure, counts = POOLED.get(name, name), changed if end == "high" else corrected
@@ -129,14 +144,14 @@ def carried_forward(audit: Audit, assessment: Assessment) -> StandingAudit:
             labels = [by_name[label] for _, label in audit.labels]
             by_label = error_left(labels, "value", counts, measure, method.beta)
             left = {"low": max(left, by_label), "value": by_label, "high": min(left, by_label)}[end]
-        return round(1 - (1 - getattr(then[name], end)) * left * share, 6)
+        return 1 - (1 - getattr(then[name], end)) * left
 
     allowed = {name: Estimate(*sorted(now(name, end) for end in ENDS)) for name in then}
-    return StandingAudit(audit.number, audit.file_name, int(corrected[1:].sum()), then, allowed)
+    return covered, StandingAudit(audit.number, audit.file_name, corrections, then, allowed)
 
 
-def changes_since(audit: Audit, assessment: Assessment) -> tuple[float, np.ndarray, np.ndarray]:
-    """The share of today's pool that it covered, what people have changed there, and what anything has.
+def changes_since(audit: Audit, assessment: Assessment) -> tuple[np.ndarray, int, np.ndarray, np.ndarray]:
+    """The rows that it covered, how many people have corrected, what they changed, and what anything has.
 
     Both are (3, the audit's labels): how often each was given then, and has been added and removed since.
     """
@@ -155,8 +170,8 @@ def changes_since(audit: Audit, assessment: Assessment) -> tuple[float, np.ndarr
     # A label that was merged or retired may have taken its errors along.
     is_gone = ~np.isin(label_ids, inputs.label_ids)
     changed[1:, is_gone] = changed[0, is_gone]
-    corrected = counts(np.intersect1d(covered, standing.answers.rows))
-    return len(covered) / max(len(np.union1d(standing.pool, covered)), 1), corrected, changed
+    answered = np.intersect1d(covered, standing.answers.rows)
+    return covered, len(set((today[answered] != frozen[answered]).nonzero()[0])), counts(answered), changed
 
 
 def error_left(found: list[dict[str, Any]], end: str, counts: np.ndarray, measure: str, beta: float) -> float:

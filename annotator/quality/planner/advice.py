@@ -47,6 +47,10 @@ class Advice:
     def may_stop(self) -> bool:
         return self.verdict == STOP
 
+    @property
+    def is_ending(self) -> bool:
+        return self.verdict in (STOP, UP_TO_YOU, NOT_PROVED)
+
 
 def go_on(sentence: str, plan: GoalPlan | None = None) -> Advice:
     if not plan:
@@ -68,7 +72,6 @@ def latest_audit(project: Project) -> Audit | None:
 def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     """No stop may rest on suggestions that people accepted unread."""
     advice = by_the_answers(project, figures, goal)
-    is_ending = advice.verdict in (STOP, UP_TO_YOU, NOT_PROVED)
     named = [concern for concern in concerns.open_concerns(project, figures) if concern.accepted]
     is_budget = bool(goal and goal.is_budget)
     is_in_doubt = advice.may_stop and not is_budget and concerns.is_in_doubt(project, figures)
@@ -79,7 +82,7 @@ def advise(project: Project, figures: Figures, goal: Goal | None) -> Advice:
     if not named:
         return go_on(IN_DOUBT) if is_in_doubt else advice
     unread = " ".join(map(concerns.in_words, named))
-    if not is_ending:
+    if not advice.is_ending:
         return replace(advice, sentence=f"{advice.sentence} {unread}")
     return go_on(unread) if any(concern.queued for concern in named) else Advice(NOT_PROVED, unread, "wait")
 
@@ -108,17 +111,17 @@ def by_the_answers(project: Project, figures: Figures, goal: Goal | None) -> Adv
     audit = audit if audit and not audit.outdated else None
     if goal and goal.is_budget and is_spent(project, figures, goal):
         spent = f"budget of {wording.describe_goal(goal, figures)} is spent"
-        if audit:
-            return stop(f"{found_by(audit)}, and the {spent}.", "report")
-        return stop(f"The {spent}. {PROOF}")
+        found = weightiest(audit, figures)
+        return stop(f"{found}, and the {spent}.", "report") if found else stop(f"The {spent}. {PROOF}")
     if not figures.taken_at:
         return Advice(NOT_READY, "Figures appear once the project has labels and is ranked.", "wait")
 
     # The first of these that has something to say decides.
     advice = by_the_audits(project, figures, goal) or by_the_estimate(project, figures, goal)
-    if advice.may_stop and is_overtaken(project, figures):
+    advice = in_the_light_of_audits(advice, audit, figures, goal)
+    if advice.is_ending and is_overtaken(project, figures):
         return Advice(NOT_READY, "The project has changed, and its figures are being renewed.", "wait")
-    return in_the_light_of_audits(advice, audit, figures, goal)
+    return advice
 
 
 def stop_to_hold(project: Project) -> str:
@@ -144,6 +147,13 @@ def found_then(audit: StandingAudit, name: str, measure: str) -> str:
     return f"Audit {audit.number} put {name}{where} {wording.between(audit.then[measure])}"
 
 
+def weightiest(latest: Audit | None, figures: Figures) -> str:
+    """What the latest audit found, unless the figures follow another that it does not outweigh."""
+    if (against := figures.lowered_by) and not (latest and latest.number == against.number):
+        return found_then(against, figures.name, "f")
+    return found_by(latest) if latest else ""
+
+
 def by_the_audits(project: Project, figures: Figures, goal: Goal | None) -> Advice | None:
     """They may stand against a target, or prove it. A proof counts only against those that it outweighs."""
     if not (goal and goal.is_target and (audits := standing_audits(project))):
@@ -152,7 +162,9 @@ def by_the_audits(project: Project, figures: Figures, goal: Goal | None) -> Advi
     others = {audit.number for audit in audits if not (proof and outweighs(proof, audit))}
     is_in_doubt = False
     for audit in (each for each in reversed(figures.audits) if each.number in others):
-        now = audit.now[goal.kind]
+        now, ours = audit.now[goal.kind], getattr(figures, goal.kind)
+        if ours and ours.value < goal.amount <= audit.then[goal.kind].value:
+            continue  # It is the other documents that fall short, and the estimate says what they take.
         # With nothing left to read, a best guess that was too low could never be made good.
         if (now.value if project.unread_count else now.high) < goal.amount:
             sentence = stands_against(audit, figures, goal)
@@ -171,7 +183,8 @@ def proves(audit: Audit, target: Goal) -> bool:
 
 
 def stands_against(audit: StandingAudit, figures: Figures, target: Goal) -> str:
-    since = f"With {counted(audit.corrections, 'correction')} since, its" if audit.corrections else "Its"
+    count = audit.corrections
+    since = f"With {counted(count, 'document')} corrected since, the" if count else "The"
     return (
         f"{found_then(audit, wording.measure_of(target, figures), target.kind)}. {since} best guess for the "
         f"project is {wording.under(audit.now[target.kind].value, target)}, under the target of "
@@ -185,7 +198,7 @@ def in_the_light_of_audits(
 ) -> Advice:
     """A target has been weighed against the audits already. Any other stop rests on the estimate alone."""
     if audit and advice.step == "plan":
-        return Advice(UP_TO_YOU, f"{found_by(audit)}.", "report")
+        return Advice(UP_TO_YOU, f"{weightiest(audit, figures)}.", "report")
     if not advice.may_stop or advice.step != "audit":
         return advice
     if goal and goal.is_target and audit:
@@ -194,8 +207,8 @@ def in_the_light_of_audits(
     if (against := figures.contradicted_by) and not (goal and goal.is_target):
         doubt = f"{found_then(against, figures.name, 'f')}: more is wrong than the estimate allows for."
         return Advice(UP_TO_YOU, f"{advice.sentence} {doubt}", "report")
-    if audit:
-        return stop(f"{advice.sentence} {found_by(audit)}.", "report")
+    if found := weightiest(audit, figures):
+        return stop(f"{advice.sentence} {found}.", "report")
     return replace(advice, sentence=f"{advice.sentence} {PROOF}")
 
 
@@ -214,15 +227,18 @@ def by_the_estimate(project: Project, figures: Figures, goal: Goal | None) -> Ad
         if figures.taken_from.get("reviewed") != project.reviewed_count:
             return Advice(NOT_READY, "The last reviews are being counted.", "wait")
         cause = "some answers are in doubt, or were given before a label was added"
+        if against := figures.lowered_by:
+            cause = f"audit {against.number} found errors that may still stand. A new audit would show"
         return Advice(NOT_PROVED, f"Every document is reviewed, but {cause}.", "audit")
-    worth = worth_reviewing(project) if aim_of(project, goal) == "labels" else None
+    worth = worth_reviewing(project) if (corrects := aim_of(project, goal) == "labels") else None
     if advice and advice.may_stop:
         return advice
     if worth is not None and worth <= HELD_REVIEWS * is_held:
         return stop(f"By your costs, {'hardly any' if worth else 'no'} review is worth its cost any more.")
     if worth and not advice:
         return go_on(f"By your costs, about {counted(worth, 'more review')} will pay.")
-    return advice or Advice("Choose when to stop", "Set a goal or a budget, or say what errors cost.", "plan")
+    costs = ", or say what errors cost" * corrects
+    return advice or Advice("Choose when to stop", f"Set a goal or a budget{costs}.", "plan")
 
 
 def towards_target(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:

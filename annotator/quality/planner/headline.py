@@ -26,7 +26,7 @@ def headlines(project: Project, figures: Figures) -> list[Headline]:
         ]
     if not (figures.right and figures.found):
         return []
-    audit = next((each.number for each in reversed(figures.audits) if each.lowers), None)
+    audit = figures.lowered_by.number if figures.lowered_by else None
     if not (project.unread_count or audit) and figures.errors and not figures.errors.high:
         return [Headline("No document is left to review.", "The figures take people’s answers to be right.")]
     if not any(label["documents"] for label in figures.labels):

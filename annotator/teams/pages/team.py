@@ -111,7 +111,8 @@ def revoke(request: Request, project: Project, invitation_id: int) -> HttpRespon
 
 def read_again(request: Request, project: Project) -> HttpResponse:
     count = concerns.read_again(project, request.user, cleaned(AccountForm(request.POST))["user"])
-    messages.success(request, f"Added {counted(count, 'document')} to the front of the queue.")
+    added = f"Added {counted(count, 'document')}" if count else "None was left to add"
+    messages.success(request, f"{added} to the front of the queue.")
     return redirect("dashboard", project.pk)
 
 

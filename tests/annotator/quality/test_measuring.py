@@ -45,7 +45,7 @@ def test_a_goal_changes_the_order_without_a_training_and_earlier_reviews_count(t
     assert "give the score to within about" in lead.get("/quality").json()["sentence"]
     lead.delete("/goal")
     run_jobs()
-    assert order() == ("score", True)
+    assert order() == ("score", True) and "cost" not in lead.get("/quality").json()["sentence"]
 
 
 def test_a_goal_for_the_shares_says_how_many_reviews_are_left_and_ends_on_their_ranges(

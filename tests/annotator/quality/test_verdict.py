@@ -74,6 +74,13 @@ def test_an_audit_against_the_target_stands_until_its_gap_is_closed(
 
     assert audit(lead, annotator, key, 3, machine_only=True)["f"]["low"] > 0.85
     assert verdict(lead) != STOP
+    assert "Audit 1</a> still counts" in signed_in(people.lead).get(f"/projects/{trained.pk}/dashboard").text
+    lead.delete("/goal")
+    assert quality(lead)["sentence"].startswith("Audit 1 put")
+    set_goal(lead, "reviews", 1)
+    annotator.review(key, 1)
+    assert quality(lead)["sentence"].startswith("Audit 1 put")
+    set_goal(lead, "f", 0.85)
     import_rows(trained, people.admin, LATE)
     assert lead.get("/audits/1").json()["outdated"] and "Audit 1 put" in quality(lead)["sentence"]
     set_goal(lead, "shares", 0.5)
@@ -84,6 +91,19 @@ def test_an_audit_against_the_target_stands_until_its_gap_is_closed(
         lead.post("/rulings", id=name, labels=labels)
     run_jobs()
     assert said_everywhere(people, trained)[0] == STOP
+
+
+def test_documents_that_an_audit_did_not_cover_count_as_estimated(trained, people, lead, key, contradicted):
+    lead.review(key, 120)
+    run_jobs()
+    [before] = read_figures(trained).audits
+    assert before.corrections <= 40 + 12  # Documents: the audit's, and those that were left.
+    set_goal(lead, "f", round(before.now["f"].high - 0.001, 3))
+    assert re.match("Every document is reviewed, but audit 1", quality(lead)["sentence"])
+    start_rows(trained, people.admin, [{"id": f"n{n}", "text": f"x{n} y{n} z{n}"} for n in range(120)])
+    assert verdict(lead) == "Not ready yet"
+    run_jobs()
+    assert quality(lead)["found"]["value"] < before.now["found"].value + 0.03
 
 
 def test_a_later_audit_outweighs_one_only_if_it_is_as_strong(trained, people, lead, key, contradicted):
@@ -116,6 +136,10 @@ def test_a_target_needs_the_low_end_and_a_stop_stays_until_the_best_guess_is_und
         run_jobs()
         said = quality(lead)
         assert (said["verdict"], said["f"], said["reviews_left"]["high"]) == (STOP, f, 0)
+    lead.review(key, 1)
+    lead.delete(f"/reviews/{trained.reviews.get().pk}")
+    run_jobs()
+    assert verdict(lead) == STOP
     assert with_figures(0, target - 0.001)["verdict"] == GO_ON
     request_refresh(trained)
     run_jobs()
@@ -136,7 +160,6 @@ def test_no_stop_rests_on_figures_that_a_change_has_overtaken(trained, people, l
         lambda: lead.post("/labels", labels=[{"name": "new"}]),
         lambda: lead.post("/bulk", ids=list(key)[:9], labels=["app"]),
         lambda: lead.delete(f"/bulk/{trained.bulk_acts.get().pk}"),
-        lambda: (lead.delete(f"/reviews/{trained.reviews.first().pk}"), lead.review(key, 1)),
         lambda: lead.send("PUT", "/costs", {"missed": 5}),
     ]
     for change in changes:

@@ -96,6 +96,10 @@ def test_haste_is_allowed_for_and_told_until_the_answers_are_read_again(guessed,
     assert lead.get("/quality").json()["verdict"] == "Not proved yet"
 
     assert [lead.post("/concerns/annotator/rereading").json()["queued"] for _ in "12"] == [len(accepted), 0]
+    again = signed_in(people.lead).post(
+        reverse("read-again", args=[guessed.pk]), {"user": "annotator"}, follow=True
+    )
+    assert "None was left to add" in again.text
     second = Api(people.second, guessed)
     second.review(key)
     second.delete(f"/reviews/{Review.objects.latest('pk').pk}")
