@@ -44,7 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     choice("--separator", "between the labels in a cell", metavar="CHARACTERS")
     choice("--empty-means", "what an empty label cell means")
     choice("--none-word", "a label cell that holds only this says that none applies", metavar="WORD")
-    choice("--empty-word", "a label cell that holds only this counts as empty", metavar="WORD")
+    choice(
+        "--empty-word", "a label cell that holds only this counts as empty; “;” parts several", metavar="WORD"
+    )
     choice("--labels-are", "whether people or a model gave the labels")
     column("--suggestions", "a column of a model's labels", "suggestion_columns")
     column("--confidence", "a column of its confidence", "confidence_columns")

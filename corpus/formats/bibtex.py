@@ -25,6 +25,7 @@ LATEX = re.compile(
 # Zotero writes these, and pylatexenc would drop them.
 SIGNS = {r"\textless": "<", r"\textgreater": ">", r"\textbar": "|"}
 NAMES = {"note": "notes", "label": "reference_label"}
+JOINTS = {"author": " and "}
 VERBATIM = ("doi", "url", "file")
 
 # Each failure is reported as a bad row.
@@ -78,7 +79,7 @@ def rows(file: InputFile, layout: Layout) -> Rows:
             for field in entry.fields:
                 name = field.key.lower()
                 fields.setdefault(NAMES.get(name, name), {})[plain_text(name, str(field.value))] = None
-            cells = {name: "; ".join(filter(None, values)) for name, values in fields.items()}
+            cells = {name: JOINTS.get(name, "; ").join(filter(None, said)) for name, said in fields.items()}
             # Databases give the same key to an author's papers of one year.
             keys[entry.key] += 1
             key = f"{entry.key}-{keys[entry.key]}" if entry.key and keys[entry.key] > 1 else entry.key

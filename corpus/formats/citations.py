@@ -31,7 +31,7 @@ NO_TITLE = "[No title]"
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
-EMAIL = re.compile(r"(?<!\S)\S+@\S+")
+EMAIL = re.compile(r"(?i),? ?[(<]?(e-?mail: ?|electronic address: ?)?(?<![\w.+-])[\w.+'-]{1,64}@\S+")
 PAGES = re.compile(r"([^-–,;]*)[-–]*([^-–,;]*)")
 
 

@@ -81,7 +81,7 @@ def about_empty_cells(layout: Layout, sample: RowSample, chosen: Collection[str]
     if layout.origin == "doccano":
         yield "doccano writes unseen documents with no labels, so those are read as not labelled yet."
     if layout.label_style != "flags":
-        if words := sample.typed(columns) & {*values.MISSING, layout.empty_word}:
+        if words := sample.typed(columns) & (values.MISSING | layout.empty_words):
             yield f"A label cell that holds only {' or '.join(map(quoted, sorted(words)))} is read as empty."
     elif layout.labels_are == "examples" and not layout.marks_relevance:
         blanks = {sum(values.is_missing(row.get(column)) for column in columns) for row in sample.rows}
@@ -100,7 +100,7 @@ def about_names(layout: Layout, sample: RowSample, chosen: Collection[str]) -> I
             reading = "several labels" if len(values.split(cell, layout.separator)) > 1 else unsplit
             yield f"{quoted(cell)} is read as {reading}. If that is wrong, change the separator."
     none = layout.none_word or next((cell for cell in typed if values.folded(cell) in NONE_WORDS), "")
-    if none not in ("", layout.empty_word) and "none_word" not in chosen:
+    if none and none not in layout.empty_words and "none_word" not in chosen:
         reading = "“none applies”, not as a label" if layout.none_word else "a label, not as “none applies”"
         yield f"A cell that holds only {quoted(none)} is read as {reading}."
     if layout.spellings and "spellings_are" not in chosen:

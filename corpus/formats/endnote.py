@@ -22,10 +22,10 @@ def text_of(element: ElementTree.Element) -> str:
 
 
 def parsed(xml: str) -> ElementTree.Element:
-    """Abstracts that were pasted in bring control characters, bare ampersands and HTML's entities."""
+    """Abstracts that were pasted in bring control characters, a bare & or <, and HTML's entities."""
     with suppress(ElementTree.ParseError):
         return ElementTree.fromstring(xml)
-    mended = re.sub(r"&(#?\w{1,30};)?", lambda entity: html.escape(html.unescape(entity[0])), xml)
+    mended = re.sub(r"&(#?\w{1,30};)?|<(?![a-zA-Z/!?])", lambda odd: html.escape(html.unescape(odd[0])), xml)
     try:
         return ElementTree.fromstring(re.sub(r"[\0-\x1f\ufffe\uffff]", " ", mended))
     except ElementTree.ParseError as error:

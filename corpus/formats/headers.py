@@ -34,6 +34,8 @@ def vote(cell: str, column: Sequence[str]) -> int:
         return SURE
     own, kinds = kind(cell), Counter(map(kind, below))
     usual = next((each for each in VALUES if kinds[each] > len(below) / 2), None)
+    if cell.isdigit() and below and len(cell) > 1 + max(map(len, below)):  # Such as a year above counts.
+        return HINT
     if cell in MISSING or cell.isdigit() or not below:  # An index has no heading, and an id no second one.
         return HINT if usual and not cell and len(below) == len(column) else 0
     if usual:

@@ -183,7 +183,8 @@ class Interpreter:
             named = values.as_labels(value, self.layout.separator)
             if isinstance(named, tuple) and self.layout.none_word:
                 named = tuple(n for n in named if values.folded(n) != values.folded(self.layout.none_word))
-            self.parsed[key] = None if named == (self.layout.empty_word,) else self.respelled(named)
+            is_blank = any(named == (word,) for word in self.layout.empty_words)
+            self.parsed[key] = None if is_blank else self.respelled(named)
         return self.parsed[key]
 
     def respelled(self, named: Suggestions | None) -> Suggestions | None:
@@ -217,7 +218,7 @@ class Interpreter:
     def is_answered(self, cells: Cells, column: str) -> bool:
         """A model that gave a confidence, or wrote a word for nothing, was asked and chose no label."""
         has_confidence = column in self.confidences and not is_missing(cells.get(self.confidences[column]))
-        return has_confidence or as_text(cells.get(column)) == (self.layout.empty_word or None)
+        return has_confidence or as_text(cells.get(column)) in self.layout.empty_words
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:
         """A label stands even if its confidence cannot be read."""

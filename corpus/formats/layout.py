@@ -55,7 +55,7 @@ class Layout:
     separator: str = ";"  # Any one of these characters parts the labels in a cell.
     empty_means: str = "unlabelled"
     none_word: str = ""  # A label cell that holds only this says that none applies.
-    empty_word: str = ""  # One that holds only this counts as empty.
+    empty_word: str = ""  # One that holds only this counts as empty. Semicolons part several.
     labels_are: str = "examples"
     suggestion_columns: tuple[str, ...] = ()  # A source each; "sources" holds several by name.
     confidence_columns: tuple[str, ...] = ()
@@ -98,6 +98,10 @@ class Layout:
         if self.is_one_line or self.member_suffix or self.format == "endnote":
             return "record"
         return {"xlsx": "row", "parquet": "row", "zip": "file"}.get(self.format, "line")
+
+    @property
+    def empty_words(self) -> set[str]:
+        return {*self.empty_word.split(";")} - {""}
 
     @property
     def is_table(self) -> bool:

@@ -9,8 +9,8 @@ from corpus.formats.layout import Layout
 from corpus.formats.sample import Answers, RowSample
 
 NONE_WORDS = ("none", "no label", "no labels", "none applies", "none apply", "none of these")
-# Data sets mark an unlabelled row with -1, and Python prints its null as None.
-EMPTY_WORDS = ("-1", "-1.0", "None", "?", "unlabeled", "unlabelled", "TBD")
+# Data sets mark an unlabelled row with -1, surveys with -99, and Python prints its null as None.
+EMPTY_WORDS = ("-1", "-1.0", "-99", "-100", "-999", "None", "?", "unlabeled", "unlabelled", "TBD")
 SCALES = ("sentiment", "polarity", "stance", "tone")
 SPACED_SLASH = re.compile(r"\s/|/\s")
 
@@ -49,8 +49,9 @@ def special_words(layout: Layout, sample: RowSample) -> dict[str, Any]:
     none = next((word for word in NONE_WORDS if is_list and word in map(values.folded, cells)), "")
     # On a scale, or against 1 alone, -1 is a class.
     is_scale = "-2" in cells or cells in ({"-1", "1"}, {"-1", "+1"}) or names.matching(columns, SCALES)
-    empty = (w for w in EMPTY_WORDS if w in cells and w.lower() != none and not (is_scale and w[0] == "-"))
-    return {"none_word": none, "empty_word": next(empty, "")}
+    taken = (none, "-1", "-1.0") if is_scale else (none,)
+    empty = (word for word in EMPTY_WORDS if word in cells and word.lower() not in taken)
+    return {"none_word": none, "empty_word": ";".join(empty)}
 
 
 def spellings(layout: Layout, sample: RowSample) -> dict[str, Any]:

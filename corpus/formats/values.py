@@ -21,6 +21,7 @@ MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null
 SHEET_ERRORS = frozenset(("#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"))
 # A list that is neither JSON nor Python's: “[a, b]”, PostgreSQL's “{a,b}”, a tuple, or R's “c("a", "b")”.
 BRACKETED = re.compile(r"""\[([^\[\]]*)\]|\{([^{}:]*)\}|c?\((["'].*)\)""")
+ASIDE = r"[(（](?:[^()（）]|\([^()]*\))*[)）]|\[[^\[\]]*\]"
 NESTED = (dict, list, tuple)
 TOO_DEEP = f"It is nested deeper than the limit of {limits.NESTING} levels."
 
@@ -131,7 +132,7 @@ def split(cell: str, separator: str) -> list[str]:
     """A separator in brackets is part of a name: “Rooms (heat, light)”."""
     if listing := BRACKETED.fullmatch(cell.strip()):
         cell, separator = listing[listing.lastindex or 0], f"{separator},"
-    parts = re.findall(rf"(?:\([^()]*\)|\[[^\[\]]*\]|[^{re.escape(separator)}\n])+", cell)
+    parts = re.findall(rf"(?:{ASIDE}|[^{re.escape(separator)}\n])+", cell)
     return [part.strip(" \"'" if listing else None) for part in parts]
 
 

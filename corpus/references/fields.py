@@ -25,7 +25,8 @@ INITIALS = re.compile(r"\b[A-Z]{1,2}\b")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 SPELT_OUT = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "ø": "o", "ł": "l"}
 LINKS = frozenset(["an", "and", "de", "der", "et", "al", "for", "in", "of", "on", "the", "und", "van", "von"])
-ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}
+SHORT = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "versus": "vs"}
+BRITISH = re.compile(r"[ao]e(?=\w{3})")  # As in “oedema” and “anaemia”.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def reference_of(metadata: Mapping[str, Any], text: str, pmid: str = "") -> Refe
     volume, issue, page = placed(said("volume"), said("number"), said("start_page"))
     return Reference(
         title="".join(title),
-        words=tuple(intern(ROMAN.get(word, word)) for word in title if word not in LINKS),
+        words=tuple(intern(SHORT.get(word) or BRITISH.sub("e", word)) for word in title if word not in LINKS),
         authors=names(said("authors")),
         year=int(said("year") or 0),
         journal=tuple(

@@ -277,6 +277,30 @@ def test_zoological_record_gives_its_pages_and_no_address_in_a_name(saved):
     ]
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Elm, C.,c@example.org",
+        "Elm, C. Electronic address: c@example.org.",
+        "Elm, C. (E-mail: c@example.org)",
+    ],
+)
+def test_an_address_leaves_with_its_caption_and_takes_none_of_the_name(name):
+    assert citation_of({"authors": [name]})["authors"] == ["Elm, C."]
+
+
+def test_a_repeated_bibtex_author_field_gives_each_name(saved):
+    (record,), _ = load(saved("@article{a, title={Soup}, author={Ash, B and Elm, C}, author={Oak, D}}"))
+
+    assert citation_of(record.metadata)["authors"] == ["Ash, B", "Elm, C", "Oak, D"]
+
+
+def test_a_bare_less_than_sign_costs_endnote_nothing(saved):
+    records, bad_rows = load(saved(EXPORTS["endnote"].replace("rose 5%", "rose <5%")))
+
+    assert (records[0].text[-19:], bad_rows) == ("rose <5% in a year.", [])
+
+
 def test_pubmeds_other_abstract_and_group_authors_are_read(saved):
     other = "OAB - It was\n      cold.\nOABL- eng\nOAB - Sie war kalt.\nOABL- ger\n"
     text = f"PMID- 1\nTI  - Soup\nFAU - Ash, B\nCN  - Soup and Bread Group\n{other}\n"

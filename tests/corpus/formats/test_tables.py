@@ -283,6 +283,7 @@ def table_of(above, row):
         ("Day,Bitte begründen Sie Ihre Antwort.", "{n} March 2026,{text}"),
         (",q0001", "{n},{text}"),
         ("What happened?,1,2", "{text},{n},2"),
+        ("2025,2026,What happened", "{n},1{n},{text}"),
         ("Case,Website,Story", "C{n},Website,{text}"),
         ("Survey 2026\n\nVerbatim", "{text}"),
         ("Feedback from our guests in the spring\n\nWhat should we change?", "{text}"),

@@ -29,6 +29,8 @@ def reference(**changes):
         ({}, {"title": "Schlaf nach Nachtschichten", "doi": ""}, SAME),
         ({}, {"year": "2020", "abstract": ABSTRACT}, SAME),
         ({}, UNPLACED | {"title": TITLE.replace("nurses", "nursses")}, SAME),
+        ({}, UNPLACED | {"title": TITLE.replace("oede", "ede")}, SAME),
+        ({"title": f"{TITLE} versus porters"}, UNPLACED | {"title": f"{TITLE} vs. porters"}, SAME),
         ({}, {"volume": "8 (2) (no pagination)", "issue": "101", "pages": ""}, SAME),
         ({"issue": "Suppl. 1"}, {"volume": "1", "issue": ""}, SAME),
         ({"issue": "3-4"}, {"issue": "03-Apr"}, SAME),
