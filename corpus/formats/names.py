@@ -10,7 +10,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 ID = words("id doc_id docid document_id record_id text_id item_id uid uuid identifier")
-ID_ENDINGS = words("id no nr number ref key pmid")
+ID_ENDINGS = words("id no nr number ref key pmid respondent participant")
 TEXT = words("text document_text full_text")
 PAPER_TITLE = words(
     "title primary_title title_primary article_title document_title titel titre título titolo"

@@ -57,7 +57,8 @@ def test_an_admin_corrects_the_preview_grows_the_project_undoes_that_and_exports
     expect(page.locator("#added")).to_have_text("5")
 
     upload(page, "more.csv", b"id;text\n8;Too much salt\n")
-    expect(page.locator("#left-out")).to_contain_text("belongs to a different text, from “survey.xlsx”")
+    expect(page.get_by_label("This file is")).to_have_value("more")
+    expect(page.locator("#id-prefix-hint")).to_contain_text("1 of these ids is taken")
     page.get_by_label("Id prefix").fill("may-")
     page.get_by_role("button", name="Import 1 document").click()
     expect(page.locator("#added")).to_have_text("1")
@@ -115,7 +116,8 @@ def test_a_choice_made_the_instant_that_the_preview_is_redrawn_counts(preview):
     }).observe(document.getElementById("preview"), { childList: true })""")
     preview.get_by_label("Slip", exact=True).select_option("Id")
 
-    expect(preview.locator("#examples")).to_have_text("3")
+    expect(preview.locator("#examples")).to_have_text("4")
+    expect(preview.locator(".documents")).to_contain_text("007")
 
 
 def test_choices_and_typing_that_outrun_the_server_all_count(preview):
@@ -124,7 +126,8 @@ def test_choices_and_typing_that_outrun_the_server_all_count(preview):
     preview.get_by_label("Verdict", exact=True).select_option("Labels")
     expect(preview.locator("#start")).to_be_disabled()
     release()
-    expect(preview.locator("#examples")).to_have_text("3")
+    expect(preview.locator("#examples")).to_have_text("4")
+    expect(preview.locator(".documents")).to_contain_text("007")
 
     preview.get_by_label("Id prefix").press_sequentially("may ")
     expect(preview.locator(".documents")).to_contain_text("may007")
@@ -159,12 +162,12 @@ def test_a_corrected_sheet_is_previewed_imported_and_given_back_and_a_stale_page
     )
     page = visit("admin", f"/projects/{project}/imports")
     upload(page, "again.csv", b"id,text,Verdict\n8,Too much salt.,bad\n9,Fresh bread,good\n10,Hot tea,good\n")
-    expect(page.locator("#new")).to_have_text("1")
+    expect(page.locator("#unsure")).to_be_visible()
     stale = page.context.new_page()
     stale.goto(page.url)
 
     page.get_by_label("Verdict", exact=True).select_option("Labels")
-    page.get_by_label("known id and another text").select_option("Corrections: replace the texts")
+    page.get_by_label("This file is").select_option("A correction of an earlier file")
     expect(page.locator("#changes del")).to_have_text("Too much salt")
     stale.get_by_label("Id prefix").fill("x")
     expect(stale.get_by_text("has had its choices changed meanwhile")).to_be_visible()

@@ -19,6 +19,7 @@ class Pair(models.Model):
     likeness = models.PositiveSmallIntegerField(default=Likeness.DIFFERENT.value)
     verdict = models.BooleanField(null=True)  # A person's, on whether they are one paper.
     judged_by = models.BigIntegerField(null=True)
+    judged_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_pair_of_records")]

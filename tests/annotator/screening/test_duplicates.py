@@ -199,6 +199,25 @@ def test_a_parted_record_reopens_the_stop_and_stays_parted(search, admin):
     assert [originals(admin)[key] for key in (some[0].eid, "third")] == [some[0].eid, some[0].pmid]
 
 
+@pytest.mark.parametrize("read_meanwhile", [0, 1])
+def test_an_undone_verdict_restarts_the_stop_only_if_screening_went_on(search, admin, read_meanwhile):
+    imported(admin, sheet(a=NURSES, s=SALT, t=SALT | {"title": "Coffee", "authors": "Hale"}))
+    ok(admin.post("/duplicates", id="a", other="s", same=True))
+    if read_meanwhile:
+        decide(admin, "t", include=False)
+    ok(admin.post("/duplicates", id="a", other="s", same=None))
+
+    assert len(standing(admin)["warnings"]) == read_meanwhile
+
+
+def test_a_lead_can_join_a_parted_record_again_from_its_page(search, people, admin):
+    imported(admin, sheet(a=NURSES))
+    pk = Document.objects.get(key="a").pk
+
+    page = signed_in(people.admin).get(f"/projects/{search.pk}/documents/{pk}")
+    assert f'review/duplicate/{pk}"' in page.text
+
+
 def test_a_stale_page_overturns_no_verdict_and_no_page_tells_a_decision(search, people, admin):
     imported(admin, sheet(a=NURSES | {"title": "<b>Sleep</b> after <script>night shifts"}, b=SALT))
     decide(admin, "b", include=True)

@@ -120,6 +120,12 @@ def test_a_confirmed_correction_goes_to_the_wave_that_it_is_like(api):
     assert [row["text"] for row in api.export().values()] == [A, f"{B}!", C, D, E]
 
 
+def test_respondents_are_known_though_every_text_was_edited(api):
+    take(api, numbered("Respondent,text", [A, B]))
+
+    assert tallies(take(api, numbered("Respondent,text", [A, B], "!"), rows_are="correction")) == (0, 2, 0, 0)
+
+
 def test_the_admin_can_say_that_known_rows_are_more(api):
     take(api, numbered("id,text", [A, B]))
 

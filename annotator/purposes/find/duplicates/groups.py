@@ -47,8 +47,8 @@ def groups_around(document_ids: Iterable[int]) -> list[list[int]]:
     return groups
 
 
-def regroup(project: Project, document_ids: Iterable[int]) -> bool:
-    """Returns whether anything changed."""
+def regroup(project: Project, document_ids: Iterable[int], *, were_missed: bool = True) -> None:
+    """`were_missed` unless nobody screened while the records that now leave a group were in it."""
     groups = groups_around(document_ids)
     ids = [pk for group in groups for pk in group]
     fields = "key", "text", "example_labels", "original", "set_apart", *REVIEWED_FIELDS
@@ -91,8 +91,10 @@ def regroup(project: Project, document_ids: Iterable[int]) -> bool:
         if has_own_answer and is_unsettled:
             original.refresh_from_db(fields=fields)
             settle(project, original, Catalog(project))
-    note_partings(project, parted)
-    return bool(changes)
+    if were_missed:
+        note_partings(project, parted)
+    elif parted:
+        outdate_model(project)
 
 
 def link(project: Project, changes: dict[int, dict[str, Any]]) -> None:

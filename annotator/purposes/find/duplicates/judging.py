@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from annotator.jobs.kinds import PART_ROWS
 from annotator.jobs.queue import enqueue
@@ -52,7 +53,7 @@ def judge(project: Project, user: User, one: int, other: int, is_same: bool, see
         if (pair := pair_of(project, one, other)).verdict == is_same:
             return pair
         require_current(seen, version(pair), JUDGED_MEANWHILE)
-        pair.verdict, pair.judged_by = is_same, user.pk
+        pair.verdict, pair.judged_by, pair.judged_at = is_same, user.pk, timezone.now()
         pair.save()
         members, *others = groups_around([one, other])
         if is_same:
@@ -84,9 +85,10 @@ def take_back(project: Project, user: User, one: int, other: int) -> Pair:
             return pair
         if pair.judged_by != user.pk:
             raise Stale("Someone else gave the present verdict on these two, and only they can undo it.")
-        pair.verdict = pair.judged_by = None
+        read_since = project.reviews.filter(created_at__gt=pair.judged_at).exists()
+        pair.verdict = pair.judged_by = pair.judged_at = None
         pair.save()
-        regroup(project, [one, other])
+        regroup(project, [one, other], were_missed=read_since)
         log_change(project, user, f"Took back the verdict on {names}")
         return pair
 

@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                 ("likeness", models.PositiveSmallIntegerField(default=0)),
                 ("verdict", models.BooleanField(null=True)),
                 ("judged_by", models.BigIntegerField(null=True)),
+                ("judged_at", models.DateTimeField(null=True)),
                 (
                     "first",
                     models.ForeignKey(
