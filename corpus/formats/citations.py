@@ -16,7 +16,8 @@ FIELDS = {
     "authors": "authors author first_authors authors_primary author_names au authorships_author_display_name",
     "year": "year publication_year pub_year py date",
     "secondary_title": "secondary_title journal journal_name source_title publication_title publication_name "
-    "periodical_full journal_book so booktitle alternate_title3 primary_location_source_display_name",
+    "periodical_full journal_book so booktitle alternate_title3 primary_location_source_display_name "
+    "alternate_title2 alternate_title1 ta",
     "doi": "doi di",
     "volume": "volume vl",
     "number": "issue number is",
@@ -31,8 +32,10 @@ NO_TITLE = "[No title]"
 DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 # Where no semicolons part the authors. Scopus once wrote "Quill A., Brindle B.C.".
 BETWEEN_AUTHORS = re.compile(r" and |(?<=\.), (?!Jr|Sr)")
-EMAIL = re.compile(r"(?i),? ?[(<]?(e-?mail: ?|electronic address: ?)?(?<![\w.+-])[\w.+'-]{1,64}@\S+")
-PAGES = re.compile(r"([^-–,;]*)[-–]*([^-–,;]*)")
+EMAIL = re.compile(
+    r"(?i),? ?[(<]?(\[[^\[\]@]{0,60}?)?(e-?mail: ?|electronic address: ?)?(?<![\w.+-])[\w.+'-]{1,64}@\S+"
+)
+PAGES = re.compile(r"(?:pp?\. ?)?([^-–,;]*)[-–]*([^-–,;]*)")
 
 
 @lru_cache(maxsize=256)
@@ -68,7 +71,9 @@ def can_be_looked_up(cells: Mapping[str, Any]) -> bool:
 
 
 def bare_doi(value: Any) -> str:
-    return match[0].rstrip(".,;") if (match := DOI.search(unquote(as_text(value)))) else ""
+    found = DOI.search(unquote(as_text(value)).replace("\\", ""))
+    doi = re.sub(r"/(abstract|full|e?pdf)$", "", found[0].rstrip(".,;]")) if found else ""
+    return doi.removesuffix(")") if doi.count(")") > doi.count("(") else doi
 
 
 def doi_of(cells: Mapping[str, Any], text: str | None = None) -> str | None:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Levenshtein
 
-from corpus.references.fields import Reference
+from corpus.formats.wording import count_words
+from corpus.references.fields import Numbering, Reference
 
 ALIKE, UNLIKE = 80, 60  # Percentages of letters that two texts share, in order.
 TELLING_TITLE = 4  # Words. Fewer may name a journal's regular column.
+LONGEST_ARTICLE = 100  # Pages. A longer range may be that of a whole supplement.
 SHORTEST_MISSPELT = 5  # Letters. A shorter word with one changed is another word.
 # Added to a title, these make it that of another paper: one about the first, or beside it.
 SEQUEL = re.compile(
@@ -39,7 +41,7 @@ class Agreements(NamedTuple):
     @property
     def is_placed(self) -> bool:
         """At one DOI or page. Several abstracts of a conference can be."""
-        where = self.volume or self.journal or (self.year and self.journal is None)
+        where = self.volume or (self.year and self.journal is not False)
         return bool(self.identifier or (self.pages and where))
 
     @property
@@ -61,7 +63,7 @@ def compare(a: Reference, b: Reference) -> tuple[Likeness, int]:
         return Likeness.DIFFERENT, 0
 
     has = agreements(a, b)
-    is_telling = min(len(a.words), len(b.words)) >= TELLING_TITLE
+    is_telling = has_telling_title(a) and has_telling_title(b)
     is_written_alike = (has.authors or has.abstract) and False not in (has.authors, has.abstract)
     # Unlike abstracts on a page, no two articles have one PMID, or fill the same pages.
     is_one_article = shared(a.pmid, b.pmid) or (has.is_placed and fill_same_pages(a, b))
@@ -77,7 +79,9 @@ def compare(a: Reference, b: Reference) -> tuple[Likeness, int]:
         else:
             is_same = is_written_alike and (has.abstract or (is_telling and (has.year or has.volume)))
     elif is_alike:
-        is_same = is_written_alike and (is_one_article or (is_extended and has.is_placed))
+        is_same = is_written_alike and (
+            is_one_article or (is_extended and has.is_placed and has.pages is not False)
+        )
     else:
         is_translated = bool(a.title and b.title) and has.authors and (has.issue or has.identifier)
         is_same = is_written_alike and is_one_article and is_translated
@@ -110,6 +114,11 @@ def agreements(a: Reference, b: Reference) -> Agreements:
     )
 
 
+def has_telling_title(record: Reference) -> bool:
+    """A title in a script without spaces is split into no words."""
+    return len(record.words) >= TELLING_TITLE or count_words(record.title) >= TELLING_TITLE
+
+
 def extends(longer: Reference, shorter: Reference) -> bool:
     """By a subtitle, a section's name, or the title in another language."""
     ends = longer.title[: len(shorter.title)], longer.title[-len(shorter.title) :]
@@ -136,7 +145,7 @@ def is_respelt(one: str, other: str, words: int) -> bool:
     if one == other or {one, other} == {"", "a"}:
         return True
     is_wordy = min(len(one), len(other)) >= SHORTEST_MISSPELT and (one + other).isalpha()
-    return is_wordy and one[0] == other[0] and OSA.distance(one, other) <= words
+    return is_wordy and one[:2] == other[:2] and OSA.distance(one, other) <= words
 
 
 def shared(a: str, b: str) -> Agreement:
@@ -147,20 +156,27 @@ def cut_alike(a: str, b: str) -> tuple[str, str]:
     return a[: len(b)], b[: len(a)]
 
 
+def same_number(a: Numbering, b: Numbering) -> Agreement:
+    """A figure says nothing of a word: issue 2 may be the summer's."""
+    return bool(a & b) if {*map(type, a)} & {*map(type, b)} else None
+
+
 def same_volume(a: Reference, b: Reference) -> Agreement:
     """Ovid may leave a supplement's number where the volume was."""
-    if a.volume & b.volume:
-        return True
     is_lost = a.volume <= b.supplement - a.supplement or b.volume <= a.supplement - b.supplement
-    return None if is_lost else False
+    return None if is_lost and not a.volume & b.volume else same_number(a.volume, b.volume)
 
 
 def same_issue(a: Reference, b: Reference) -> Agreement:
     """An article's number may stand for one record's issue, and for the other's page."""
-    if a.issue & b.issue:
+    if a.supplement and b.supplement:
+        return bool(a.supplement & b.supplement) and same_number(a.issue, b.issue) is not False
+    if (a.issue | a.supplement) & (b.issue | b.supplement):
         return True
-    is_lost = (a.issue <= {*b.pages[:1]} and not a.pages) or (b.issue <= {*a.pages[:1]} and not b.pages)
-    return None if is_lost or not (a.issue and b.issue) else False
+    is_lost = any(
+        one.issue == {*other.pages[:1]} and not one.pages for one, other in ((a, b), (b, a)) if one.issue
+    )
+    return None if is_lost else same_number(a.issue, b.issue)
 
 
 def same_pages(a: Reference, b: Reference) -> Agreement:
@@ -169,15 +185,18 @@ def same_pages(a: Reference, b: Reference) -> Agreement:
 
 def fill_same_pages(a: Reference, b: Reference) -> bool:
     """Three or more. Online journals start every article on page 1."""
-    return a.pages == b.pages and len(a.pages) == 2 and 1 < a.pages[0] < a.pages[1] - 1
+    is_shared = a.pages == b.pages and len(a.pages) == 2
+    return is_shared and a.pages[0] > 1 and 1 < a.pages[1] - a.pages[0] < LONGEST_ARTICLE
 
 
 def same_authors(a: tuple[str, ...], b: tuple[str, ...]) -> Agreement:
     """One list may have given names, or stop after a few authors."""
     if not (a and b):
         return None
-    common = len(set(a).intersection(b))
-    return 2 * common >= min(len(a), len(b)) or fuzz.ratio(*cut_alike("".join(a), "".join(b))) >= ALIKE
+    common, fewer = len(set(a).intersection(b)), min(len(a), len(b))
+    if fuzz.ratio(*cut_alike("".join(a), "".join(b))) >= ALIKE:
+        return True
+    return None if (common, fewer) == (1, 2) else 2 * common >= fewer  # Many teams have a Wang.
 
 
 def same_journal(a: tuple[str, ...], b: tuple[str, ...]) -> Agreement:

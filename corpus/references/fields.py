@@ -19,14 +19,17 @@ TAG = re.compile(r"</?[a-z]{1,9}>", re.IGNORECASE)
 WORD = re.compile(r"[^\W_]+")
 NUMBER = re.compile(r"\d{1,12}")
 # As in “Sleep in nurses. [German]” and “Sleep in nurses [Review] [45 refs]”.
-CLOSING_NOTES = re.compile(r"(?<=[^\[\s])(\s*\[([^\[\]]|\[[^\[\]]*\])*\]\.?)+\s*$")
-SUPPLEMENT = re.compile(r"suppl\D*(\d+)", re.IGNORECASE)
+CLOSING_NOTES = re.compile(r"(?<=[^\[\s])(\s*\[(?![Pp]art\b)([^\[\]]|\[[^\[\]]*\])*\]\.?)+\s*$")
+SUPPLEMENT = re.compile(r"(?:suppl|\bpt|\bpart)\D*(\d+)", re.IGNORECASE)
 INITIALS = re.compile(r"\b[A-Z]{1,2}\b")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+UNNUMBERED = re.compile(rf"\b(?:[ivxlc]+\b|spr|sum|aut|win|{'|'.join(MONTHS)})")
 SPELT_OUT = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "ø": "o", "ł": "l"}
 LINKS = frozenset(["an", "and", "de", "der", "et", "al", "for", "in", "of", "on", "the", "und", "van", "von"])
 SHORT = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "versus": "vs"}
 BRITISH = re.compile(r"[ao]e(?=\w{3})")  # As in “oedema” and “anaemia”.
+
+Numbering = frozenset[int | str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +41,9 @@ class Reference:
     authors: tuple[str, ...]  # The words of their names, in order and without initials.
     year: int
     journal: tuple[str, ...]
-    volume: frozenset[int]
-    issue: frozenset[int]
-    supplement: frozenset[int]
+    volume: Numbering
+    issue: Numbering
+    supplement: Numbering  # Or part.
     pages: tuple[int, ...]  # The first, and the last if it is given.
     doi: str
     pmid: str
@@ -89,7 +92,7 @@ def reference_of(metadata: Mapping[str, Any], text: str, pmid: str = "") -> Refe
         ),
         volume=numbers(volume),
         issue=numbers(issue),
-        supplement=numbers("".join(SUPPLEMENT.findall(issue)[:1])),
+        supplement=numbers(" ".join(SUPPLEMENT.findall(said("volume")) + SUPPLEMENT.findall(issue))),
         pages=pages(page, said("end_page")),
         doi=said("doi").lower(),
         pmid=pmid_of(metadata) or pmid,
@@ -119,10 +122,15 @@ def placed(volume: str, issue: str, page: str) -> tuple[str, str, str]:
     return "" if ")" in volume else volume, issue or bracketed, page
 
 
-def numbers(text: str) -> frozenset[int]:
-    """Several for a double issue, which a spreadsheet may have turned from “3-4” into “03-Apr”."""
-    found = {int(number) for number in NUMBER.findall(text)}
-    return frozenset(found and found | {n for n, month in enumerate(MONTHS, 1) if month in text.lower()})
+def numbers(text: str) -> Numbering:
+    """Several for a double issue, which a spreadsheet may have turned from “3-4” into “03-Apr”.
+
+    Without figures, its Roman numeral, season or month. A paper that is not in print yet has the volume 0.
+    """
+    text = SUPPLEMENT.sub("", text).lower()
+    if found := {int(number) for number in NUMBER.findall(text)} - {0}:
+        return frozenset(found | {n for n, month in enumerate(MONTHS, 1) if month in text})
+    return frozenset(UNNUMBERED.findall(text.replace("fall", "aut")))
 
 
 def pages(first: str, last: str) -> tuple[int, ...]:

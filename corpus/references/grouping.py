@@ -56,7 +56,7 @@ def match(
 def candidates(references: Mapping[int, Reference]) -> set[Pair]:
     def place(number: int) -> tuple[object, ...]:
         each = references[number]
-        return each.title, each.year, sorted(each.volume), sorted(each.issue), each.pages
+        return each.title, each.year, *(sorted(map(str, n)) for n in (each.volume, each.issue)), each.pages
 
     blocks: dict[Hashable, list[int]] = defaultdict(list)
     for number in sorted(references, key=place):

@@ -36,6 +36,26 @@ def reference(**changes):
         ({"issue": "3-4"}, {"issue": "03-Apr"}, SAME),
         (ON_ONE_PAGE, {"title": f"{TITLE}: a survey"}, SAME),
         ({}, UNPLACED | {"year": "2017", "doi": RECORD["doi"]}, SAME),
+        ({}, {"doi": "(doi:10.5555/a)"}, SAME),
+        ({}, {"doi": "https://example.org/doi/10.5555/a/abstract"}, SAME),
+        ({}, {"volume": "8 Suppl 1", "issue": ""}, SAME),
+        ({}, {"volume": "0", "issue": "0", "pages": "1-9"}, SAME),
+        ({"issue": "2 Suppl 1"}, {"issue": "SUPPL. 1"}, SAME),
+        ({"issue": "2 Suppl 1"}, {"volume": "8 Suppl 1", "issue": ""}, SAME),
+        ({}, {"volume": "VIII", "issue": "Summer"}, SAME),
+        ({"title": "夜班护士的睡眠质量调查", "doi": ""}, {"pages": ""}, SAME),
+        ({"volume": "8.0"}, {"volume": "9.0"}, DOUBTFUL),
+        ({"volume": "8 Suppl 1"}, {"volume": "9 Suppl 1"}, DOUBTFUL),
+        ({"volume": "VIII"}, {"volume": "IX"}, DOUBTFUL),
+        ({"issue": "2 Pt 1"}, {"issue": "3 Pt 1"}, DOUBTFUL),
+        ({"issue": "2 Suppl 1"}, {"issue": "2 Suppl 2"}, DOUBTFUL),
+        ({"issue": "Spring"}, {"issue": "Autumn"}, DOUBTFUL),
+        (UNPLACED | {"title": "Editorial", "pages": "1"}, {"year": "2020"}, DIFFERENT),
+        ({"pages": "S5-S312"}, {"title": "Salt in school meals"}, DOUBTFUL),
+        (ON_ONE_PAGE, {"title": f"{TITLE} in Kenya", "pages": "S11"}, DOUBTFUL),
+        (UNPLACED | {"title": f"{TITLE} [Part 1]"}, {"title": f"{TITLE} [Part 2]"}, DOUBTFUL),
+        (UNPLACED | {"title": f"{TITLE}: microvessels"}, {"title": f"{TITLE}: macrovessels"}, DOUBTFUL),
+        (UNPLACED | {"authors": "Wang, L; Chen, Y"}, {"authors": "Wang, X; Zhou, Q"}, DOUBTFUL),
         ({}, {"year": "2017", "doi": ""}, DOUBTFUL),
         ({}, {"volume": "9"}, DOUBTFUL),
         ({"abstract": ABSTRACT}, {"issue": "3"}, DOUBTFUL),
@@ -81,6 +101,6 @@ def test_people_outrank_any_likeness():
 
 
 def test_a_crowd_with_one_title_and_doi_is_not_compared_all_with_all():
-    crowd = {n: reference(title="Editorial", volume=str(n // 2), pages="5") for n in range(600)}
+    crowd = {n: reference(title="Editorial", volume=str(1 + n // 2), pages="5") for n in range(600)}
     assert len(grouping.candidates(crowd)) <= 2 * grouping.NEIGHBOURS * len(crowd)
     assert len(match(crowd).same) == 300
