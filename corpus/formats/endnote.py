@@ -14,6 +14,7 @@ from corpus.formats.records import BadRow, Cells, FormatError, RowError, Rows, c
 # EndNote's "label" is a shelf mark. Other elements keep their names.
 NAMES = {"rec-number": "id", "electronic-resource-num": "doi", "label": "reference_label"}
 LISTS = {"authors": "contributors/authors/author", "keywords": "keywords/keyword", "urls": "urls/*/url"}
+LOOSE = re.compile(r"""&(#?\w{1,30};)?|<(?![/!?]|[a-zA-Z][\w:.-]*(/?>|\s+[\w:.-]+=["']|\s+/?>))|(?<=\]\])>""")
 NESTED = ("titles", "periodical", "dates")
 
 
@@ -25,7 +26,7 @@ def parsed(xml: str) -> ElementTree.Element:
     """Abstracts that were pasted in bring control characters, a bare & or <, and HTML's entities."""
     with suppress(ElementTree.ParseError):
         return ElementTree.fromstring(xml)
-    mended = re.sub(r"&(#?\w{1,30};)?|<(?![a-zA-Z/!?])", lambda odd: html.escape(html.unescape(odd[0])), xml)
+    mended = LOOSE.sub(lambda odd: html.escape(html.unescape(odd[0])), xml)
     try:
         return ElementTree.fromstring(re.sub(r"[\0-\x1f\ufffe\uffff]", " ", mended))
     except ElementTree.ParseError as error:

@@ -52,6 +52,8 @@ def votes(row: Sequence[str], below: Iterable[Sequence[str]]) -> list[int]:
 
 def is_data(row: Sequence[str], said: Sequence[int]) -> bool:
     """The evidence against a header: cells like those below them, or a number or a sentence first."""
+    if len(row) > 1 and any([*row] == [str(n + start) for n in range(len(row))] for start in (0, 1)):
+        return False  # It counts the columns, as pandas does.
     if DATA in said or row[0].isdigit():
         return SURE not in said and sum(said) < SURE
     return not any(said) and kind(row[0]) in (Kind.SENTENCE, Kind.PROMPT)
@@ -82,10 +84,11 @@ def find_header(top: Sequence[Line]) -> int:
         is_above = is_title(row, width)
         rank = 0 if is_above else max(sum(said), 0) + follows_gap, len(columns)
         is_in_time = not data_rows or SURE in said or (follows_gap and sum(said) > 0 and not found)
+        is_better = rank > best or (rank == best and SURE in said and names.is_like_id(row[0]))
         if is_data(row, said):
             if (data_rows := data_rows + (not is_above)) == 3:
                 break
-        elif is_in_time and rank > best and (len(named) < 3 or named < columns):
+        elif is_in_time and is_better and (len(named) < 3 or named < columns):
             found, best, named = number, rank, set() if is_above else columns
     return found
 

@@ -30,6 +30,13 @@ class Interpreter:
         self.spellings = {values.folded(n): n for n in reversed((*layout.project_labels, *layout.spellings))}
         self.project_labels = set(layout.project_labels)
         self.confidences = {owner_of(column, layout): column for column in layout.confidence_columns}
+        # A confidence such as “high” or 80 is no probability, and still shows that the model was asked.
+        stated = (c for c in layout.free_columns if {"confidence", "certainty"} & {*names.parts(c)})
+        self.receipts = {
+            owner: column
+            for column in stated
+            if names.stem(column) in ((), names.stem(owner := owner_of(column, layout)))
+        } | self.confidences
         self.questions = {column: question_of(column, layout) for column in layout.suggestion_columns}
         self.used = {
             *(layout.id_column, *MARKS),
@@ -201,7 +208,7 @@ class Interpreter:
     def sources(self, cells: Cells) -> dict[str, Suggestions]:
         found: dict[str, Suggestions] = {}
         for column, (source, prefix) in self.questions.items():
-            if (cell := cells.get(column)) is None and column not in self.confidences:
+            if (cell := cells.get(column)) is None and column not in self.receipts:
                 continue
             for name, said in values.by_source(source, cell).items():
                 if (named := self.names(said)) is None and not self.is_answered(cells, column):
@@ -217,7 +224,7 @@ class Interpreter:
 
     def is_answered(self, cells: Cells, column: str) -> bool:
         """A model that gave a confidence, or wrote a word for nothing, was asked and chose no label."""
-        has_confidence = column in self.confidences and not is_missing(cells.get(self.confidences[column]))
+        has_confidence = column in self.receipts and not is_missing(cells.get(self.receipts[column]))
         return has_confidence or as_text(cells.get(column)) in self.layout.empty_words
 
     def with_confidence(self, named: Suggestions, cells: Cells, column: str) -> Suggestions:

@@ -34,7 +34,7 @@ SUGGESTIONS = words(
     "suggestions suggestion suggested_labels suggested_label predictions prediction predicted "
     "predicted_labels predicted_label pred llm_labels llm_label model_labels model_label"
 )
-CONFIDENCE = words("confidence conf probability proba prob score scores")
+CONFIDENCE = words("confidence conf certainty probability proba prob score scores")
 MEANING = words("definition description meaning explanation")
 ANNOTATOR = words("annotator annotator_id annotated_by coder coder_id rater rater_id labeller labeler")
 PLURALS = words("labels categories classes topics tags codes intents themes emotions")

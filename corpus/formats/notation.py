@@ -10,7 +10,10 @@ from corpus.formats.sample import Answers, RowSample
 
 NONE_WORDS = ("none", "no label", "no labels", "none applies", "none apply", "none of these")
 # Data sets mark an unlabelled row with -1, surveys with -99, and Python prints its null as None.
-EMPTY_WORDS = ("-1", "-1.0", "-99", "-100", "-999", "None", "?", "unlabeled", "unlabelled", "TBD")
+EMPTY_WORDS = names.words(
+    "-1 -1.0 -9 -99 -100 -999 None null nan undefined (blank) n.a. ? ?? ??? . -- – — "
+    "unlabeled unlabelled TBD TBC"
+)
 SCALES = ("sentiment", "polarity", "stance", "tone")
 SPACED_SLASH = re.compile(r"\s/|/\s")
 
@@ -48,10 +51,11 @@ def special_words(layout: Layout, sample: RowSample) -> dict[str, Any]:
     )
     none = next((word for word in NONE_WORDS if is_list and word in map(values.folded, cells)), "")
     # On a scale, or against 1 alone, -1 is a class.
-    is_scale = "-2" in cells or cells in ({"-1", "1"}, {"-1", "+1"}) or names.matching(columns, SCALES)
-    taken = (none, "-1", "-1.0") if is_scale else (none,)
-    empty = (word for word in EMPTY_WORDS if word in cells and word.lower() not in taken)
-    return {"none_word": none, "empty_word": ";".join(empty)}
+    is_scale = cells & {"-2", "++"} or cells in ({"-1", "1"}, {"-1", "+1"}) or names.matching(columns, SCALES)
+    taken = {"none", *(("-1", "-1.0", "-9", "--") if is_scale else ())}
+    words = {*map(str.casefold, EMPTY_WORDS)} - taken
+    empty = (cell for cell in cells if cell.casefold() in words or (cell == "None" and none != "none"))
+    return {"none_word": none, "empty_word": ";".join(sorted(empty))}
 
 
 def spellings(layout: Layout, sample: RowSample) -> dict[str, Any]:

@@ -35,6 +35,8 @@ def pubmed_cells(text: str) -> Cells:
     tags = tags_in(re.sub(r"\n(?![A-Z][A-Z \xa0]{3}[-–])\s*", " ", text), 4)
     # Books have a BTI, groups of authors are CN, and an abstract that is not the journal's is an OAB.
     tags["FAU"] = tags.get("FAU", tags.get("AU", [])) + tags.get("CN", [])
+    if tags.get("TI") == ["[Not Available]."] and "TT" in tags:  # It has only its own language's title.
+        tags["TI"] = tags["TT"]
     tags = {"TI": tags.get("BTI", []), "AB": tags.get("OAB", [])[:1]} | tags
     cells = named({tag: values for tag, values in tags.items() if values}, PUBMED, LISTS)
     doi = re.search(r"(10\.\S{1,300}) \[doi\]", f"{cells.get('LID')} {cells.get('AID')}")

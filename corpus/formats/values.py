@@ -22,6 +22,7 @@ SHEET_ERRORS = frozenset(("#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NU
 # A list that is neither JSON nor Python's: “[a, b]”, PostgreSQL's “{a,b}”, a tuple, or R's “c("a", "b")”.
 BRACKETED = re.compile(r"""\[([^\[\]]*)\]|\{([^{}:]*)\}|c?\((["'].*)\)""")
 ASIDE = r"[(（](?:[^()（）]|\([^()]*\))*[)）]|\[[^\[\]]*\]"
+QUOTED = r'^\s*"([^"]*)"\s*$'  # As Google Sheets writes a choice that holds a comma.
 NESTED = (dict, list, tuple)
 TOO_DEEP = f"It is nested deeper than the limit of {limits.NESTING} levels."
 
@@ -129,11 +130,12 @@ def label_name(value: Any) -> str:
 
 
 def split(cell: str, separator: str) -> list[str]:
-    """A separator in brackets is part of a name: “Rooms (heat, light)”."""
+    """A separator in brackets or quotes is part of a name: “Rooms (heat, light)”."""
     if listing := BRACKETED.fullmatch(cell.strip()):
         cell, separator = listing[listing.lastindex or 0], f"{separator},"
-    parts = re.findall(rf"(?:{ASIDE}|[^{re.escape(separator)}\n])+", cell)
-    return [part.strip(" \"'" if listing else None) for part in parts]
+    piece = rf"{ASIDE}|[^{re.escape(separator)}\n]"
+    parts = re.findall(rf'(?: *"[^"]*"|{piece})(?:{piece})*', cell)
+    return [part.strip(" \"'") if listing else re.sub(QUOTED, r"\1", part).strip() for part in parts]
 
 
 def as_labels(value: Any, separator: str) -> Suggestions | None:

@@ -3,6 +3,7 @@
 import itertools
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -112,28 +113,43 @@ def as_shown(cell: Any) -> Any:
     return cell.value if isinstance(cell, calamine.CellError) else cell
 
 
-def free_text(name: str, top: list[headers.Line]) -> float:
-    """For each row. A codebook, known by its name or by “Code” beside “Definition”, counts for little."""
-    rows = [[*map(one_line, cells)] for _, cells in top]
+def terms(rows: list[list[str]]) -> set[str]:
+    """What a codebook would explain: a sheet's headings, and the names that recur in it."""
+    counts = Counter(cell for row in rows for cell in row)
+    recurring = (cell for cell in counts if counts[cell] > 1 and wording.kind(cell) is wording.Kind.NAME)
+    return {cell for cell in (*rows[0], *recurring) if cell and not cell.isdigit()}
+
+
+def free_text(name: str, tops: dict[str, list[list[str]]]) -> float:
+    """For each row. A codebook counts for little.
+
+    It is known by its name, by “Code” beside “Definition”, or by giving a row each to another sheet's terms.
+    """
+    rows = tops[name]
     starts = [row[1:3] for row in rows[:5] if names.matching(row[:1], names.LABELS + names.GROUPS)]
+    firsts = [row[0] for row in rows[1:] if row[0]]
+    explained = (len(terms(tops[other]).intersection(firsts)) for other in tops if other != name)
     is_guide = GUIDE.search(name) or any(names.matching(row, names.MEANING) for row in starts)
+    is_guide = is_guide or (len({*firsts}) == len(firsts) and max(explained, default=0) > 1)
     amount = max(map(wording.amount, zip(*rows[1:], strict=True)), default=0)
     return amount / len(rows) / (30 if is_guide else 1)
 
 
 def arrange(file: InputFile, layout: Layout, chosen: dict[str, Any]) -> Layout:
     check_size(file)
-    found: dict[str, tuple[bool, float, int]] = {}
+    found: dict[str, tuple[bool, int, int]] = {}
+    tops = {}
     with opened(file) as book:
         for about in (each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet):
             sheet = book.get_sheet_by_name(name := about.name, load_merged_cells=True)
             lines = itertools.dropwhile(lambda line: not headers.filled(line[1]), sheet_lines(file, sheet))
             if top := list(itertools.islice(lines, headers.TOP_LINES)):
                 is_visible = about.visible == calamine.SheetVisibleEnum.Visible
-                found[name] = is_visible, free_text(name, top) * sheet.height, headers.find_header(top)
+                found[name] = is_visible, sheet.height, headers.find_header(top)
+                tops[name] = [[*map(one_line, cells)] for _, cells in top]
     if not found:
         raise FormatError("The workbook is empty.")
-    name = chosen.get("sheet") or max(found, key=lambda name: found[name][:2])
+    name = chosen.get("sheet") or max(found, key=lambda n: (found[n][0], found[n][1] * free_text(n, tops)))
     if name not in found:
         raise FormatError(f"No sheet with cells is named “{name}”. The workbook has: {', '.join(found)}.")
     others = listed(tuple(other for other in found if other != name))

@@ -206,6 +206,9 @@ def test_an_unknown_choice_is_refused_with_the_nearest_known_one(saved):
         ("text,sentiment\nA,0\nB,1\nC,-1\n", [("0",), ("1",), ("-1",)]),
         ("text,label\nA,food\nB,None\n", [("food",), None]),
         ("text,label\nA,food\nB,None\nC,?\nD,-1\nE,-99\n", [("food",), None, None, None, None]),
+        ("text,label\nA,C++\nB,n.a.\nC,—\nD,???\nE,.\nF,Null\nG,(blank)\nH,-9\n", [("C++",), *[None] * 7]),
+        ("text,label\nA,++\nB,+\nC,--\n", [("++",), ("+",), ("--",)]),
+        ('text,tags\nA,"""Seats, tables"", Food"\n', [("Seats, tables", "Food")]),
         ("text,Theme(s)\nA,food\nB,None\n", [("food",), ()]),
         ("text,Category(ies)\nA,food\n", [("food",)]),
         ("text,label1,label2\nA,food,NONE\nB,NONE,NONE\n", [("food",), ()]),
@@ -233,6 +236,16 @@ def test_an_empty_answer_with_a_confidence_is_a_miss_and_without_one_no_answer(s
     path = saved(f"text,{heading},confidence\nA,a,0.9\nB,,0.6\nC,,\n")
 
     assert answers(path) == [(None, {source: {"a": 0.9}}), (None, {source: ()}), (None, {})]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "said"),
+    [("confidence", "90 60", ()), ("certainty", "high low", ()), ("score", "9 6", None)],
+)
+def test_a_confidence_on_any_scale_shows_that_the_model_was_asked(saved, heading, cells, said):
+    records, _ = load(saved("text,prediction,{}\nA,a,{}\nB,,{}\nC,,\n".format(heading, *cells.split())))
+
+    assert [record.suggestions for record in records] == [("a",), said, None]
 
 
 def test_a_judges_versions_are_sources_and_no_like_column_is_passed_over_in_silence(saved):

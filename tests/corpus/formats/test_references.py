@@ -256,6 +256,7 @@ def test_a_repeated_bibtex_field_keeps_the_entry_and_both_values(saved):
         ({"pages": "98 – 102"}, ("98", "102")),
         ({"pages": "e101-e109"}, ("e101", "e109")),
         ({"PS": "i-iv, 1-74"}, ("i", "iv")),
+        ({"pages": "pp. 1101-19"}, ("1101", "1119")),
         ({"pages": "e0123"}, ("e0123", None)),
     ],
 )
@@ -283,6 +284,7 @@ def test_zoological_record_gives_its_pages_and_no_address_in_a_name(saved):
         "Elm, C.,c@example.org",
         "Elm, C. Electronic address: c@example.org.",
         "Elm, C. (E-mail: c@example.org)",
+        "Elm, C. [Author, Reprint Author; E-mail: c@example.org]",
     ],
 )
 def test_an_address_leaves_with_its_caption_and_takes_none_of_the_name(name):
@@ -295,10 +297,25 @@ def test_a_repeated_bibtex_author_field_gives_each_name(saved):
     assert citation_of(record.metadata)["authors"] == ["Ash, B", "Elm, C", "Oak, D"]
 
 
-def test_a_bare_less_than_sign_costs_endnote_nothing(saved):
-    records, bad_rows = load(saved(EXPORTS["endnote"].replace("rose 5%", "rose <5%")))
+@pytest.mark.parametrize("odd", ["<5%", "<half", "]]>"])
+def test_a_bare_angle_bracket_costs_endnote_nothing(saved, odd):
+    records, bad_rows = load(saved(EXPORTS["endnote"].replace("5%", odd)))
 
-    assert (records[0].text[-19:], bad_rows) == ("rose <5% in a year.", [])
+    assert (records[0].text.partition(" rose ")[2], bad_rows) == (f"{odd} in a year.", [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TY  - JOUR\nT1  - Suppe\nJA  - Small Stud\nER  - \n",
+        "TY  - JOUR\nT1  - Suppe\nJ2  - Small Stud\nER  - \n",
+        "PMID- 1\nTI  - [Not Available].\nTT  - Suppe\nTA  - Small Stud\n",
+    ],
+)
+def test_a_short_journal_name_or_an_untranslated_title_serves_where_there_is_no_other(saved, text):
+    (record,), _ = load(saved(text))
+
+    assert (record.text, citation_of(record.metadata)["secondary_title"]) == ("Suppe", "Small Stud")
 
 
 def test_pubmeds_other_abstract_and_group_authors_are_read(saved):
@@ -319,7 +336,7 @@ def test_a_character_that_xml_forbids_costs_endnote_nothing(saved, odd):
     assert ([r.text[-24:] for r in records], bad_rows) == (["Sales rose 5% in a year.", "Soup"], [])
 
 
-@pytest.mark.parametrize("odd", [b"<i", b"\xff"])
+@pytest.mark.parametrize("odd", [b"<i>", b"\xff"])
 def test_a_damaged_endnote_record_costs_only_itself(saved, odd):
     records, (bad,) = load(saved(EXPORTS["endnote"].encode().replace(b"rose", odd)), encoding="utf-8")
 

@@ -335,6 +335,25 @@ def test_a_comment_on_some_rows_is_not_the_text(saved, documents):
     assert [text for _, text, _ in documents(path)] == ANSWERS
 
 
+@pytest.mark.parametrize("above", ["0,1", "1,2", "Canteen survey,Spring term\nRef,What they said"])
+def test_headings_may_only_count_the_columns_or_follow_a_title_as_wide(saved, documents, above):
+    texts = [*ANSWERS, "Nothing"]
+    path = saved("\n".join([above, *(f'P{n},"{text}"' for n, text in enumerate(texts))]))
+
+    assert [text for _, text, _ in documents(path)] == texts
+
+
+@pytest.mark.parametrize("names", [("Alter", "Warum"), ("soup", "staff")])
+def test_a_sheet_that_explains_anothers_columns_or_codes_is_a_codebook(saved, documents, names):
+    explained = [
+        [name, f"Use {name} for all that a guest has to say of it"] for name in (*names, *"abcdefgh")
+    ]
+    rows = [[20 + n, text, ("soup", "staff")[n % 2]] for n, text in enumerate(ANSWERS * 2)]
+    path = saved(sheets={"A": [["Name", "Inhalt"], *explained], "B": [["Alter", "Warum", "Thema"], *rows]})
+
+    assert [text for _, text, _ in documents(path)] == ANSWERS * 2
+
+
 @pytest.mark.parametrize("name", ["Codebook", "Sheet1"])
 def test_a_codebook_is_not_the_sheet_with_the_documents(saved, documents, name):
     codes = [["Code", "Description"], *([f"c{n}", f"All that is said of our dish {n}"] for n in range(12))]
