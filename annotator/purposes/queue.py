@@ -45,6 +45,9 @@ class Queue:
     def head(self, assessment: Assessment, count: int) -> np.ndarray:
         """The rows to serve, in order."""
         rows = assessment.overview.queue(count, paying_only=assessment.routing is not None)
+        if routing := assessment.routing:  # The order may have put those labelled in bulk out of reach.
+            hard = routing.hardest()
+            rows = np.append(rows, hard[~np.isin(hard, rows)])[:count]
         return assessment.inputs.copies[rows]
 
     def suggested(self, standing: Standing) -> sparse.csr_array:

@@ -1,7 +1,7 @@
 """Where a project stands now: its stored probabilities and today's reviews, through the engine's refresh."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 
@@ -19,7 +19,7 @@ from corpus.errors import Refusal
 from corpus.models import Project
 from ranking.estimates import Quality
 from ranking.history import KeptLabels
-from ranking.joint.routing import Routing
+from ranking.joint.routing import Routing, route
 from ranking.learning import retrain_due
 from ranking.problem import Answers
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
@@ -103,6 +103,9 @@ def assess(run: Run, shards: list[StoredShard], revision: int) -> Assessment:
         journal=history.journal,
         shown=shown,
     )
+    if terms and overview.routing and len(overview.standing.bulk):  # Unread, so their review may pay too.
+        unread = overview.routing.standing.with_bulk_waiting()
+        overview = replace(overview, routing=route(unread, terms.costs, inputs.index.lengths))
     return Assessment(inputs, overview, terms, history, aim)
 
 

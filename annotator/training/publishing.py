@@ -165,7 +165,7 @@ def all_suggestions(assessment: Assessment, head: np.ndarray) -> Suggested:
     accepted, overflow = np.zeros(0, bool), np.zeros(0, np.int64)
     if routing := assessment.routing:
         accepted = np.zeros(len(inputs.document_ids), bool)
-        accepted[standing.waiting] = ~routing.hard
+        accepted[routing.standing.waiting] = ~routing.hard
         hard = inputs.copies[routing.hardest()]
         overflow = inputs.document_ids[hard[~np.isin(hard, head)]]
     return Suggested(

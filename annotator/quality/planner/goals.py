@@ -96,7 +96,7 @@ def worth_reviewing(project: Project) -> int | None:
     accepted = ranking_of(project).accepted_count
     hard = PublishedPlan.objects.filter(project=project).values_list("plan__hard__documents", flat=True)
     # The counts run ahead of the last refresh's plan, but count every duplicate.
-    return max(0, min(project.waiting_count - accepted, hard.first() or 0)) if accepted else None
+    return max(0, min(project.unread_count - accepted, hard.first() or 0)) if accepted else None
 
 
 def aim_of(project: Project, goal: Goal | None) -> str:

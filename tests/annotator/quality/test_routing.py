@@ -43,6 +43,20 @@ def test_the_queue_serves_the_hard_documents_and_then_says_why_it_stops(trained,
     assert lead.get("/quality").json()["verdict"] == "You can stop"
 
 
+@pytest.mark.parametrize("count", [40, 120])
+def test_labels_given_in_bulk_are_served_where_their_review_pays(trained, people, count):
+    lead, key = Api(people.lead, trained), answer_key(trained)
+    wrong = [name for name in key if "app" not in key[name]][:count]
+    lead.post("/bulk", ids=wrong if count < len(key) else list(key), labels=["app"])
+    set_costs(lead, price=0.3)
+    lead.send("PUT", "/goal", {"kind": "f", "amount": 0.9})
+    while lead.review(key, 20):
+        run_jobs()
+    rows = lead.export()
+    assert sum(rows[name]["source"] == "bulk" for name in wrong) < len(wrong) / 4
+    assert lead.get("/quality").json()["verdict"] == "You can stop"
+
+
 def test_changing_the_figures_reroutes_and_keeps_every_review(trained, people):
     lead, annotator, key = Api(people.lead, trained), Api(people.annotator, trained), answer_key(trained)
     set_costs(lead, price=0.3)
