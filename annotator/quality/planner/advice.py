@@ -161,7 +161,8 @@ def by_the_audits(project: Project, figures: Figures, goal: Goal | None) -> Advi
     proof = next((audit for audit in reversed(audits) if proves(audit, goal)), None)
     others = {audit.number for audit in audits if not (proof and outweighs(proof, audit))}
     is_in_doubt = False
-    for audit in (each for each in reversed(figures.audits) if each.number in others):
+    counting = [each for each in reversed(figures.audits) if each.number in others]
+    for audit in sorted(counting, key=lambda each: not each.lowers):  # First the one that the figures follow.
         now, ours = audit.now[goal.kind], getattr(figures, goal.kind)
         if ours and ours.value < goal.amount <= audit.then[goal.kind].value:
             continue  # It is the other documents that fall short, and the estimate says what they take.
@@ -269,7 +270,11 @@ def towards_margin(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held:
         return stop(f"{now}, which meets your goal.")
     if is_held and margin <= goal.amount * HELD_MARGIN:
         return stop(f"Your goal of {wanted} was met, and the range has hardly moved since. {now}.")
-    return go_on(f"{now}, and your goal is {wanted}. That takes {wording.work(plan)}.", plan)
+    short = f"{now}, and your goal is {wanted}."
+    audits = [each.audit for each in figures.models] or [it.number for it in figures.audits if it.lowers]
+    if goal.kind == Goal.Kind.MARGIN and (audit := max(filter(None, audits), default=0)):
+        return go_on(f"{short} That range follows audit {audit}, so a larger audit would narrow it.")
+    return go_on(f"{short} That takes {wording.work(plan)}.", plan)
 
 
 def towards_budget(figures: Figures, goal: Goal, plan: GoalPlan | None, is_held: bool) -> Advice:

@@ -106,6 +106,20 @@ def test_documents_that_an_audit_did_not_cover_count_as_estimated(trained, peopl
     assert quality(lead)["found"]["value"] < before.now["found"].value + 0.03
 
 
+def test_the_verdict_quotes_the_audit_that_the_figures_follow(trained, lead, key, contradicted):
+    audit(lead, lead, key | {name: ["privacy"] for name in list(key)[::4]}, 8)
+    set_goal(lead, "f", 0.99)
+    figures = read_figures(trained)
+    assert figures.lowered_by.number == 1 and figures.audits[1].now["f"].value < 0.99
+    assert quality(lead)["sentence"].startswith("Audit 1 put")
+
+
+def test_no_number_of_reviews_is_promised_to_narrow_an_audits_range(lead, contradicted):
+    set_goal(lead, "margin", 0.01)
+    said = quality(lead)
+    assert said["verdict"] == GO_ON and "follows audit 1" in said["sentence"] and not said["reviews_left"]
+
+
 def test_a_later_audit_outweighs_one_only_if_it_is_as_strong(trained, people, lead, key, contradicted):
     second = Api(people.second, trained)
     audit(lead, lead, key, 10)
