@@ -103,6 +103,6 @@ def about_names(layout: Layout, sample: RowSample, chosen: Collection[str]) -> I
     if none and none not in layout.empty_words and "none_word" not in chosen:
         reading = "“none applies”, not as a label" if layout.none_word else "a label, not as “none applies”"
         yield f"A cell that holds only {quoted(none)} is read as {reading}."
-    if layout.spellings and "spellings_are" not in chosen:
+    if layout.spellings and "spellings_are" not in chosen and layout.origin != "gainsay":
         reading = "one label, in its commonest spelling" if layout.spellings_are == "merged" else "two labels"
         yield f"Names such as {' and '.join(map(quoted, layout.spellings[:2]))} are read as {reading}."

@@ -1,5 +1,6 @@
 """Decides what each column is for, from its name and a sample of its cells."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,8 @@ from corpus.formats.records import SOURCES, FormatError
 from corpus.formats.sample import RowSample
 from corpus.formats.values import as_text, listed, quoted
 from corpus.formats.wording import count_words
+
+SERIAL = re.compile(r"[A-Za-z]{1,8}[-_]?\d+")
 
 
 def origin(layout: Layout, sample: RowSample) -> str:
@@ -104,7 +107,8 @@ def ids(layout: Layout, sample: RowSample) -> dict[str, Any]:
         # It leaves the heading of its id column empty.
         found = [c for c in columns if names.UNNAMED.fullmatch(names.plain(c)) and sample.never_repeats(c)]
     elif not found and not layout.is_json:
-        found = [c for c in columns[:1] if names.is_like_id(c) and sample.never_repeats(c)]
+        unique = filter(sample.never_repeats, columns[:1])
+        found = [c for c in unique if names.is_like_id(c) or sample.share(c, SERIAL.fullmatch) == 1]
     # Someone's own file may come back with the columns that an export added.
     may_be_ours = layout.is_json or names.first(columns, ("gainsay_labels", "labels"))
     source = names.first(columns, ("gainsay_source", "source"))

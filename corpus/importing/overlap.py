@@ -12,7 +12,7 @@ from corpus.formats import Record
 from corpus.formats.repeats import QUESTION
 from corpus.formats.values import quoted
 from corpus.importing import places
-from corpus.importing.pairing import AT_ONCE, Entry, Pairs, entries, with_their_texts
+from corpus.importing.pairing import AT_ONCE, Entry, Pairs, entries, retyped, with_their_texts
 from corpus.models import Document, Import, ImportedRow
 from corpus.tables import batched
 
@@ -40,8 +40,10 @@ class Comparison:
         self.pair()
         taken = set(self.pairs.values())
         left = {each.text_hash for each in documents if each not in taken}
-        moved = sum(self.weights[row] for row in self.clashes if row.text_hash in left)
-        if moved >= TELLING:  # The ids only number the lines, and these have been sorted or deleted.
+        # The ids only number the lines, which have been sorted or deleted, or a program has retyped them.
+        moved = {row for row in self.clashes if row.text_hash in left}
+        moved |= retyped((row for row in self.rows if row not in self.pairs), {*documents} - taken)
+        if sum(self.weights[row] for row in moved) >= TELLING:
             self.is_renumbered = True
             self.documents = [replace(each, key=None, id=None) for each in documents]
             self.pair()

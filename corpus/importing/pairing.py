@@ -53,6 +53,16 @@ class Entry:
         return sum(len({self.columns.get(name), other.columns.get(name)} - {None}) > 1 for name in names)
 
 
+def retyped(rows: Iterable[Entry], documents: Iterable[Entry]) -> set[Entry]:
+    """The rows with a document's text, and its id written otherwise: Excel makes 007 a 7, and pandas 7.0."""
+
+    def plain(each: Entry) -> tuple[str, int]:
+        return (each.id or "").removesuffix(".0").lstrip("0"), each.text_hash
+
+    ids = {plain(each): each.id for each in documents if each.id}
+    return {row for row in rows if row.id and ids.get(plain(row), row.id) != row.id}
+
+
 def as_cells(metadata: dict[str, Any]) -> dict[str, str]:
     return {name: unguard(as_text(value)).strip() for name, value in metadata.items()}
 

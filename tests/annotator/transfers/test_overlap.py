@@ -81,6 +81,21 @@ CASES = {
         numbered("id,text", [A, C, D + "!"]),
         (0, 1, 2),
     ),
+    "a spreadsheet dropped the ids' zeros": (
+        sheet("id,text", f"001,{A}", "002,No", f"003,{C}", f"004,{D}"),
+        numbered("id,text", [A, "No", C + "!", D, E]),
+        (1, 1, 3),
+    ),
+    "the ids became fractions": (
+        numbered("id,text", [A, B]),
+        sheet("id,text", f"1.0,{A}", f"2.0,{B}"),
+        (0, 0, 2),
+    ),
+    "other people sent the same letters": (
+        numbered("id,text", [A, B]),
+        sheet("id,text", f"10,{A}", f"20,{B}"),
+        (2, 0, 0),
+    ),
     "a whole column corrected": (
         sheet("text,site", *(f"{text},Leds" for text in [A, "No", C, D])),
         sheet("text,site", *(f"{text},Leeds" for text in [A, "No", C, D])),

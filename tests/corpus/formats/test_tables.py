@@ -164,6 +164,17 @@ def test_a_first_column_that_numbers_the_rows_is_the_id(saved):
     assert recognise(saved("Customer no.,text\n1,A\n1,B\n")).id_column == ""
 
 
+@pytest.mark.parametrize(("cells", "column"), [("F-01 F-02", "Fall"), ("F-01 F-01", ""), ("31 45", "")])
+def test_a_first_column_of_serial_codes_is_the_id_under_any_heading(saved, cells, column):
+    assert recognise(saved("Fall,text\n{},A\n{},B\n".format(*cells.split()))).id_column == column
+
+
+def test_our_own_export_has_no_note_on_spellings_as_the_project_settles_them(saved):
+    path = saved("id,text,labels,source,reviewed_at\n1,A,late,example,\n2,B,Late,suggestion,\n")
+
+    assert recognise(path).notes == ()
+
+
 def test_a_quote_in_unquoted_tsv_is_text(saved, documents):
     assert documents(saved('id\ttext\n1\t"No" she said\n')) == [("1", '"No" she said', None)]
 
