@@ -44,7 +44,7 @@ def headline(
 ) -> Headline:
     sentence, detail = f"{in_100(right).capitalize()} {what} are right", f"{span(right)} right"
     # Where every document takes exactly one label, each wrong label is a missing one too.
-    if (in_100(right), span(right)) != (in_100(found), span(found)):
+    if abs(right.value - found.value) > ROUNDING or span(right) != span(found):
         missing = Estimate(1 - found.high, 1 - found.value, 1 - found.low)
         sentence += f", and {in_100(missing)} that belong are missing"
         detail += f" and {span(missing)} missing"

@@ -28,6 +28,12 @@ def test_the_sentence_counts_labels_whatever_the_average_and_its_ranges_hold():
             "97 to 100 right and 55 to 80 missing",
         ),
         (
+            (0.945, 0.966, 0.981),
+            (0.947, 0.97, 0.986),
+            "About 97 in 100 labels are right, and about 3 in 100 that belong are missing.",
+            "94 to 99 right and 1 to 6 missing",
+        ),
+        (
             (0.4, 0.5, 0.6),
             (0.99, 0.999, 1),
             "About 50 in 100 labels are right, and hardly any that belong are missing.",
