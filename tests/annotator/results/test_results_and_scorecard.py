@@ -162,6 +162,7 @@ def test_the_web_process_needs_no_learning_library():
     code = (
         "import django, sys; django.setup(); import annotator.urls; "
         "assert 'ninja' not in sys.modules; import annotator.api.urls; "
+        "from annotator.purposes.lookup import purposes; purposes(); "
         "sys.exit('sklearn' in sys.modules or 'ranking.learning' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
