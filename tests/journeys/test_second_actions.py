@@ -141,4 +141,4 @@ def test_a_tick_follows_its_label_through_a_merge_and_a_card_fetched_ahead_turns
     for _ in range(3):
         expect(screen.page.locator("#blind")).to_be_visible()
         assert screen.ticked == []
-        screen.advance()
+        screen.advance("-")

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from benchmarks.harness.server import NO_BLIND_CARDS
 from tests.journeys.navigation import go
 from tests.journeys.test_files import upload, workbook
 from tests.ranking import piles
@@ -10,7 +11,7 @@ from tests.ranking import piles
 def test_a_bare_sheet_gets_its_labels_from_themes_and_ends_in_results(server, visit):
     rows = piles.pile(160, "ABCD")
     with server.api() as api:
-        project = api.post("/projects", json={"name": "Complaints"}).json()["id"]
+        project = api.post("/projects", json={"name": "Complaints"} | NO_BLIND_CARDS).json()["id"]
     page = visit("admin", f"/projects/{project}/imports")
     upload(page, "complaints.xlsx", workbook([["id", "comment"], *(row[:2] for row in rows)]))
     page.get_by_role("button", name="Import 160 documents").click()

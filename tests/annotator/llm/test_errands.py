@@ -37,7 +37,7 @@ def answers(lead):
 
 
 def has_learnt(project):
-    sources = published_standing(project).sources
+    sources = published_standing(project).standing.sources
     return [source.given.sum() for source in sources] == [SourceAnswer.objects.count()]
 
 

@@ -46,7 +46,7 @@ def pick(items, number):
 class Team(RuleBasedStateMachine):
     def __init__(self, people):
         super().__init__()
-        self.people, self.project = vars(people), create_project(people.admin, "Any order")
+        self.people, self.project = vars(people), create_project(people.admin, "Any order", blind_share=0.0)
         self.api = {name: Api(self.people[name], self.project) for name in [*ROLES, "admin"]}
         self.browser = {name: signed_in(self.people[name]) for name in self.api}
         self.admin, self.model = self.api["admin"], Reference(self.api)
