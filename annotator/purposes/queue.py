@@ -45,9 +45,11 @@ class Queue:
     def head(self, assessment: Assessment, count: int) -> np.ndarray:
         """The rows to serve, in order."""
         rows = assessment.overview.queue(count, paying_only=assessment.routing is not None)
-        if routing := assessment.routing:  # The order may have put those labelled in bulk out of reach.
+        if routing := assessment.routing:  # Unlike the order, it prices the labels given in bulk too.
             hard = routing.hardest()
             rows = np.append(rows, hard[~np.isin(hard, rows)])[:count]
+            picked = ~np.isin(rows, assessment.overview.spot_checks)
+            rows[picked] = hard[~np.isin(hard, rows[~picked])][: picked.sum()]
         return assessment.inputs.copies[rows]
 
     def suggested(self, standing: Standing) -> sparse.csr_array:

@@ -50,6 +50,7 @@ def test_labels_given_in_bulk_are_served_where_their_review_pays(trained, people
     lead.post("/bulk", ids=wrong if count < len(key) else list(key), labels=["app"])
     set_costs(lead, price=0.3)
     lead.send("PUT", "/goal", {"kind": "f", "amount": 0.9})
+    assert sum(served["id"] in wrong for served in lead.review(key, 20)) >= 12
     while lead.review(key, 20):
         run_jobs()
     rows = lead.export()
