@@ -87,6 +87,8 @@ COVARIATES = {
     "wrong where labelling answered": (0, 0.6),
     "label commoner": (0, 0.3),
     "label wrong": (0, 0.15),
+    "wave wrong": (0, 0.8),
+    "wave wrong if sure": (0, 0.8),
     "segment wrong": (0, 0.3),
     "segment commoner": (0, 0.3),
     "segment gap": (0.6, 0.4),

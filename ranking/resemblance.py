@@ -1,10 +1,11 @@
-"""How far the examples can speak for the documents to review."""
+"""How far the examples and the earlier reviews can speak for the documents to review."""
 
 import numpy as np
 
 from ranking.scores import Scores
 
 CHOSEN_UNTIL = 30  # So few examples are wholly strange, and twice as many half so.
+SURPRISING = 10  # Documents that so many reviews should have met, and none did, were not there yet.
 
 
 def strangeness(examples: Scores, pool: Scores) -> float:
@@ -20,6 +21,20 @@ def strangeness(examples: Scores, pool: Scores) -> float:
     shares = (squares[2:] / means[2:]).sum() / means[2:].sum()
     amounts = (squares[:2] / means[:2] ** 2).clip(0).sum()
     return float(min(max(shares, 0) + amounts + CHOSEN_UNTIL / examples.shape[0], 1))
+
+
+def wave_starts(pool: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
+    """The rows at which documents begin that came after some of the `reviewed` rows, which are in order.
+
+    New documents take the last rows, so the reviews show when they came, in files or one by one.
+    """
+    reach = np.maximum.accumulate(pool.searchsorted(reviewed)) + 1
+    starts, since = [], 0
+    for count in (np.flatnonzero(np.diff(reach, append=len(pool))) + 1).tolist():
+        if (count - since) * (1 - reach[count - 1] / len(pool)) > SURPRISING:
+            starts.append(pool[reach[count - 1]])
+            since = count
+    return np.array(starts, int)
 
 
 def _profile(scores: Scores) -> tuple[np.ndarray, np.ndarray]:

@@ -42,16 +42,18 @@ class Draws(Parallel):
 def share_due(standing: Standing) -> float:
     """The share of a correcting queue to draw. It is high while something is unchecked, and then fades.
 
-    That is the pool, as far as the examples are unlike it, and any labels given in bulk.
+    That is the pool, as far as the examples are unlike it, labels given in bulk, and new documents.
     """
     if not len(standing.waiting):
         return 1 if np.isneginf(standing.bulk_priority).all() else FIRST_SHARE
     checked = standing.answers.rows[standing.drawn > 0]
     has_none = not standing.answers.labels[standing.answers.examples :].any(1).all()
     due = max(standing.strange, standing.none_unshown * has_none) ** 1.5 / (1 + len(checked) / HALVED_AFTER)
-    if standing.in_bulk:
-        part = len(standing.bulk) / len(standing.unread)
-        due = max(due, part**0.5 / (1 + standing.in_bulk.given[checked].sum() / HALVED_AFTER))
+    doubted = [standing.in_bulk.given] if standing.in_bulk else []
+    if newest := standing.waves.max():
+        doubted.append(standing.waves == newest)
+    for inside in doubted:
+        due = max(due, inside[standing.unread].mean() ** 0.5 / (1 + inside[checked].sum() / HALVED_AFTER))
     return float(LEAST_SHARE + FIRST_SHARE * due)
 
 

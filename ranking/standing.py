@@ -10,7 +10,7 @@ from ranking.arrays import firsts, marked, slices
 from ranking.decisions import decide, expected_gains, lean, likeliest, turns
 from ranking.problem import Answers, Method, Rows, Scheme
 from ranking.published import orders
-from ranking.resemblance import strangeness
+from ranking.resemblance import strangeness, wave_starts
 from ranking.scores import Scores
 from ranking.suggestions import Suggestions
 
@@ -113,6 +113,14 @@ class Standing:
         if examples.sum() >= len(examples) / 100:
             return 0.0
         return min(3 * (int(reviews.sum()) + 1) / (len(reviews) + 3), 1.0)
+
+    @cached_property
+    def waves(self) -> np.ndarray:
+        """For each row, 0 if it was there from the start, and else the number of the wave that brought it."""
+        examples, waves = self.answers.examples, np.zeros(self.scores.shape[0], int)
+        starts = wave_starts(self.pool, self.answers.rows[examples:][self.counts_once[examples:]])
+        waves[self.pool] = starts.searchsorted(self.pool, "right")
+        return waves
 
     @property
     def reviews(self) -> int:

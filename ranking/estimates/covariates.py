@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ranking import constants
+from ranking.arrays import marked
 from ranking.estimates.slips import NONE, Slips
 from ranking.standing import Standing
 from ranking.suggestions import Suggestions
@@ -88,6 +89,11 @@ class Covariates:
     ) -> Iterator[tuple[str, sparse.csr_array]]:
         yield "label commoner", change
         yield "label wrong", abs(change)
+        waves = self.standing.waves
+        late = np.flatnonzero(waves[rows])
+        inside = marked(late, waves[rows[late]] - 1, (len(rows), waves.max())).astype(float)
+        yield "wave wrong", inside
+        yield "wave wrong if sure", sparse.diags_array(sure) @ inside
         if self._segments:
             inside, gaps = self._segments[0][rows], self._segments[1]
             yield "segment wrong", inside

@@ -195,3 +195,23 @@ def test_a_guessed_single_choice_may_have_no_label():
     standing = project.work(150, batch=50, aim="shares").standing
     right = overall(worlds.Worlds(standing).now, standing.method, "precision")
     assert holds(right, true_figure(standing, project.truth, "precision"))
+
+
+def test_checks_of_the_first_file_do_not_vouch_for_a_later_one():
+    at_once, later = [], []
+    for seed in range(8):
+        p, truth = chances(seed, 1600)
+        truth[800:] ^= np.random.default_rng(seed).random((800, 3)) < 0.08  # The model is sure, and wrong.
+        project = Project(p[:800], truth)
+        project.work(300, batch=100)
+        project.scores = Scores.of(p)
+        at_once.append((estimate(standing := project.refresh().standing), true_figure(standing, truth)))
+        standing = project.work(100, batch=50).standing
+        assert (standing.answers.rows[standing.drawn > 0] >= 800).sum() >= 6
+        later.append((estimate(standing), true_figure(standing, truth)))
+    assert min(share_held(at_once), share_held(later)) >= 0.75
+
+
+def test_documents_that_came_together_are_one_wave():
+    project = Project(*chances(0))
+    assert not any(project.work(50).standing.waves.any() for _ in range(6))
