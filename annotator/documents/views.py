@@ -21,6 +21,7 @@ from annotator.purposes.lookup import purpose_of
 from annotator.review import bulk_acts, doubtful, rulings
 from annotator.teams.access import Request
 from corpus.catalog import Catalog
+from corpus.formats.values import readable
 from corpus.models import Project
 from corpus.projects import documents_of
 
@@ -84,7 +85,7 @@ def document(request: Request, project: Project, document_id: int) -> HttpRespon
         "merged_rows": purpose_of(project).duplicates.merged_rows(document_id),
         # Columns that were joined into the text are kept for export, and need not be shown twice.
         "metadata": [
-            (name, value)
+            (name, readable(value))
             for name, value in listed.metadata.items()
             if value not in (None, "") and not (len(str(value)) > 30 and str(value).strip() in listed.text)
         ],

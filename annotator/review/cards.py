@@ -19,7 +19,7 @@ from corpus import sql
 from corpus.catalog import Catalog
 from corpus.errors import Stale
 from corpus.fields import LabelIds
-from corpus.formats.values import as_text
+from corpus.formats.values import readable
 from corpus.models import Project, Review
 from corpus.reviews import REREAD, SECOND_REVIEW, in_force, reviews_of
 from corpus.sources import named_answers
@@ -145,7 +145,7 @@ def shown_columns(project: Project, metadata: dict[str, Any]) -> list[tuple[str,
 
 
 def as_cell(value: Any) -> str:
-    cell = ", ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+    cell = readable(value)
     return f"{cell[:LONGEST_CELL]}…" if len(cell) > LONGEST_CELL else cell
 
 

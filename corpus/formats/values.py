@@ -45,6 +45,11 @@ def as_text(value: Any) -> str:
     return str(value if isinstance(value, float) else as_metadata(value))
 
 
+def readable(value: Any) -> str:
+    """For a page: a list as its items, which may have commas of their own, as names do."""
+    return "; ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+
+
 def one_line(value: Any) -> str:
     return " ".join(as_text(value).split())
 

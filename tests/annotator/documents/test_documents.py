@@ -188,3 +188,9 @@ def test_the_table_carries_on_by_itself_until_it_is_full_or_at_the_end(
     assert len(parts) > 1
     assert "".join(parts).count('<th scope="row"') == count
     assert ("No document matches" in parts[-1]) == (count == 0)
+
+
+def test_a_documents_page_shows_a_list_as_its_items(load, project, people):
+    load([{"id": "paper", "text": "Sleep after night shifts", "authors": ["Okafor, N", "Li, W"]}])
+    page = signed_in(people.lead).get(reverse("document", args=[project.pk, Document.objects.get().pk]))
+    assert ">Okafor, N; Li, W<" in page.text

@@ -103,7 +103,7 @@ def test_the_leads_columns_are_on_every_card_but_a_blind_one(project, people, lo
     project.shown_columns = ["stars", "missing", "tags", "old"]
     catalog, pk = Catalog(project), find_document(project, "a").pk
     shown, blind = (card(project, people.lead.pk, pk, Seen(labels, 0), catalog) for labels in ((), None))
-    assert shown["columns"] == [("stars", "0"), ("tags", "x, 2"), ("old", "grain")]
+    assert shown["columns"] == [("stars", "0"), ("tags", "x; 2"), ("old", "grain")]
     assert blind["columns"] == []
 
 
