@@ -132,9 +132,16 @@ def refresh(
     incumbent = _incumbent(shown, imported, keys) if has_begun and shown else imported
     defers = method.learner == "auto" and not calibrated
     fixed = _fixed(handling.delivered, keys)
-    incumbent, copies = incumbent if defers else None, documents.copies
     standing = assess(
-        scores, answers, scheme, method, copies=copies, incumbent=incumbent, fixed=fixed, bulk=handling.bulk
+        scores,
+        answers,
+        scheme,
+        method,
+        copies=documents.copies,
+        incumbent=incumbent if defers else None,
+        imported=imported,
+        fixed=fixed,
+        bulk=handling.bulk,
     )
     taken = Draws.taken_up(journal, keys, answers.rows, held)
     checks = DrawnRows(taken.rows, taken.chances, np.intersect1d(taken.rows, skipped))

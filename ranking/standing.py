@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ranking.arrays import firsts, marked, slices
+from ranking.arrays import firsts, marked, only_rows, slices
 from ranking.decisions import decide, expected_gains, lean, likeliest, turns
 from ranking.problem import Answers, Method, Rows, Scheme
 from ranking.published import orders
@@ -20,6 +20,8 @@ COMPARED = 5000  # Examples, and as many documents of the pool.
 MARGIN, MARGIN_HALVED = 2.2, 10
 EXAMPLES_A_REVIEW = 4  # A review says more about the documents in doubt.
 REVIEWS_A_LABEL = 5  # Answers that give no label say little about where the labels are.
+# The first reviews are picked where a source looks wrong, so they can make all of it look wrong.
+OVERRULED_AFTER = 60  # Reviews. After half as many, the model may overrule it on a quarter of the documents.
 AS_GIVEN = 16.0  # A margin that no probability overcomes.
 
 
@@ -156,6 +158,7 @@ def assess(
     *,
     copies: np.ndarray | None = None,
     incumbent: Suggestions | None = None,
+    imported: Suggestions | None = None,
     fixed: Suggestions | None = None,
     bulk: Answers | None = None,
 ) -> Standing:
@@ -163,6 +166,7 @@ def assess(
 
     `incumbent` has the labels that stand now, in its `chances`. The model replaces them only by a margin,
     which shrinks as evidence grows. Before the first review it does not replace them at all.
+    Of the `imported` ones it replaces only a share, which grows too.
     It never replaces those that are `fixed`, or given in `bulk`.
     """
     if scores.shape[1] != len(scheme.names) or answers.labels.shape[1] != len(scheme.names):
@@ -181,13 +185,17 @@ def assess(
     strange = strangeness(
         *(scores[rows[:: len(rows) // COMPARED + 1]] for rows in (answers.rows[: answers.examples], pool))
     )
-    leaning = None
+    leaning, reviews = None, _distinct(answers, copies)[answers.examples :].sum()
+    answered = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
     if incumbent:
-        reviews = _distinct(answers, copies)[answers.examples :].sum()
-        answered = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
         margin = MARGIN / (1 + answered / MARGIN_HALVED) if reviews else AS_GIVEN
         leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
     suggested = decide(open_scores, reviewed, scheme, method, leaning)
+    if incumbent and imported and answered < OVERRULED_AFTER:
+        given = imported.given[waiting]
+        leaning = lean(open_scores, imported.chances[waiting], np.float32(AS_GIVEN) * given)
+        theirs = decide(open_scores, reviewed, scheme, method, leaning)
+        suggested = _restrained(suggested, theirs, open_scores, given, (answered / OVERRULED_AFTER) ** 2)
     suggested = fixed[waiting].over(suggested) if fixed else suggested
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
@@ -201,6 +209,17 @@ def assess(
     found = decided, pool, waiting, gain, copies, priority, strange
     standing = Standing(scores, answers, scheme, method, *found, bulk=np.sort(bulk.rows), in_bulk=in_bulk)
     return replace(standing, bulk_priority=_bulk_priority(standing, in_bulk)) if in_bulk else standing
+
+
+def _restrained(
+    ours: sparse.csr_array, theirs: sparse.csr_array, scores: Scores, given: np.ndarray, share: float
+) -> sparse.csr_array:
+    """`theirs` in the rows `given`, but for that `share` of them in which the model most prefers `ours`."""
+    change = ours.astype(np.int8) - theirs.astype(np.int8)
+    stands = given & (abs(change).sum(1) > 0)
+    preferred = ((change * scores.kept).sum(1) - change.sum(1) / 2)[stands]
+    stands[np.flatnonzero(stands)[_largest(preferred, int(share * given.sum()))]] = False
+    return only_rows(stands, theirs) + only_rows(~stands, ours)
 
 
 def _as_source(bulk: Answers, shape: tuple[int, int]) -> Suggestions:

@@ -150,3 +150,16 @@ def test_the_manuals_call_hands_back_what_must_be_remembered():
     last = refresh(scores, answers, SCHEME, MICRO, first=last.first, journal=last.journal, shown=last.shown)
     assert sorted(rows[last.standing.drawn > 0]) == checked.tolist()
     assert (last.first_labels != first_labels).nnz == 0
+
+
+def test_a_few_reviews_do_not_overrule_a_whole_source():
+    """The model doubts all that the source says, and rightly only where it doubts most."""
+    truth = (np.arange(1000) < 100)[:, None]
+    p = np.where(truth, 0.99, 0.95)
+    project = Project(p, truth, scheme=Scheme(("a",)))
+    source = Suggestions.of([[]] * 1000, project.scheme, "llm")
+    standing = project.work(10, sources=[source]).standing
+    overruled = standing.waiting[standing.labels(standing.waiting)[:, 0]]
+    assert 0 < len(overruled) <= 30 and truth[overruled].all()
+    standing = project.work(300, batch=300, sources=[source]).standing
+    assert standing.labels(standing.waiting).all()
