@@ -1,9 +1,9 @@
-"""Fit every constant in ranking/constants.py, in its order there, and print them.
+"""Fit the weights and priors in ranking/constants.py, in their order there, and print them.
 
 The calibrators' weights come from one logistic regression over many tasks. Each task gives the experts a
-few answers, and shows how their signals predict the labels of the other texts. The estimate's priors and
-the forecast's power are then chosen among a few variants of today's, on reviews replayed with the default
-encoders. That stage leaves each corpus out in turn. For the others, `--without` does.
+few answers, and shows how their signals predict the labels of the other texts. The estimate's priors are
+then chosen among a few variants of today's, on reviews replayed with the default encoders. That stage leaves
+each corpus out in turn. For the others, `--without` does.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -210,7 +210,7 @@ def looks(case, folder, seed):
         batch = review.next(BATCH)
         if done in JUDGED_AT and batch:
             table = Table.of(truth, review.standing.labels(review.standing.pool))
-            yield done, review.standing, float(averaged(table, review.method.average, skip_empty=True))
+            yield review.standing, float(averaged(table, review.method.average, skip_empty=True))
         for position in batch:
             review.record(position, pool[position]["labels"])
 
@@ -232,7 +232,7 @@ def ranges(args):
 
     def judged(case):
         """The loss, the share of ranges that held, the share that claimed too much, and their width."""
-        found = [(*astuple(estimates.estimate(now)), true) for run in runs[case] for _, now, true in run]
+        found = [(*astuple(estimates.estimate(now)), true) for run in runs[case] for now, true in run]
         low, _, high, true = np.array(found).T
         miss = np.maximum(low - true, true - high).clip(0)
         return np.mean([high - low + MISS_COST * miss, miss == 0, true < low, high - low], axis=1)
@@ -247,18 +247,6 @@ def ranges(args):
     print("# mean", *left_out.mean(0).round(3))
     adopt(*VARIANTS[losses.argmin()])
     yield from ((name, getattr(constants, name)) for name in ("COVARIATES", "PICKED_APART"))
-
-    def forecast_error(power):
-        constants.LEARNING = power
-        ends = [(run[0], run[-1]) for each in runs.values() for run in each[:1]]
-        plans = [
-            (estimates.forecast(first[1]), last[0] - first[0], last[2] - first[2]) for first, last in ends
-        ]
-        return np.mean(
-            [abs(plan.after(more).value - plan.after(0).value - gain) for plan, more, gain in plans]
-        )
-
-    yield "LEARNING", min((1, 2, 3, 4, 6), key=forecast_error)
 
 
 def is_wanted(case, args):

@@ -1,4 +1,4 @@
-"""Every constant that was fitted to data. `python -m benchmarks priors` fits them all again."""
+"""Every constant that was fitted to data. `python -m benchmarks priors` fits all but the last few again."""
 
 # The weights from which the calibrators start.
 
@@ -72,33 +72,35 @@ TRUST = {
 
 # Each covariate's part in the correction before any answer, in log-odds: its mean and standard deviation.
 COVARIATES = {
-    "wrong": (0, 0.25),
-    "wrong if sure": (0, 0.3),
-    "wrong among few labels": (0.3, 0.6),
-    "wrong if sure among few labels": (0.5, 1.2),
-    "commoner": (0, 0.4),
-    "commoner if sure": (0, 0.4),
-    "rare commoner": (0, 0.25),
-    "rare commoner if sure": (0, 0.25),
-    "no label": (0.3, 0.5),
-    "source right": (0, 0.4),
-    "wrong where source answered": (0, 0.4),
-    "labelling right": (0, 1.0),
-    "wrong where labelling answered": (0, 0.6),
-    "label commoner": (0, 0.3),
-    "label wrong": (0, 0.15),
-    "wave wrong": (0, 0.8),
-    "wave wrong if sure": (0, 0.8),
-    "segment wrong": (0, 0.3),
-    "segment commoner": (0, 0.3),
-    "segment gap": (0.6, 0.4),
+    "wrong": (0, 0.3),
+    "wrong if sure": (0, 0.4),
+    "wrong among few labels": (0.6, 0.75),
+    "wrong if sure among few labels": (0.5, 1.5),
+    "commoner": (0, 0.5),
+    "commoner if sure": (0, 0.5),
+    "rare commoner": (0, 0.3),
+    "rare commoner if sure": (0, 0.3),
+    "no label": (0.3, 0.6),
+    "source right": (0, 0.5),
+    "wrong where source answered": (0, 0.5),
+    "labelling right": (0, 1.25),
+    "wrong where labelling answered": (0, 0.75),
+    "label commoner": (0, 0.38),
+    "label wrong": (0, 0.19),
+    "wave wrong": (0, 1.0),
+    "wave wrong if sure": (0, 1.0),
+    "segment wrong": (0, 0.38),
+    "segment commoner": (0, 0.38),
+    "segment gap": (0.6, 0.5),
 }
+# How far the correction among picked reviews departs from that among the unread, in those spreads.
+PICKED_APART = 1.0
+
+# The rest were chosen among a few values each, on replayed reviews with no corpus left out.
+
+# The same departure for examples, at the least and where they are wholly unlike the pool.
+TYPICAL_APART, STRANGE_APART = 0.2, 1.0
 TAILS = 2  # The degrees of freedom of the priors, which are Student's.
 PRIOR_HALVED = 150  # After so many drawn answers, the priors count half.
-# How far the correction among other answers departs from that among the unread, in those spreads.
-PICKED_APART = 1.0
-TYPICAL_APART = 0.1
-STRANGE_APART = 1.0
-
 # Retraining makes a review worth more: by the labelled set's growth to the power of micro F ** LEARNING.
 LEARNING = 4

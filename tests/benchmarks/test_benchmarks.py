@@ -46,7 +46,7 @@ RUNS = {
     "people ~/llm_stance.jsonl.gz --careless 1 --careful 0 --reviews 50": r"careless \| 0 \| .*Named: # of 1",
     "platforms --pythons 3.11": r"Windows, x64, Python 3.11. Pins: installs\. Package: installs",
     "pools --pools ours --jobs 1": r"ours: a job starts in # s.*goes on",
-    "priors ~ --only banking77 llm_stance --seeds 1": r"MANY_LABELS = \{.*#.*TRUST = \{.*#.*LEARNING = #",
+    "priors ~ --only banking77 llm_stance --seeds 1": r"MANY_LABELS = \{.*#.*TRUST = \{.*#.*PICKED_APART = #",
     "references --records 60": r"synthetic \| 6\d \| # \| # \| 0 \|.*# s until",
     "screening ~/topics.jsonl.gz --seeds 1": r"all hidden \{'runs': 1.0.*'sure_recall': #",
     "shares ~ llm_stance:llm=chatgpt:micro llm_stance:llm:micro": r"overall\t#\t#.*difference\t1\t#",

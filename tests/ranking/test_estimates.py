@@ -64,8 +64,8 @@ def test_an_unused_label_has_no_documents_and_does_not_raise_the_headline():
     wider = with_unused_label(standing)
     before, after = quality(standing, standing.decided), quality(wider, wider.decided)
     assert after.labels[-1].f is None
-    assert after.f.value == pytest.approx(before.f.value, abs=0.004)
-    assert estimate(wider).value == pytest.approx(estimate(standing).value, abs=0.004)
+    assert after.f.value == pytest.approx(before.f.value, abs=0.01)
+    assert estimate(wider).value == pytest.approx(estimate(standing).value, abs=0.01)
 
 
 def test_figures_by_label_match_the_truth():

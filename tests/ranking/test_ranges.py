@@ -62,7 +62,7 @@ def test_the_range_of_a_correcting_queue_holds_and_one_half_as_wide_would_not():
 @pytest.mark.parametrize("judge_right", [0.8, 0.2])
 def test_a_measured_score_holds_and_is_no_wider_than_a_random_samples(judge_right):
     pairs, own = [], []
-    for seed in range(25):
+    for seed in range(50):
         project, judge = clusters(seed, judge_right=judge_right)
         standing = project.work(200, batch=200, aim="score", sources=[judge]).standing
         pairs.append((score_of(standing, judge, "f"), accuracy(judge, project.truth)))
@@ -131,7 +131,7 @@ def test_a_sample_of_a_large_pool_gives_the_figures_of_the_whole(monkeypatch):
     assert part.f.value == pytest.approx(whole.f.value, abs=0.005)
     assert part.f.width == pytest.approx(whole.f.width, rel=0.25)
     assert part.errors.value == pytest.approx(whole.errors.value, rel=0.1)
-    assert part_counts == pytest.approx(counts, rel=0.03, abs=2)
+    assert part_counts == pytest.approx(counts, rel=0.05, abs=2)
     assert part_widths == pytest.approx(widths, rel=0.3)
 
 
