@@ -139,7 +139,7 @@ def refresh(
         method,
         copies=documents.copies,
         incumbent=incumbent if defers else None,
-        imported=imported,
+        imported=imported if has_begun else None,  # Until then they are the incumbent, and stand.
         fixed=fixed,
         bulk=handling.bulk,
     )

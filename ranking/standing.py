@@ -185,17 +185,20 @@ def assess(
     strange = strangeness(
         *(scores[rows[:: len(rows) // COMPARED + 1]] for rows in (answers.rows[: answers.examples], pool))
     )
-    leaning, reviews = None, _distinct(answers, copies)[answers.examples :].sum()
-    answered = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
+
+    def favouring(labels: Suggestions, margin: float) -> sparse.csr_array:
+        leaning = lean(open_scores, labels.chances[waiting], np.float32(margin) * labels.given[waiting])
+        return decide(open_scores, reviewed, scheme, method, leaning)
+
     if incumbent:
-        margin = MARGIN / (1 + answered / MARGIN_HALVED) if reviews else AS_GIVEN
-        leaning = lean(open_scores, incumbent.chances[waiting], np.float32(margin) * incumbent.given[waiting])
-    suggested = decide(open_scores, reviewed, scheme, method, leaning)
-    if incumbent and imported and answered < OVERRULED_AFTER:
-        given = imported.given[waiting]
-        leaning = lean(open_scores, imported.chances[waiting], np.float32(AS_GIVEN) * given)
-        theirs = decide(open_scores, reviewed, scheme, method, leaning)
-        suggested = _restrained(suggested, theirs, open_scores, given, (answered / OVERRULED_AFTER) ** 2)
+        reviews = _distinct(answers, copies)[answers.examples :].sum()
+        answered = min(reviews + answers.examples / EXAMPLES_A_REVIEW, REVIEWS_A_LABEL * answers.labels.sum())
+        suggested = favouring(incumbent, MARGIN / (1 + answered / MARGIN_HALVED) if reviews else AS_GIVEN)
+        if imported and answered < OVERRULED_AFTER:
+            theirs, share = favouring(imported, AS_GIVEN), (answered / OVERRULED_AFTER) ** 2
+            suggested = _restrained(suggested, theirs, open_scores, imported.given[waiting], share)
+    else:
+        suggested = decide(open_scores, reviewed, scheme, method)
     suggested = fixed[waiting].over(suggested) if fixed else suggested
     gain, later_gain = expected_gains(open_scores, suggested, reviewed, scheme, method)
 
