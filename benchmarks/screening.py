@@ -17,8 +17,7 @@ from scipy.stats import gmean
 from corpus.formats import load
 from ranking.embeddings import choose
 from ranking.features import featurize
-from ranking.learning import retrain_due
-from ranking.problem import Answers, Method, Scheme
+from ranking.problem import Answers, Method, Scheme, retrain_due
 from ranking.screening.learner import KeptSearch
 from ranking.screening.progress import Progress
 from ranking.screening.reading import Reading

@@ -138,15 +138,3 @@ def need_of_vectors(scores: Scores, average: str) -> np.ndarray:
     """How much an embedding may do for each document: its doubt. For macro, rare labels count more."""
     totals = scores.totals()
     return scores.variances() @ (1 / (totals + 1) if average == "macro" else np.ones_like(totals))
-
-
-def retrain_due(fitted_on: int, labelled: int, method: Method | None = None) -> bool:
-    """Whether a model fitted on `fitted_on` answers is stale now that there are `labelled`.
-
-    A small model is quick to fit and learns most from each answer, so it waits for fewer: ten up to about
-    800 answers, and 3.5% more from 2,500. Screening's cheaper one waits for 2% more.
-    """
-    if method and method.recall:
-        return abs(labelled - fitted_on) >= max(1, 0.02 * fitted_on)
-    wait = min(fitted_on**2 / 70_000, 0.035 * fitted_on)
-    return abs(labelled - fitted_on) >= max(wait, min(10, fitted_on // 2 + 1))

@@ -156,3 +156,15 @@ def was_asked(label_ids: np.ndarray, newest: np.ndarray) -> np.ndarray | None:
     if not len(newest) or not len(label_ids) or np.min(newest) >= np.max(label_ids):
         return None
     return np.asarray(label_ids) <= np.asarray(newest)[:, None]
+
+
+def retrain_due(fitted_on: int, labelled: int, method: Method | None = None) -> bool:
+    """Whether a model fitted on `fitted_on` answers is stale now that there are `labelled`.
+
+    A small model is quick to fit and learns most from each answer, so it waits for fewer: ten up to about
+    800 answers, and 3.5% more from 2,500. Screening's cheaper one waits for 2% more.
+    """
+    if method and method.recall:
+        return abs(labelled - fitted_on) >= max(1, 0.02 * fitted_on)
+    wait = min(fitted_on**2 / 70_000, 0.035 * fitted_on)
+    return abs(labelled - fitted_on) >= max(wait, min(10, fitted_on // 2 + 1))

@@ -24,10 +24,10 @@ from ranking.joint.costs import Costs
 from ranking.joint.plan import ProfitPlan
 from ranking.joint.routing import route
 from ranking.joint.tariff import Tariff, applicable
-from ranking.learning import fit, retrain_due, score
+from ranking.learning import fit, score
 from ranking.model import Model
 from ranking.own import OwnClassifier, OwnProbabilities
-from ranking.problem import AIMS, Answers, Method, was_asked
+from ranking.problem import AIMS, Answers, Method, retrain_due, was_asked
 from ranking.published.orders import refuse_oracle
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.scores import Scores

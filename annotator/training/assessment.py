@@ -20,7 +20,7 @@ from corpus.models import Project
 from ranking.estimates import Quality
 from ranking.history import KeptLabels
 from ranking.joint.routing import Routing, route
-from ranking.problem import Answers
+from ranking.problem import Answers, retrain_due
 from ranking.refreshing import Costing, DocumentFacts, Handling, Overview, refresh
 from ranking.standing import Standing
 
@@ -45,8 +45,6 @@ class Assessment:
 
     @property
     def is_retrain_due(self) -> bool:
-        from ranking.learning import retrain_due  # The web server loads this module, but needs no learner.
-
         method, fitted_on = self.inputs.method, self.inputs.run.fitted_on or 0
         learns = method.learns_from_reviews(self.taught.examples)
         return learns and retrain_due(fitted_on, len(self.taught.rows), method)

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 from ranking import columns, storage
 from ranking.auto import experts, learner, regressions
 from ranking.features import featurize
-from ranking.learning import Fit, fit, retrain_due, score
-from ranking.problem import Answers, Method, Scheme
+from ranking.learning import Fit, fit, score
+from ranking.problem import Answers, Method, Scheme, retrain_due
 from ranking.scores import Scores
 from ranking.shards import Shard
 from ranking.suggestions import Suggestions
